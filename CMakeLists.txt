@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(qaas VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+option(QAAS_TESTS "Build the tests" ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(proto)
+add_subdirectory(common)
+add_subdirectory(configs)
+add_subdirectory(toolchain)
+add_subdirectory(aggregator)
+add_subdirectory(controller)
+add_subdirectory(agent)
+add_subdirectory(cli)
+
+if(QAAS_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,62 @@
+// Runs a user's command under qaas-launch, which binds it, times it and ends its whole tree.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/environment.h"
+#include "common/files.h"
+
+namespace qaas {
+
+enum class Stream { kStdout, kStderr };
+
+struct Launch {
+  // A line of shell. One that needs no shell starts without.
+  std::string command;
+  Environment environment;
+  fs::path folder;
+  // Empty: this process's own.
+  std::vector<int> cpus;
+  double timeout_seconds = 0;
+  // Standard error goes to kStdout too, in the order written.
+  bool merge_streams = false;
+  std::function<void(Stream, std::string_view)> on_output;
+};
+
+struct Launched {
+  // One of these two is set.
+  std::optional<int> exit_code;
+  std::optional<int> signal;
+  bool timed_out = false;
+  double seconds = 0;
+  double cpu_seconds = 0;
+  std::uint64_t max_rss_bytes = 0;
+  // The mask that the program really had.
+  std::vector<int> cpus;
+
+  bool ok() const { return exit_code == 0 && !timed_out; }
+  // "exited with code 2", "was killed by SIGSEGV", "was stopped after 10 s".
+  std::string HowItEnded() const;
+};
+
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("cancelled") {}
+};
+
+// Makes this process a subreaper, and makes SIGTERM and the death of its parent end the command
+// in hand. Each launcher keeps `held_descriptor` open until its tree is gone.
+void SuperviseLaunches(int held_descriptor);
+// Kills and reaps every descendant that is left.
+void EndDescendants();
+
+// Returns once no process of the command is left. After SIGTERM it throws Cancelled instead.
+Launched RunCommand(const Launch& launch);
+
+}  // namespace qaas

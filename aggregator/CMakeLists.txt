@@ -1,0 +1,3 @@
+qaas_library(qaas_stats stats Boost::headers)
+qaas_library(qaas_compare compare qaas_stats qaas_common qaas_proto fmt::fmt)
+add_subdirectory(export)

@@ -1,0 +1,23 @@
+// The Report in each format. These only format it: every figure is computed already.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "proto/report.pb.h"
+
+namespace qaas {
+
+// report.html, report.json, summary.md, junit.xml, runs.csv and qaas_compilers.csv, by name.
+std::map<std::string, std::string> ReportFiles(const pb::Report& report);
+
+struct Terminal {
+  // 0: no limit.
+  int columns = 0;
+  bool colour = false;
+};
+
+// The ranked table, then the verdict.
+std::string TerminalReport(const pb::Report& report, const Terminal& terminal);
+
+}  // namespace qaas

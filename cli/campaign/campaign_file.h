@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+
+#include "common/blobs/blob_store.h"
+#include "common/environment.h"
+#include "common/files.h"
+#include "common/text.h"
+#include "proto/campaign.pb.h"
+#include "toolchain/families.h"
+
+namespace qaas {
+
+struct CampaignRequest {
+  fs::path file;
+  // Each "KEY=VALUE", from --set.
+  Strings overrides;
+  Environment submitter;
+};
+
+// Both throw UserError, naming file, line and cause.
+
+// Copies and clones nothing, so the campaign has no digests.
+pb::Campaign CheckCampaign(const CampaignRequest& request, const Families& families);
+// Also puts the snapshot of the source, and each input, into `blobs`.
+pb::Campaign PackCampaign(const CampaignRequest& request, const Families& families,
+                          const BlobStore& blobs);
+
+}  // namespace qaas

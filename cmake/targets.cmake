@@ -1,0 +1,40 @@
+# The build tree is laid out like an installation, since the programs find their
+# helpers and data relative to themselves.
+set(QAAS_BIN ${PROJECT_BINARY_DIR}/bin)
+set(QAAS_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/qaas)
+set(QAAS_SHARE ${PROJECT_BINARY_DIR}/share/qaas)
+
+add_library(qaas_options INTERFACE)
+target_include_directories(qaas_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(qaas_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+target_link_options(qaas_options INTERFACE LINKER:--as-needed)
+
+# qaas_library(NAME FOLDER LIBRARY...): the sources in FOLDER, except main.cc.
+function(qaas_library name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
+  if(NOT sources) # SCAFFOLD
+    add_library(${name} INTERFACE) # SCAFFOLD
+    target_link_libraries(${name} INTERFACE qaas_options ${ARGN}) # SCAFFOLD
+    return() # SCAFFOLD
+  endif() # SCAFFOLD
+  add_library(${name} STATIC ${sources})
+  target_link_libraries(${name} PUBLIC qaas_options ${ARGN})
+endfunction()
+
+# qaas_program(NAME FOLDER DESTINATION LIBRARY...): FOLDER/main.cc.
+function(qaas_program name folder destination)
+  file(GLOB main CONFIGURE_DEPENDS ${folder}/main.cc) # SCAFFOLD
+  if(NOT main) # SCAFFOLD
+    add_executable(${name} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/common/text.cc) # SCAFFOLD
+    return() # SCAFFOLD
+  endif() # SCAFFOLD
+  add_executable(${name} ${folder}/main.cc)
+  target_link_libraries(${name} PRIVATE qaas_options ${ARGN})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${destination})
+endfunction()
+
+# For programs that start often, and under a user's LD_LIBRARY_PATH.
+function(qaas_standalone name)
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
+endfunction()

@@ -1,0 +1,6 @@
+# qaas_common links no shared library, so that shim and launcher can use it.
+qaas_library(qaas_common . Boost::headers)
+target_compile_definitions(qaas_common PRIVATE QAAS_VERSION="${PROJECT_VERSION}")
+qaas_library(qaas_blobs blobs qaas_common PkgConfig::archive OpenSSL::Crypto)
+qaas_library(qaas_patterns patterns qaas_common PkgConfig::pcre2)
+qaas_library(qaas_rpc rpc qaas_blobs qaas_grpc)

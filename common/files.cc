@@ -1,0 +1,94 @@
+#include "common/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "common/errors.h"
+
+namespace qaas {
+
+void Descriptor::Close() {
+  if (fd_ >= 0) close(std::exchange(fd_, -1));
+}
+
+Descriptor Open(const fs::path& file, int flags, int mode) {
+  Descriptor opened(open(file.c_str(), flags | O_CLOEXEC, mode));
+  if (!opened) ThrowErrno("cannot open " + file.string());
+  return opened;
+}
+
+std::string ReadSome(const Descriptor& from, std::size_t most_bytes) {
+  std::string bytes(most_bytes, '\0');
+  const ssize_t count = TEMP_FAILURE_RETRY(read(from.get(), bytes.data(), bytes.size()));
+  if (count < 0) ThrowErrno("cannot read");
+  bytes.resize(count);
+  return bytes;
+}
+
+void WriteAll(const Descriptor& to, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write(to.get(), bytes.data(), bytes.size()));
+    if (count < 0) ThrowErrno("cannot write");
+    bytes.remove_prefix(count);
+  }
+}
+
+std::string ReadFile(const fs::path& file) {
+  const Descriptor from = Open(file, O_RDONLY);
+  std::string content;
+  for (std::string part; !(part = ReadSome(from)).empty();) content += part;
+  return content;
+}
+
+void WriteFile(const fs::path& file, std::string_view bytes) {
+  const fs::path draft = file.parent_path() / (".draft-" + std::to_string(gettid()));
+  try {
+    WriteAll(Open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW), bytes);
+    fs::rename(draft, file);
+  } catch (const std::system_error& error) {
+    unlink(draft.c_str());
+    throw std::system_error(error.code(), "cannot write " + file.string());
+  }
+}
+
+void MakePrivateFolder(const fs::path& folder) {
+  if (folder.has_parent_path()) fs::create_directories(folder.parent_path());
+  if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST) {
+    ThrowErrno("cannot create " + folder.string());
+  }
+  struct stat status{};
+  if (lstat(folder.c_str(), &status) != 0) ThrowErrno("cannot examine " + folder.string());
+  if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid()) {
+    throw std::runtime_error(folder.string() + " is not a folder of your own");
+  }
+  fs::permissions(folder, fs::perms::owner_all);
+}
+
+void RemoveTree(const fs::path& path) {
+  std::error_code error;
+  if (fs::is_directory(fs::symlink_status(path, error))) {
+    fs::permissions(path, fs::perms::owner_all, error);
+    for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+      RemoveTree(entry->path());
+    }
+  }
+  fs::remove(path, error);
+}
+
+bool IsWithin(const fs::path& path, const fs::path& folder) {
+  const fs::path relative = path.lexically_normal().lexically_relative(folder.lexically_normal());
+  return !relative.empty() && *relative.begin() != "..";
+}
+
+TemporaryFolder::TemporaryFolder(const fs::path& parent) {
+  fs::create_directories(parent);
+  std::string name = fs::canonical(parent) / "qaas-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) ThrowErrno("cannot create a folder in " + parent.string());
+  path_ = name;
+}
+
+}  // namespace qaas

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace qaas {
+
+namespace fs = std::filesystem;
+
+// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int fd = -1) : fd_(fd) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  ~Descriptor() { Close(); }
+
+  int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+  void Close();
+
+ private:
+  int fd_;
+};
+
+// Adds close-on-exec to `flags`.
+Descriptor Open(const fs::path& file, int flags, int mode = 0666);
+// Empty at the end of the file.
+std::string ReadSome(const Descriptor& from, std::size_t most_bytes = 1 << 16);
+void WriteAll(const Descriptor& to, std::string_view bytes);
+
+std::string ReadFile(const fs::path& file);
+// Readers see the old content or the new, never a part.
+void WriteFile(const fs::path& file, std::string_view bytes);
+
+// Creates the folder with mode 0700. Refuses one that is a link or another user's.
+void MakePrivateFolder(const fs::path& folder);
+// Also removes read-only folders. Follows no link, and never throws.
+void RemoveTree(const fs::path& path);
+// By their text alone. A folder is within itself.
+bool IsWithin(const fs::path& path, const fs::path& folder);
+
+// A fresh private folder that goes with its owner. Names under one parent are equally long.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const fs::path& parent = fs::temp_directory_path());
+  TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, {})) {}
+  ~TemporaryFolder() { RemoveTree(path_); }
+
+  // Absolute, and without links.
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+}  // namespace qaas

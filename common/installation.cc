@@ -1,0 +1,34 @@
+#include "common/installation.h"
+
+#include <unistd.h>
+
+namespace qaas {
+namespace {
+
+const fs::path& Prefix() {
+  static const fs::path prefix = [] {
+    fs::path folder = fs::read_symlink("/proc/self/exe").parent_path();
+    if (folder.parent_path().filename() == "libexec") folder = folder.parent_path();
+    return folder.parent_path();
+  }();
+  return prefix;
+}
+
+}  // namespace
+
+std::string Version() { return QAAS_VERSION; }
+
+fs::path MainProgram(std::string_view name) { return Prefix() / "bin" / name; }
+
+fs::path HelperProgram(std::string_view name) { return Prefix() / "libexec/qaas" / name; }
+
+fs::path DataFolder() { return Prefix() / "share/qaas"; }
+
+fs::path RuntimeFolder() {
+  // Not $TMPDIR or $XDG_RUNTIME_DIR, which differ between a login, cron and a batch job.
+  fs::path folder = "/tmp/qaas-" + std::to_string(geteuid());
+  MakePrivateFolder(folder);
+  return folder;
+}
+
+}  // namespace qaas

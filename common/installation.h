@@ -1,0 +1,21 @@
+// Where this installation's parts are, relative to the running program.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "common/files.h"
+
+namespace qaas {
+
+std::string Version();
+// qaas, qaas-controller or qaas-agent.
+fs::path MainProgram(std::string_view name);
+// qaas-task, qaas-launch or qaas-shim.
+fs::path HelperProgram(std::string_view name);
+fs::path DataFolder();
+
+// For sockets and locks: short, private, on this host, and the same for all of a user's processes.
+fs::path RuntimeFolder();
+
+}  // namespace qaas

@@ -1,0 +1,4 @@
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} compilers/*.yaml)
+foreach(file ${files})
+  configure_file(${file} ${QAAS_SHARE}/${file} COPYONLY)
+endforeach()

@@ -1,0 +1,119 @@
+# A compiler belongs to the first family whose `version` pattern matches its --version, so the
+# families that are built on Clang come before it. docs/compilers.md describes the keys.
+families:
+  - name: aocc
+    version: 'AOCC_(\d+(?:\.\d+)+)'
+    commands: {c: [clang], cxx: [clang++], fortran: [flang]}
+    archivers: {ar: llvm-ar, ranlib: llvm-ranlib, nm: llvm-nm}
+    openmp: -fopenmp
+    runtime: ["libomp*", "libflang*", "libpgmath*", "libamdlibm*", "libalm*", "libstdc++*",
+              "libgcc_s*", "libquadmath*"]
+    options:
+      O2: -O2
+      O3: -O3
+      native: -march=native
+      fast: -ffast-math
+      v512: -mprefer-vector-width=512
+      v256: -mprefer-vector-width=256
+      v128: -mprefer-vector-width=128
+      novec: -fno-vectorize -fno-slp-vectorize
+      lto: -flto
+
+  - name: intel
+    version: '(?:oneAPI DPC\+\+/C\+\+ Compiler|ifx \(IF\w+\)) (\d+(?:\.\d+)+)'
+    commands: {c: [icx], cxx: [icpx], fortran: [ifx]}
+    archivers: {ar: llvm-ar, ranlib: llvm-ranlib, nm: llvm-nm}
+    openmp: -qopenmp
+    strict_math: -fp-model=precise
+    optimises_by_default: true
+    runtime: ["libiomp5*", "libimf*", "libsvml*", "libintlc*", "libirng*", "libirc*", "libifcore*",
+              "libifport*", "libstdc++*", "libgcc_s*"]
+    options:
+      O2: -O2
+      O3: -O3
+      # -xHost builds programs that refuse to start on other makers' processors.
+      native: -march=native
+      fast: -fp-model=fast=2
+      v512: -mprefer-vector-width=512
+      v256: -mprefer-vector-width=256
+      v128: -mprefer-vector-width=128
+      novec: -no-vec
+      lto: -flto
+
+  - name: arm
+    version: '(?:Arm C/C\+\+/Fortran Compiler version|Arm Toolchain for Linux) (\d+(?:\.\d+)+)'
+    commands: {c: [armclang], cxx: [armclang++], fortran: [armflang]}
+    archivers: {ar: llvm-ar, ranlib: llvm-ranlib, nm: llvm-nm}
+    openmp: -fopenmp
+    runtime: ["libomp*", "libarmflang*", "libamath*", "libastring*", "libstdc++*", "libgcc_s*"]
+    options:
+      O2: -O2
+      O3: -O3
+      native: -mcpu=native
+      fast: -ffast-math
+      sve: -mllvm -scalable-vectorization=preferred
+      nosve: -mllvm -scalable-vectorization=off
+      novec: -fno-vectorize -fno-slp-vectorize
+      lto: -flto
+
+  - name: nvidia
+    version: '^(?:nvc|nvc\+\+|nvfortran) (\d+\.\d+(?:-\d+)?)'
+    commands: {c: [nvc], cxx: [nvc++], fortran: [nvfortran]}
+    openmp: -mp
+    strict_math: -Kieee
+    optimises_by_default: true
+    # -g would lower its optimisation, and it has no path maps.
+    debug: -gopt
+    path_map: ""
+    runtime: ["libnvomp*", "libnvc*", "libnvf*", "libnvhpcatm*", "libstdc++*", "libgcc_s*"]
+    options:
+      O2: -O2
+      O3: -O3
+      native: -tp=native
+      fast: -Mfprelaxed
+      unroll: -Munroll
+      v512: -Mvect=simd:512
+      v256: -Mvect=simd:256
+      v128: -Mvect=simd:128
+      novec: -Mnovect
+
+  - name: clang
+    version: '(?:clang|flang|flang-new) version (\d+(?:\.\d+)+)'
+    commands: {c: [clang], cxx: [clang++], fortran: [flang-new, flang]}
+    archivers: {ar: llvm-ar, ranlib: llvm-ranlib, nm: llvm-nm}
+    openmp: -fopenmp
+    fortran_path_map: ""
+    runtime: ["libomp*", "libc++*", "libunwind*", "libstdc++*", "libgcc_s*", "libFortran*",
+              "libflang_rt*"]
+    options:
+      O2: -O2
+      O3: -O3
+      native: [{on: x86_64, flags: -march=native}, {on: aarch64, flags: -mcpu=native}]
+      fast: -ffast-math
+      v512: [{flags: -mprefer-vector-width=512, fortran: ""}]
+      v256: [{flags: -mprefer-vector-width=256, fortran: ""}]
+      v128: [{flags: -mprefer-vector-width=128, fortran: ""}]
+      sve: -mllvm -scalable-vectorization=preferred
+      nosve: -mllvm -scalable-vectorization=off
+      novec: [{flags: -fno-vectorize -fno-slp-vectorize, fortran: ""}]
+      lto: -flto
+
+  - name: gcc
+    version: '\A.*\) (\d+\.\d+\.\d+).*\n.*Free Software Foundation'
+    commands: {c: [gcc], cxx: [g++], fortran: [gfortran]}
+    archivers: {ar: gcc-ar, ranlib: gcc-ranlib, nm: gcc-nm}
+    openmp: -fopenmp
+    runtime: ["libgomp*", "libgfortran*", "libquadmath*", "libstdc++*", "libgcc_s*", "libatomic*"]
+    options:
+      O2: -O2
+      O3: -O3
+      native: [{on: x86_64, flags: -march=native}, {on: aarch64, flags: -mcpu=native}]
+      fast: -ffast-math
+      unroll: -funroll-loops
+      v512: -mprefer-vector-width=512
+      v256: -mprefer-vector-width=256
+      v128: -mprefer-vector-width=128
+      sve: --param=aarch64-autovec-preference=2
+      nosve: --param=aarch64-autovec-preference=1
+      novec: -fno-tree-vectorize
+      lto: -flto

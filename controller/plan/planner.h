@@ -1,0 +1,39 @@
+// What a campaign does next, as a function of what it has done. There is no other state, so a
+// restart plans again and carries on.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "proto/campaign.pb.h"
+#include "proto/messages.pb.h"
+#include "proto/report.pb.h"
+#include "proto/task.pb.h"
+#include "toolchain/families.h"
+
+namespace qaas {
+
+// In the order of completion.
+using History = std::vector<pb::CompletedTask>;
+
+struct Plan {
+  // All that can run now and is not in the history, most urgent first. A task that is running is
+  // listed again. Never empty unless the campaign has ended.
+  std::vector<pb::Task> tasks;
+  pb::Progress progress;
+  std::optional<pb::Ending> ending;
+};
+
+Plan PlanCampaign(const pb::Campaign& campaign, const Families& families, const History& history);
+
+// Of a campaign that has not ended too; it then has no verdict.
+pb::Report ReportCampaign(const pb::Campaign& campaign, const Families& families,
+                          const History& history);
+
+// For `qaas plan`: the campaign's first task, and the variants that follow from its result.
+pb::Task SurveyFor(const pb::Campaign& campaign);
+// Throws UserError for what would end the campaign as BAD_INPUT.
+pb::Preview PreviewCampaign(const pb::Campaign& campaign, const Families& families,
+                            const pb::SurveyResult& survey);
+
+}  // namespace qaas

@@ -1,0 +1,35 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+qaas_library(qaas_test_support support qaas_common GTest::gmock_main rapidcheck)
+target_compile_definitions(qaas_test_support PUBLIC QAAS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# qaas_tests(NAME FOLDER LIBRARY...): one test program of the sources in FOLDER.
+function(qaas_tests name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
+  if(NOT sources) # SCAFFOLD
+    add_custom_target(${name}) # SCAFFOLD
+    return() # SCAFFOLD
+  endif() # SCAFFOLD
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE qaas_test_support ${ARGN})
+  # Assertions compile slowly under optimisation, and gain nothing from it.
+  target_compile_options(${name} PRIVATE -O0)
+  # One level down, like bin/, so that tests find libexec and share as the programs do.
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endfunction()
+
+qaas_tests(common_tests unit/common qaas_blobs qaas_patterns)
+qaas_tests(toolchain_tests unit/toolchain qaas_toolchain)
+qaas_tests(campaign_tests unit/campaign qaas_campaign)
+qaas_tests(plan_tests unit/plan qaas_plan)
+qaas_tests(controller_tests unit/controller qaas_schedule qaas_store)
+qaas_tests(export_tests unit/export qaas_export)
+qaas_tests(run_tests unit/run qaas_run)
+add_dependencies(run_tests qaas-launch)
+qaas_tests(end_to_end_tests end_to_end qaas_proto)
+add_dependencies(end_to_end_tests qaas qaas-controller qaas-agent qaas-task qaas-launch qaas-shim)
+
+include(web.cmake)

@@ -1,0 +1,96 @@
+#include "toolchain/families.h"
+
+#include <algorithm>
+
+#include "toolchain/recipes.h"
+
+namespace qaas {
+namespace {
+
+const Spelling* SpellingOf(const Family& family, const std::string& option,
+                           const pb::Machine& machine) {
+  const auto spellings = family.options.find(option);
+  if (spellings == family.options.end()) return nullptr;
+  for (const Spelling& spelling : spellings->second) {
+    if (spelling.architecture.empty() || spelling.architecture == machine.architecture()) {
+      return &spelling;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+const Family* Families::Find(const std::string& name) const {
+  const auto found = std::ranges::find(families_, name, &Family::name);
+  return found == families_.end() ? nullptr : &*found;
+}
+
+const Option& Families::option(const std::string& name) const {
+  const auto found = std::ranges::find(options_, name, &Option::name);
+  if (found == options_.end()) throw std::out_of_range("no option is called " + name);
+  return *found;
+}
+
+std::vector<FlagSet> Families::SetsFor(const std::string& preset, const pb::Toolchain& toolchain,
+                                       const pb::Machine& machine, bool allow_relaxed_math) const {
+  const auto usable = [&](const std::string& name) {
+    const Option& wanted = option(name);
+    const auto on_machine = [&](const auto& set) {
+      return Contains(machine.instruction_sets(), set);
+    };
+    const auto spelt = [&](Language language) {
+      const Family* family = Find(ToolOf(toolchain, language).family());
+      return family != nullptr && SpellingOf(*family, name, machine) != nullptr;
+    };
+    return (allow_relaxed_math || !wanted.relaxes_math) &&
+           (wanted.needs.empty() || std::ranges::any_of(wanted.needs, on_machine)) &&
+           std::ranges::any_of(kLanguages, spelt);
+  };
+  std::vector<FlagSet> sets;
+  for (const FlagSet& set : presets_.at(preset).sets) {
+    if (std::ranges::all_of(set, usable)) sets.push_back(set);
+  }
+  return sets;
+}
+
+pb::Variant Families::MakeVariant(const pb::Toolchain& toolchain, FlagSet set,
+                                  const pb::Machine& machine) const {
+  std::ranges::sort(set, {}, [&](const std::string& name) { return &option(name); });
+  pb::Variant variant;
+  variant.set_name(toolchain.name() + "_" + (set.empty() ? "default" : Join(set, "_")));
+  variant.set_compiler(toolchain.name());
+  if (set.empty()) return variant;
+
+  const bool relaxed =
+      std::ranges::any_of(set, [&](const std::string& name) { return option(name).relaxes_math; });
+  PerLanguage<Strings> flags;
+  std::vector<Strings> spelt;
+  for (const Language language : kLanguages) {
+    const Family* family = Find(ToolOf(toolchain, language).family());
+    if (family == nullptr) continue;
+    for (const std::string& name : set) {
+      const Spelling* spelling = SpellingOf(*family, name, machine);
+      if (spelling == nullptr) continue;
+      Append(flags[language], language == Language::kFortran
+                                  ? spelling->fortran_flags.value_or(spelling->flags)
+                                  : spelling->flags);
+    }
+    if (!relaxed) Append(flags[language], family->strict_math_flags);
+    spelt.push_back(flags[language]);
+  }
+
+  const auto assign = [](auto* field, const Strings& words) {
+    field->Assign(words.begin(), words.end());
+  };
+  if (!spelt.empty() && std::ranges::count(spelt, spelt.front()) == std::ssize(spelt)) {
+    assign(variant.mutable_flags()->mutable_all(), spelt.front());
+  } else {
+    assign(variant.mutable_flags()->mutable_c(), flags[Language::kC]);
+    assign(variant.mutable_flags()->mutable_cxx(), flags[Language::kCxx]);
+    assign(variant.mutable_flags()->mutable_fortran(), flags[Language::kFortran]);
+  }
+  return variant;
+}
+
+}  // namespace qaas

@@ -1,0 +1,92 @@
+// What is known about compilers, read from configs/compilers.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/files.h"
+#include "common/text.h"
+#include "proto/machine.pb.h"
+#include "proto/recipe.pb.h"
+#include "toolchain/shim/flag_rules.h"
+#include "toolchain/shim/language.h"
+
+namespace qaas {
+
+// Names of options, at most one of each axis: {"O3", "native", "lto"}. Empty: the project's own.
+using FlagSet = Strings;
+
+// One family's spelling of an option.
+struct Spelling {
+  // Empty: any.
+  std::string architecture;
+  Strings flags;
+  // Where its Fortran compiler differs. Empty flags: it has no such option.
+  std::optional<Strings> fortran_flags;
+};
+
+struct Family {
+  std::string name;
+  // Finds the version in the output of --version.
+  std::string version_pattern;
+  // Command names by language, the preferred one first.
+  PerLanguage<Strings> commands;
+  // Its own ar, ranlib and nm, which LTO needs.
+  std::map<std::string, std::string> archivers;
+  std::string openmp_flag;
+  std::string debug_flag;
+  // Empty where the compiler has none.
+  PerLanguage<std::string> path_map_flag;
+  // For a family that relaxes floating point by default: what makes it strict.
+  Strings strict_math_flags;
+  bool optimises_by_default = false;
+  Strings runtime_libraries;
+  std::map<std::string, std::vector<Spelling>> options;
+};
+
+struct Option {
+  std::string name;
+  std::string axis;
+  bool relaxes_math = false;
+  // The node needs one of these instruction sets. Empty: none.
+  Strings needs;
+};
+
+struct Preset {
+  std::vector<FlagSet> sets;
+  // Set where a second stage combines the options that gained on this one.
+  std::optional<FlagSet> centre;
+};
+
+class Families {
+ public:
+  // The installation's, then those in $QAAS_COMPILERS, which add to them or replace them.
+  static Families Load();
+  static Families Load(const std::vector<fs::path>& folders);
+
+  // In the order in which their version patterns are tried.
+  const std::vector<Family>& all() const { return families_; }
+  const Family* Find(const std::string& name) const;
+  const FlagRules& rules() const { return rules_; }
+  const std::map<std::string, Preset>& presets() const { return presets_; }
+  const Option& option(const std::string& name) const;
+
+  // The preset's sets that this toolchain can spell and that can matter on this machine.
+  std::vector<FlagSet> SetsFor(const std::string& preset, const pb::Toolchain& toolchain,
+                               const pb::Machine& machine, bool allow_relaxed_math) const;
+  // Named "gcc_O3_native", or "gcc_default", whatever the order of `set`.
+  pb::Variant MakeVariant(const pb::Toolchain& toolchain, FlagSet set,
+                          const pb::Machine& machine) const;
+
+ private:
+  void Read(const fs::path& file);
+
+  std::vector<Family> families_;
+  std::vector<Option> options_;
+  std::map<std::string, Preset> presets_;
+  FlagRules rules_;
+};
+
+}  // namespace qaas

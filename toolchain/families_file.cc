@@ -1,0 +1,180 @@
+// The part of Families that reads its files.
+#include <fmt/format.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <set>
+
+#include "common/environment.h"
+#include "common/errors.h"
+#include "common/installation.h"
+#include "common/patterns/pattern.h"
+#include "common/shell.h"
+#include "toolchain/families.h"
+
+namespace qaas {
+namespace {
+
+void CheckKeys(const YAML::Node& map, const Strings& known, const Strings& required = {}) {
+  if (!map.IsMap()) throw YAML::Exception(map.Mark(), "expected keys with values");
+  std::set<std::string> seen;
+  for (const auto& entry : map) {
+    const auto key = entry.first.as<std::string>();
+    if (!Contains(known, key)) {
+      throw YAML::Exception(
+          entry.first.Mark(),
+          fmt::format("unknown key '{}'; the keys here are {}", key, Join(known, ", ")));
+    }
+    if (!seen.insert(key).second)
+      throw YAML::Exception(entry.first.Mark(), key + " is given twice");
+  }
+  for (const std::string& key : required) {
+    if (!seen.contains(key)) throw YAML::Exception(map.Mark(), key + " is missing");
+  }
+}
+
+template <typename T>
+T Optional(const YAML::Node& node, T otherwise = {}) {
+  return node ? node.as<T>() : otherwise;
+}
+
+std::vector<YAML::Node> Items(const YAML::Node& list) {
+  return Optional<std::vector<YAML::Node>>(list);
+}
+
+Strings Words(const YAML::Node& node) { return ShellSplit(Optional<std::string>(node)); }
+
+std::vector<Spelling> ReadSpellings(const YAML::Node& node) {
+  if (node.IsScalar()) return {{.flags = Words(node)}};
+  std::vector<Spelling> spellings;
+  for (const YAML::Node& item : Items(node)) {
+    CheckKeys(item, {"on", "flags", "fortran"}, {"flags"});
+    spellings.push_back({Optional<std::string>(item["on"]), Words(item["flags"])});
+    if (item["fortran"]) spellings.back().fortran_flags = Words(item["fortran"]);
+  }
+  return spellings;
+}
+
+Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
+  CheckKeys(node,
+            {"name", "version", "commands", "archivers", "openmp", "debug", "path_map",
+             "fortran_path_map", "strict_math", "optimises_by_default", "runtime", "options"},
+            {"name", "version", "commands", "openmp", "options"});
+  Family family{
+      .name = node["name"].as<std::string>(),
+      .version_pattern = node["version"].as<std::string>(),
+      .archivers = Optional<std::map<std::string, std::string>>(node["archivers"]),
+      .openmp_flag = node["openmp"].as<std::string>(),
+      .debug_flag = Optional<std::string>(node["debug"], "-g"),
+      .strict_math_flags = Words(node["strict_math"]),
+      .optimises_by_default = Optional<bool>(node["optimises_by_default"]),
+      .runtime_libraries = Optional<Strings>(node["runtime"]),
+  };
+  try {
+    const Pattern valid(family.version_pattern);
+  } catch (const UserError& error) {
+    throw YAML::Exception(node["version"].Mark(), error.what());
+  }
+  if (node["archivers"]) CheckKeys(node["archivers"], {"ar", "ranlib", "nm"});
+  CheckKeys(node["commands"], {"c", "cxx", "fortran"});
+  for (const Language language : kLanguages) {
+    family.commands[language] = Optional<Strings>(node["commands"][KeyOf(language)]);
+    family.path_map_flag[language] = Optional<std::string>(node["path_map"], "-ffile-prefix-map");
+  }
+  std::string& fortran_map = family.path_map_flag[Language::kFortran];
+  fortran_map = Optional(node["fortran_path_map"], fortran_map);
+  CheckKeys(node["options"], option_names);
+  for (const auto& entry : node["options"]) {
+    family.options[entry.first.as<std::string>()] = ReadSpellings(entry.second);
+  }
+  return family;
+}
+
+void ReadRules(const YAML::Node& node, FlagRules& rules) {
+  Strings names;
+  for (const auto& [name, list] : kFlagRuleLists) names.emplace_back(name);
+  CheckKeys(node, names);
+  for (const auto& [name, list] : kFlagRuleLists)
+    Append(rules.*list, Optional<Strings>(node[name]));
+}
+
+Option ReadOption(const YAML::Node& node) {
+  CheckKeys(node, {"name", "axis", "relaxes_math", "needs"}, {"name", "axis"});
+  return {node["name"].as<std::string>(), node["axis"].as<std::string>(),
+          Optional<bool>(node["relaxes_math"]), Optional<Strings>(node["needs"])};
+}
+
+Preset ReadPreset(const YAML::Node& node, const Strings& option_names) {
+  CheckKeys(node, {"centre", "sets"}, {"sets"});
+  const auto read_set = [&](const YAML::Node& list) {
+    auto set = list.as<FlagSet>();
+    for (const std::string& name : set) {
+      if (!Contains(option_names, name))
+        throw YAML::Exception(list.Mark(), "unknown option " + name);
+    }
+    return set;
+  };
+  Preset preset;
+  for (const YAML::Node& set : Items(node["sets"])) preset.sets.push_back(read_set(set));
+  if (node["centre"]) preset.centre = read_set(node["centre"]);
+  return preset;
+}
+
+}  // namespace
+
+Families Families::Load() {
+  std::vector<fs::path> folders = {DataFolder() / "compilers"};
+  for (const std::string& folder : Split(Lookup(CurrentEnvironment(), "QAAS_COMPILERS"), ':')) {
+    if (!fs::is_directory(folder))
+      throw UserError("QAAS_COMPILERS: " + folder + " is not a folder");
+    folders.emplace_back(folder);
+  }
+  return Load(folders);
+}
+
+Families Families::Load(const std::vector<fs::path>& folders) {
+  Families families;
+  for (const fs::path& folder : folders) {
+    for (const fs::path& file : std::set<fs::path>{fs::directory_iterator(folder), {}}) {
+      if (file.extension() != ".yaml" && file.extension() != ".yml") continue;
+      try {
+        families.Read(file);
+      } catch (const YAML::Exception& error) {
+        throw UserError(fmt::format("{}:{}: {}", file.string(), error.mark.line + 1, error.msg));
+      }
+    }
+  }
+  return families;
+}
+
+void Families::Read(const fs::path& file) {
+  const YAML::Node root = YAML::LoadFile(file);
+  CheckKeys(root, {"rules", "options", "presets", "families"});
+  if (root["rules"]) ReadRules(root["rules"], rules_);
+
+  for (const YAML::Node& node : Items(root["options"])) {
+    const Option added = ReadOption(node);
+    std::erase_if(options_, [&](const Option& old) { return old.name == added.name; });
+    options_.push_back(added);
+  }
+  Strings option_names;
+  for (const Option& known : options_) option_names.push_back(known.name);
+
+  for (const auto& [name, node] : Optional<std::map<std::string, YAML::Node>>(root["presets"])) {
+    presets_[name] = ReadPreset(node, option_names);
+  }
+
+  // A later file's new families are tried first, since they may be built on an earlier one.
+  std::ptrdiff_t added = 0;
+  for (const YAML::Node& node : Items(root["families"])) {
+    const Family family = ReadFamily(node, option_names);
+    if (const auto old = std::ranges::find(families_, family.name, &Family::name);
+        old != families_.end()) {
+      *old = family;
+    } else {
+      families_.insert(families_.begin() + added++, family);
+    }
+  }
+}
+
+}  // namespace qaas

@@ -1,0 +1,108 @@
+#include "toolchain/task_environment.h"
+
+#include <fmt/format.h>
+
+#include "common/errors.h"
+#include "common/shell.h"
+#include "common/subprocess.h"
+
+namespace qaas {
+namespace {
+
+// A shell that is not a login shell lacks `module`.
+constexpr std::string_view kDefineModule = R"(
+for qaas_init in "$MODULESHOME/init/bash" /usr/share/lmod/lmod/init/bash \
+    /usr/share/modules/init/bash /usr/share/Modules/init/bash; do
+  if [ -r "$qaas_init" ]; then . "$qaas_init"; break; fi
+done
+)";
+
+std::string SetupProgram(const pb::Setup& setup, const fs::path& script, const fs::path& dump) {
+  std::string program(kDefineModule);
+  for (const std::string& module : setup.modules()) {
+    program += fmt::format("module load {} || exit\n", ShellQuote(module));
+  }
+  if (!setup.script().empty()) {
+    // Its last line may well be a test that is false; only a script that cannot be read, or that
+    // exits, has failed.
+    program += fmt::format("\"$BASH\" -n {0} || exit\n. {0}\n", ShellQuote(script.string()));
+  }
+  return program + "/usr/bin/env -0 >" + ShellQuote(dump.string());
+}
+
+// A script may look for files beside itself, so it runs from its own place where it still can.
+fs::path PlaceScript(const pb::Setup& setup, const fs::path& spare_folder) {
+  std::error_code error;
+  if (fs::is_regular_file(setup.script_path(), error) &&
+      ReadFile(setup.script_path()) == setup.script()) {
+    return setup.script_path();
+  }
+  WriteFile(spare_folder / "setup.sh", setup.script());
+  return spare_folder / "setup.sh";
+}
+
+}  // namespace
+
+Environment InheritedEnvironment(const Environment& submitter) {
+  static const Strings inherited = Split(
+      "PATH HOME USER LOGNAME TZ LD_LIBRARY_PATH LIBRARY_PATH CPATH C_INCLUDE_PATH "
+      "CPLUS_INCLUDE_PATH PKG_CONFIG_PATH CMAKE_PREFIX_PATH CC CXX FC F77 F90 CFLAGS CXXFLAGS "
+      "FFLAGS FCFLAGS CPPFLAGS LDFLAGS MODULEPATH MODULESHOME LOADEDMODULES _LMFILES_",
+      ' ');
+  Environment environment;
+  for (const auto& [name, value] : submitter) {
+    if (Contains(inherited, name)) environment[name] = ValidUtf8(value);
+  }
+  environment.try_emplace("PATH", "/usr/local/bin:/usr/bin:/bin");
+  return environment;
+}
+
+Environment ApplySetup(const pb::Setup& setup, Environment environment) {
+  if (setup.modules().empty() && setup.script().empty()) return environment;
+  const TemporaryFolder folder;
+  const fs::path dump = folder.path() / "environment";
+  const Captured loaded = Capture(
+      {.arguments = {"bash", "-c", SetupProgram(setup, PlaceScript(setup, folder.path()), dump)},
+       .environment = environment,
+       .folder = folder.path()},
+      std::chrono::minutes(10));
+  if (!loaded.ok() || !fs::exists(dump)) {
+    Strings parts = ToStrings(setup.modules());
+    if (!setup.script().empty()) parts.push_back(setup.script_path());
+    throw UserError(fmt::format("loading {} failed:\n{}", Join(parts, ", "),
+                                LastLines(loaded.out + loaded.err, 10)));
+  }
+  environment = ParseEnvironment(Split(ReadFile(dump), '\0'));
+  for (const char* shell_state : {"_", "PWD", "OLDPWD", "SHLVL"}) environment.erase(shell_state);
+  return environment;
+}
+
+Environment CampaignEnvironment(const pb::Campaign& campaign) {
+  Environment environment(campaign.pass_env().begin(), campaign.pass_env().end());
+  environment.insert(campaign.inherited_env().begin(), campaign.inherited_env().end());
+  environment = ApplySetup(campaign.setup(), environment);
+  environment["LC_ALL"] = "C";
+  return environment;
+}
+
+Environment RecipeEnvironment(Environment campaign_environment, const pb::Recipe& recipe) {
+  for (const pb::Toolchain& toolchain : recipe.toolchains()) {
+    campaign_environment = ApplySetup(toolchain.setup(), campaign_environment);
+  }
+  return campaign_environment;
+}
+
+Redactor RedactorFor(const pb::Campaign& campaign, Environment environment) {
+  Strings passed;
+  for (const auto& [name, value] : campaign.pass_env()) {
+    // Under a name of its own too, since a setup script may have changed the variable.
+    environment["passed " + name] = value;
+    Append(passed, Strings{name, "passed " + name});
+  }
+  for (const auto* stated : {&campaign.build().env(), &campaign.run().env()}) {
+    environment.insert(stated->begin(), stated->end());
+  }
+  return {environment, passed};
+}
+
+}  // namespace qaas
