@@ -42,6 +42,8 @@ struct Family {
   // For a family that relaxes floating point by default: what makes it strict.
   Strings strict_math_flags;
   bool optimises_by_default = false;
+  // ccache understands its command line.
+  bool cacheable = false;
   Strings runtime_libraries;
   std::map<std::string, std::vector<Spelling>> options;
 };

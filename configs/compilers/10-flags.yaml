@@ -1,9 +1,7 @@
 # Kinds of flag, as globs. They hold for all families, since a project's flags were written for
 # whichever compiler its authors had.
 rules:
-  optimisation: ["-O*", -fast, -funroll-loops, -funroll-all-loops, -fno-unroll-loops,
-                 -ftree-vectorize, -fno-tree-vectorize, -fvectorize, -fno-vectorize,
-                 -fslp-vectorize, -fno-slp-vectorize, -no-vec, "-Mvect*", -Mnovect]
+  optimisation: ["-O*", -fast]
   relaxed_math: [-Ofast, -fast, -ffast-math, -funsafe-math-optimizations, -fassociative-math,
                  -freciprocal-math, -ffinite-math-only, -fno-signed-zeros, -fapprox-func,
                  -fcx-limited-range, -fno-honor-nans, -fno-honor-infinities, "-ffp-model=fast*",
@@ -24,7 +22,7 @@ rules:
   with_value: [-o, -x, -I, -L, -l, -D, -U, -J, -B, -T, -u, -z, -e, -MF, -MT, -MQ, -MJ, -include,
                -imacros, -isystem, -iquote, -idirafter, -iprefix, -isysroot, -include-pch, --sysroot,
                -Xlinker, -Xassembler, -Xpreprocessor, -Xclang, -Xflang, -mllvm, --param, -target,
-               -module, -module-dir, -rpath, -dumpbase, -dumpdir]
+               -module, -module-dir, -rpath, -dumpbase, -dumpdir, -fp-model, -tp]
   probe_paths: ["**/CMakeFiles/CMakeTmp", "**/CMakeFiles/CMakeScratch", "**/CMakeFiles/*/CompilerId*",
                 "**/CMakeFiles/Find*", "**/CMakeFiles/FortranCInterface", "**/CMakeFiles/_CMakeLTOTest*",
                 "CMake*CompilerId.*", "conftest*", meson-private]

@@ -6,6 +6,7 @@ families:
     commands: {c: [clang], cxx: [clang++], fortran: [flang]}
     archivers: {ar: llvm-ar, ranlib: llvm-ranlib, nm: llvm-nm}
     openmp: -fopenmp
+    fortran_path_map: ""
     runtime: ["libomp*", "libflang*", "libpgmath*", "libamdlibm*", "libalm*", "libstdc++*",
               "libgcc_s*", "libquadmath*"]
     options:
@@ -24,6 +25,7 @@ families:
     commands: {c: [icx], cxx: [icpx], fortran: [ifx]}
     archivers: {ar: llvm-ar, ranlib: llvm-ranlib, nm: llvm-nm}
     openmp: -qopenmp
+    fortran_path_map: ""
     strict_math: -fp-model=precise
     optimises_by_default: true
     runtime: ["libiomp5*", "libimf*", "libsvml*", "libintlc*", "libirng*", "libirc*", "libifcore*",
@@ -45,6 +47,7 @@ families:
     commands: {c: [armclang], cxx: [armclang++], fortran: [armflang]}
     archivers: {ar: llvm-ar, ranlib: llvm-ranlib, nm: llvm-nm}
     openmp: -fopenmp
+    fortran_path_map: ""
     runtime: ["libomp*", "libarmflang*", "libamath*", "libastring*", "libstdc++*", "libgcc_s*"]
     options:
       O2: -O2
@@ -79,6 +82,7 @@ families:
 
   - name: clang
     version: '(?:clang|flang|flang-new) version (\d+(?:\.\d+)+)'
+    cacheable: true
     commands: {c: [clang], cxx: [clang++], fortran: [flang-new, flang]}
     archivers: {ar: llvm-ar, ranlib: llvm-ranlib, nm: llvm-nm}
     openmp: -fopenmp
@@ -100,6 +104,7 @@ families:
 
   - name: gcc
     version: '\A.*\) (\d+\.\d+\.\d+).*\n.*Free Software Foundation'
+    cacheable: true
     commands: {c: [gcc], cxx: [g++], fortran: [gfortran]}
     archivers: {ar: gcc-ar, ranlib: gcc-ranlib, nm: gcc-nm}
     openmp: -fopenmp
