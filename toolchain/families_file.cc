@@ -58,7 +58,8 @@ std::vector<Spelling> ReadSpellings(const YAML::Node& node) {
 Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
   CheckKeys(node,
             {"name", "version", "commands", "archivers", "openmp", "debug", "path_map",
-             "fortran_path_map", "strict_math", "optimises_by_default", "cacheable", "runtime", "options"},
+             "fortran_path_map", "strict_math", "optimises_by_default", "cacheable", "runtime",
+             "options"},
             {"name", "version", "commands", "openmp", "options"});
   Family family{
       .name = node["name"].as<std::string>(),

@@ -1,0 +1,38 @@
+// Turns the project's call of a compiler into the variant's.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "toolchain/shim/command_line.h"
+#include "toolchain/shim/shim_config.h"
+#include "toolchain/shim/shim_log.h"
+
+namespace qaas {
+
+struct Call {
+  // The name that was called.
+  std::string name;
+  Strings words;
+  fs::path folder;
+  // Objects that only a split call needs get names that start with this.
+  std::string spare_objects;
+  // The source that a preprocessed file was made from, or else the file itself.
+  std::function<fs::path(const fs::path&)> origin_of = [](const fs::path& file) { return file; };
+};
+
+struct Step {
+  Compiler compiler;
+  Strings words;
+  CommandLine::Mode mode = CommandLine::Mode::kLink;
+  // Without fingerprints and exit code. Absent for a configure probe.
+  std::optional<LoggedStep> log;
+};
+
+// One step, or several where the call's sources need different compilers or flags.
+// Throws UserError where there is no compiler for the call.
+std::vector<Step> Rewrite(const ShimConfig& config, const Call& call);
+
+}  // namespace qaas

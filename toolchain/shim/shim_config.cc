@@ -1,0 +1,101 @@
+#include "toolchain/shim/shim_config.h"
+
+#include "common/records.h"
+
+namespace qaas {
+namespace {
+
+void AddCompiler(Record& record, const std::string& name, const Compiler& compiler) {
+  record.AddAll(name,
+                {compiler.path, compiler.debug_flag, compiler.path_map_flag, compiler.cache_key});
+}
+
+Compiler GetCompiler(const Record& record, const std::string& name) {
+  const Strings parts = record.GetAll(name);
+  return {parts.at(0), parts.at(1), parts.at(2), parts.at(3)};
+}
+
+std::string Encode(const std::string& kind, const Treatment& treatment) {
+  Record record;
+  record.Add("kind", kind);
+  record.Add("glob", treatment.glob);
+  record.AddAll("added", treatment.added);
+  for (const Language language : kLanguages) {
+    AddCompiler(record, KeyOf(language), treatment.compilers[language]);
+    record.AddAll(KeyOf(language) + "_flags", treatment.replacing[language]);
+  }
+  return record.Encode();
+}
+
+Treatment DecodeTreatment(const Record& record) {
+  Treatment treatment{.glob = record.Get("glob"), .added = record.GetAll("added")};
+  for (const Language language : kLanguages) {
+    treatment.compilers[language] = GetCompiler(record, KeyOf(language));
+    treatment.replacing[language] = record.GetAll(KeyOf(language) + "_flags");
+  }
+  return treatment;
+}
+
+}  // namespace
+
+std::string Encode(const ShimConfig& config) {
+  Record build;
+  build.Add("root", config.root.native());
+  for (const auto& [name, list] : kFlagRuleLists) build.AddAll(name, config.rules.*list);
+  for (const auto& [name, path] : config.tools) build.Add("tool", name + "=" + path);
+  build.AddAll("link_flags", config.link_flags);
+  build.AddAll("project_target_flags", config.project_target_flags);
+  build.AddAll("file_target_flags", config.file_target_flags);
+  build.Add("ccache", config.ccache);
+  for (const auto& [name, value] : config.ccache_environment) {
+    build.Add("ccache_environment", name + "=" + value);
+  }
+
+  std::string bytes = build.Encode() + Encode("variant", config.variant);
+  for (const Treatment& rule : config.file_rules) bytes += Encode("file_rule", rule);
+  for (const auto& [name, stand_in] : config.compilers) {
+    Record record;
+    record.Add("kind", "compiler");
+    record.Add("name", name);
+    record.Add("language", KeyOf(stand_in.language));
+    AddCompiler(record, "real", stand_in.real);
+    bytes += record.Encode();
+  }
+  return bytes;
+}
+
+ShimConfig DecodeShimConfig(std::string_view bytes) {
+  const std::vector<Record> records = Record::DecodeAll(bytes);
+  const Record& build = records.at(0);
+  ShimConfig config{
+      .root = build.Get("root"),
+      .tools = ParseEnvironment(build.GetAll("tool")),
+      .link_flags = build.GetAll("link_flags"),
+      .project_target_flags = build.GetAll("project_target_flags"),
+      .file_target_flags = build.GetAll("file_target_flags"),
+      .ccache = build.Get("ccache"),
+      .ccache_environment = ParseEnvironment(build.GetAll("ccache_environment")),
+  };
+  for (const auto& [name, list] : kFlagRuleLists) config.rules.*list = build.GetAll(name);
+  for (const Record& record : records) {
+    const std::string kind = record.Get("kind");
+    if (kind == "variant") config.variant = DecodeTreatment(record);
+    if (kind == "file_rule") config.file_rules.push_back(DecodeTreatment(record));
+    if (kind == "compiler") {
+      config.compilers[record.Get("name")] = {LanguageByKey(record.Get("language")).value(),
+                                              GetCompiler(record, "real")};
+    }
+  }
+  return config;
+}
+
+Strings MpiWrapperVariables(Language language) {
+  return PerLanguage<Strings>{{
+      Strings{"OMPI_CC", "MPICH_CC", "I_MPI_CC"},
+      Strings{"OMPI_CXX", "MPICH_CXX", "I_MPI_CXX"},
+      Strings{"OMPI_FC", "MPICH_FC", "MPICH_F77", "MPICH_F90", "I_MPI_FC", "I_MPI_F77",
+              "I_MPI_F90"},
+  }}[language];
+}
+
+}  // namespace qaas

@@ -1,0 +1,73 @@
+// All that the shim needs to know about one build. It lives in a file beside the shim's links,
+// since build tools may scrub the environment.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/environment.h"
+#include "common/files.h"
+#include "common/text.h"
+#include "toolchain/shim/flag_rules.h"
+#include "toolchain/shim/language.h"
+
+namespace qaas {
+
+// Within the shim's folder.
+inline constexpr std::string_view kShimLinks = "bin";
+inline constexpr std::string_view kShimConfigFile = "config";
+inline constexpr std::string_view kShimLogFile = "log";
+
+struct Compiler {
+  // Empty: there is none.
+  std::string path;
+  std::string debug_flag;
+  std::string path_map_flag;
+  // Stands for the whole toolchain and the node class. Empty: not to be cached.
+  std::string cache_key;
+};
+
+// How some source files are compiled.
+struct Treatment {
+  std::string glob;
+  // Where a language has none, the one that the project called.
+  PerLanguage<Compiler> compilers;
+  // Empty: the project's own stay.
+  PerLanguage<Strings> replacing;
+  Strings added;
+};
+
+// A name that the shim answers to as a compiler.
+struct StandIn {
+  Language language = Language::kC;
+  Compiler real;
+};
+
+struct ShimConfig {
+  // The copy of the source.
+  fs::path root;
+  FlagRules rules;
+  std::map<std::string, StandIn> compilers;
+  // Names that go straight to another program, such as ar.
+  std::map<std::string, std::string> tools;
+
+  Treatment variant;
+  // The first that matches a file applies, in place of `variant`.
+  std::vector<Treatment> file_rules;
+  Strings link_flags;
+  // A target flag is replaced if it matches one of the former and none of the latter.
+  Strings project_target_flags;
+  Strings file_target_flags;
+
+  std::string ccache;
+  Environment ccache_environment;
+};
+
+std::string Encode(const ShimConfig& config);
+ShimConfig DecodeShimConfig(std::string_view bytes);
+
+// The variables by which MPI's compiler wrappers are told which compiler to call.
+Strings MpiWrapperVariables(Language language);
+
+}  // namespace qaas

@@ -1,0 +1,161 @@
+#include "toolchain/shim_folder.h"
+
+#include "common/installation.h"
+#include "toolchain/discovery.h"
+#include "toolchain/recipes.h"
+
+namespace qaas {
+namespace {
+
+// The first of each is what a project gets that asks for no compiler in particular.
+const PerLanguage<Strings> kUsualNames{{
+    Strings{"cc", "gcc", "clang"},
+    Strings{"c++", "g++", "clang++"},
+    Strings{"gfortran", "f95", "f77"},
+}};
+const PerLanguage<Strings> kVariables{{Strings{"CC"}, Strings{"CXX"}, Strings{"FC", "F77", "F90"}}};
+
+Compiler CompilerOf(const std::string& path, const Family* family, Language language) {
+  if (family == nullptr) return {.path = path, .debug_flag = "-g"};
+  return {path, family->debug_flag, family->path_map_flag[language]};
+}
+
+Treatment TreatmentOf(const pb::Toolchain* toolchain, const pb::Flags& flags,
+                      const Families& families) {
+  Treatment treatment{.added = ToStrings(flags.add())};
+  for (const Language language : kLanguages) {
+    treatment.replacing[language] = ReplacingFlags(flags, language);
+    if (toolchain == nullptr) continue;
+    const pb::Tool& tool = ToolOf(*toolchain, language);
+    treatment.compilers[language] = CompilerOf(tool.path(), families.Find(tool.family()), language);
+  }
+  return treatment;
+}
+
+Treatment TreatmentOf(const pb::FileRule& rule, const pb::Recipe& recipe, const Treatment& variant,
+                      const Families& families) {
+  Treatment treatment = TreatmentOf(FindToolchain(recipe, rule.compiler()), rule.flags(), families);
+  treatment.glob = rule.glob();
+  if (rule.compiler().empty()) treatment.compilers = variant.compilers;
+  for (const Language language : kLanguages) {
+    if (treatment.replacing[language].empty())
+      treatment.replacing[language] = variant.replacing[language];
+  }
+  treatment.added.insert(treatment.added.begin(), variant.added.begin(), variant.added.end());
+  return treatment;
+}
+
+void AddStandIns(ShimConfig& config, const Families& families, const CompilerFinder& finder) {
+  const auto add = [&](const std::string& name, Language language) {
+    const std::optional<fs::path> real = finder.FindCommand(name);
+    if (!real && config.variant.compilers[language].path.empty()) return;
+    StandIn& stand_in = config.compilers[name] = {.language = language};
+    if (!real) return;
+    std::optional<CommandName> parsed = ParseCommandName(fs::canonical(*real).filename(), families);
+    if (!parsed) parsed = ParseCommandName(name, families);
+    stand_in.real = CompilerOf(*real, parsed ? parsed->family : nullptr, language);
+  };
+  for (const auto& [name, path] : finder.CompilersOnPath()) {
+    const CommandName parsed = ParseCommandName(name, families).value();
+    // Others are wrappers, such as c99-gcc, which call a compiler by its plain name.
+    if (parsed.prefix.empty() || parsed.prefix.find("-linux-") != std::string::npos)
+      add(name, parsed.language);
+  }
+  for (const Language language : kLanguages) {
+    for (const std::string& name : kUsualNames[language]) add(name, language);
+    const fs::path chosen = config.variant.compilers[language].path;
+    if (!chosen.empty()) add(chosen.filename(), language);
+  }
+}
+
+void AddArchivers(ShimConfig& config, const pb::Toolchain& toolchain, const Families& families,
+                  const CompilerFinder& finder) {
+  const pb::Tool& tool = toolchain.has_c()     ? toolchain.c()
+                         : toolchain.has_cxx() ? toolchain.cxx()
+                                               : toolchain.fortran();
+  for (const std::string name : {"ar", "ranlib", "nm"}) {
+    const std::optional<fs::path> program = finder.Archiver(tool, name);
+    if (!program) continue;
+    config.tools[name] = *program;
+    // CMake looks for llvm-ar or gcc-ar first, and would find another version's.
+    for (const Family& family : families.all()) {
+      if (family.archivers.contains(name)) config.tools[family.archivers.at(name)] = *program;
+    }
+  }
+}
+
+std::string OwnCommand(const ShimConfig& config, const Environment& environment,
+                       Language language) {
+  if (std::string given = Lookup(environment, kVariables[language].front()); !given.empty())
+    return given;
+  const Strings& names = kUsualNames[language];
+  if (language == Language::kFortran || !config.compilers.contains(names.front()))
+    return names.front();
+  // "cc" under the name of the compiler that it is.
+  for (const std::string& name : names) {
+    if (name != names.front() && config.compilers.contains(name) &&
+        fs::equivalent(config.compilers.at(name).real.path,
+                       config.compilers.at(names.front()).real.path)) {
+      return name;
+    }
+  }
+  return names.front();
+}
+
+}  // namespace
+
+ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, const fs::path& root,
+                         const Families& families, const Environment& environment) {
+  const pb::Variant& variant = recipe.variant();
+  const pb::Toolchain* toolchain = FindToolchain(recipe, variant.compiler());
+  ShimConfig config{.root = root,
+                    .rules = families.rules(),
+                    .variant = TreatmentOf(toolchain, variant.flags(), families),
+                    .link_flags = ToStrings(variant.flags().link())};
+  for (const pb::FileRule& rule : variant.files()) {
+    config.file_rules.push_back(TreatmentOf(rule, recipe, config.variant, families));
+    Append(config.link_flags, rule.flags().link());
+  }
+  for (const std::string& glob : keep_flags) {
+    config.file_rules.push_back({.glob = glob, .compilers = config.variant.compilers});
+  }
+  const CompilerFinder finder(families, environment);
+  AddStandIns(config, families, finder);
+  if (toolchain != nullptr) AddArchivers(config, *toolchain, families, finder);
+  return config;
+}
+
+ShimFolder::ShimFolder(fs::path folder, const ShimConfig& config, Environment environment)
+    : folder_(std::move(folder)), environment_(std::move(environment)) {
+  const fs::path links = folder_ / kShimLinks;
+  fs::create_directories(links);
+  WriteFile(folder_ / kShimConfigFile, Encode(config));
+  WriteFile(folder_ / kShimLogFile, "");
+  Strings names;
+  for (const auto& [name, stand_in] : config.compilers) names.push_back(name);
+  for (const auto& [name, path] : config.tools) names.push_back(name);
+  for (const char* cache : {"ccache", "sccache", "distcc"}) {
+    if (FindProgram(cache, environment_)) names.emplace_back(cache);
+  }
+  for (const std::string& name : names)
+    fs::create_symlink(HelperProgram("qaas-shim"), links / name);
+
+  for (const Language language : kLanguages) {
+    const fs::path chosen = config.variant.compilers[language].path;
+    commands_[language] =
+        chosen.empty() ? OwnCommand(config, environment_, language) : chosen.filename().string();
+    if (chosen.empty()) continue;
+    for (const Strings& variables : {kVariables[language], MpiWrapperVariables(language)}) {
+      for (const std::string& variable : variables) environment_[variable] = commands_[language];
+    }
+  }
+  PrependPath(environment_, "PATH", links);
+  // For a project that calls ccache by its full path.
+  environment_["CCACHE_DISABLE"] = "1";
+}
+
+std::vector<LoggedStep> ShimFolder::ReadLog() const {
+  return DecodeShimLog(ReadFile(folder_ / kShimLogFile));
+}
+
+}  // namespace qaas

@@ -1,0 +1,38 @@
+// Puts the shim in the way of one build.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "common/environment.h"
+#include "proto/recipe.pb.h"
+#include "toolchain/families.h"
+#include "toolchain/shim/shim_config.h"
+#include "toolchain/shim/shim_log.h"
+
+namespace qaas {
+
+// The recipe as the shim needs it, without target flags and cache.
+ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, const fs::path& root,
+                         const Families& families, const Environment& environment);
+
+class ShimFolder {
+ public:
+  // Fills `folder`, which must not lie within the build.
+  ShimFolder(fs::path folder, const ShimConfig& config, Environment environment);
+
+  // With the shim first on PATH and, where the variant names a compiler, CC and its kin set.
+  const Environment& environment() const { return environment_; }
+  // What {cc}, {cxx} and {fc} stand for. Projects look for "gcc" or "clang" in it, so it is the
+  // compiler's own name, without a folder.
+  const std::string& command(Language language) const { return commands_[language]; }
+
+  std::vector<LoggedStep> ReadLog() const;
+
+ private:
+  fs::path folder_;
+  Environment environment_;
+  PerLanguage<std::string> commands_;
+};
+
+}  // namespace qaas
