@@ -20,6 +20,12 @@ Environment ParseEnvironment(const Strings& entries) {
   return environment;
 }
 
+Strings EnvironmentEntries(const Environment& environment) {
+  Strings entries;
+  for (const auto& [name, value] : environment) entries.push_back(name + "=" + value);
+  return entries;
+}
+
 std::string Lookup(const Environment& environment, const std::string& name) {
   const auto found = environment.find(name);
   return found == environment.end() ? "" : found->second;

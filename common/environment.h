@@ -14,6 +14,7 @@ using Environment = std::map<std::string, std::string>;
 Environment CurrentEnvironment();
 // From entries of the form NAME=value.
 Environment ParseEnvironment(const Strings& entries);
+Strings EnvironmentEntries(const Environment& environment);
 // Empty where it is not set.
 std::string Lookup(const Environment& environment, const std::string& name);
 // Puts `folder` first in a list such as PATH.

@@ -1,6 +1,7 @@
 #include "common/files.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,6 +21,12 @@ Descriptor Open(const fs::path& file, int flags, int mode) {
   return opened;
 }
 
+Descriptor MemoryFile() {
+  Descriptor file(memfd_create("qaas", MFD_CLOEXEC));
+  if (!file) ThrowErrno("cannot create a file in memory");
+  return file;
+}
+
 std::string ReadSome(const Descriptor& from, std::size_t most_bytes) {
   std::string bytes(most_bytes, '\0');
   const ssize_t count = TEMP_FAILURE_RETRY(read(from.get(), bytes.data(), bytes.size()));
@@ -36,12 +43,13 @@ void WriteAll(const Descriptor& to, std::string_view bytes) {
   }
 }
 
-std::string ReadFile(const fs::path& file) {
-  const Descriptor from = Open(file, O_RDONLY);
+std::string ReadAll(const Descriptor& from) {
   std::string content;
   for (std::string part; !(part = ReadSome(from)).empty();) content += part;
   return content;
 }
+
+std::string ReadFile(const fs::path& file) { return ReadAll(Open(file, O_RDONLY)); }
 
 void WriteFile(const fs::path& file, std::string_view bytes) {
   const fs::path draft = file.parent_path() / (".draft-" + std::to_string(gettid()));

@@ -30,8 +30,11 @@ class Descriptor {
 
 // Adds close-on-exec to `flags`.
 Descriptor Open(const fs::path& file, int flags, int mode = 0666);
+// An empty file that has no name.
+Descriptor MemoryFile();
 // Empty at the end of the file.
 std::string ReadSome(const Descriptor& from, std::size_t most_bytes = 1 << 16);
+std::string ReadAll(const Descriptor& from);
 void WriteAll(const Descriptor& to, std::string_view bytes);
 
 std::string ReadFile(const fs::path& file);

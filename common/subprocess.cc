@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,18 +15,9 @@
 namespace qaas {
 namespace {
 
-std::vector<char*> Pointers(Strings& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& string : strings) pointers.push_back(string.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 int Spawn(pid_t& pid, const fs::path& program, const Command& command) {
   Strings arguments = command.arguments;
-  Strings variables;
-  for (const auto& [name, value] : command.environment) variables.push_back(name + "=" + value);
+  Strings variables = EnvironmentEntries(command.environment);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -52,17 +42,10 @@ int Spawn(pid_t& pid, const fs::path& program, const Command& command) {
                                               (command.own_session ? POSIX_SPAWN_SETSID : 0)));
 
   const int error = posix_spawn(&pid, program.c_str(), &actions, &attributes,
-                                Pointers(arguments).data(), Pointers(variables).data());
+                                ExecPointers(arguments).data(), ExecPointers(variables).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   return error;
-}
-
-// A file, not a pipe, so that a daemon that the command leaves behind cannot hold us up.
-Descriptor MemoryFile() {
-  Descriptor file(memfd_create("output", MFD_CLOEXEC));
-  if (!file) ThrowErrno("cannot create a file in memory");
-  return file;
 }
 
 std::string Contents(const Descriptor& file) {
@@ -73,6 +56,14 @@ std::string Contents(const Descriptor& file) {
 }
 
 }  // namespace
+
+std::vector<char*> ExecPointers(Strings& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (std::string& string : strings) pointers.push_back(string.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 Subprocess::Subprocess(const Command& command) {
   const std::string& name = command.arguments.at(0);
@@ -107,6 +98,7 @@ std::optional<int> Subprocess::WaitFor(std::chrono::milliseconds patience) {
 
 Captured Capture(Command command, std::chrono::seconds timeout) {
   const Descriptor nothing = Open("/dev/null", O_RDONLY);
+  // Files, not pipes, so that a daemon that the command leaves behind cannot hold us up.
   const Descriptor out = MemoryFile();
   const Descriptor err = MemoryFile();
   command.descriptors.insert({{0, nothing.get()}, {1, out.get()}, {2, err.get()}});

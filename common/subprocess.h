@@ -15,6 +15,9 @@
 
 namespace qaas {
 
+// As `exec` takes them, with a null pointer last.
+std::vector<char*> ExecPointers(Strings& strings);
+
 struct Command {
   // The first is looked up in the PATH of `environment`.
   Strings arguments;

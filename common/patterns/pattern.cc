@@ -48,7 +48,7 @@ Pattern::Pattern(std::string_view expression) : compiled_(std::make_shared<Compi
     throw UserError("bad pattern: " + Describe(error) + " at character " +
                     std::to_string(position));
   }
-  pcre2_jit_compile(compiled_->code.get(), PCRE2_JIT_COMPLETE);
+  pcre2_jit_compile(compiled_->code.get(), PCRE2_JIT_COMPLETE | PCRE2_JIT_PARTIAL_HARD);
   compiled_->data.reset(pcre2_match_data_create_from_pattern(compiled_->code.get(), nullptr));
   pcre2_set_match_limit(compiled_->limits.get(), kMatchLimit);
 }
@@ -58,10 +58,22 @@ std::size_t Pattern::group_count() const {
 }
 
 std::optional<Pattern::Match> Pattern::Find(std::string_view text, std::size_t from) const {
+  return Search(text, from, 0);
+}
+
+std::optional<Pattern::Match> Pattern::FindSoFar(std::string_view text, std::size_t from) const {
+  return Search(text, from, PCRE2_PARTIAL_HARD);
+}
+
+std::optional<Pattern::Match> Pattern::Search(std::string_view text, std::size_t from,
+                                              unsigned options) const {
   if (from > text.size()) return std::nullopt;
-  const int count = pcre2_match(compiled_->code.get(), Bytes(text), text.size(), from, 0,
+  const int count = pcre2_match(compiled_->code.get(), Bytes(text), text.size(), from, options,
                                 compiled_->data.get(), compiled_->limits.get());
   if (count == PCRE2_ERROR_NOMATCH) return std::nullopt;
+  if (count == PCRE2_ERROR_PARTIAL) {
+    return Match{.begin = pcre2_get_startchar(compiled_->data.get()), .unfinished = true};
+  }
   if (count < 0) {
     throw UserError("the pattern '" + compiled_->expression + "' gave up: " + Describe(count));
   }

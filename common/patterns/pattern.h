@@ -16,6 +16,8 @@ class Pattern {
     std::string_view value;
     std::size_t begin = 0;
     std::size_t end = 0;
+    // More text could still change it. Only `begin` is set.
+    bool unfinished = false;
   };
 
   // Throws UserError, naming the fault and its position.
@@ -24,9 +26,13 @@ class Pattern {
   std::size_t group_count() const;
   // Throws UserError where matching takes too long.
   std::optional<Match> Find(std::string_view text, std::size_t from = 0) const;
+  // Likewise, in a text of which more is to come.
+  std::optional<Match> FindSoFar(std::string_view text, std::size_t from) const;
 
  private:
   struct Compiled;
+  std::optional<Match> Search(std::string_view text, std::size_t from, unsigned options) const;
+
   std::shared_ptr<Compiled> compiled_;
 };
 
