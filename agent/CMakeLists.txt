@@ -1,4 +1,4 @@
-qaas_library(qaas_topology topology qaas_blobs qaas_proto PkgConfig::hwloc fmt::fmt)
+qaas_library(qaas_topology topology qaas_launch qaas_blobs qaas_proto PkgConfig::hwloc fmt::fmt)
 qaas_library(qaas_launch launch qaas_common)
 qaas_program(qaas-launch launch ${QAAS_LIBEXEC} qaas_launch)
 qaas_standalone(qaas-launch)

@@ -23,10 +23,13 @@ struct Launch {
   fs::path folder;
   // Empty: this process's own.
   std::vector<int> cpus;
+  // 0: none.
   double timeout_seconds = 0;
   // Standard error goes to kStdout too, in the order written.
   bool merge_streams = false;
   std::function<void(Stream, std::string_view)> on_output;
+  // Asked four times a second. An answer that is not empty ends the command.
+  std::function<std::string()> reason_to_stop;
 };
 
 struct Launched {
@@ -39,8 +42,10 @@ struct Launched {
   std::uint64_t max_rss_bytes = 0;
   // The mask that the program really had.
   std::vector<int> cpus;
+  // Why it was ended early, other than by its time-out.
+  std::string stopped_because;
 
-  bool ok() const { return exit_code == 0 && !timed_out; }
+  bool ok() const { return exit_code == 0 && !timed_out && stopped_because.empty(); }
   // "exited with code 2", "was killed by SIGSEGV", "was stopped after 10 s".
   std::string HowItEnded() const;
 };
@@ -55,6 +60,8 @@ class Cancelled : public std::runtime_error {
 void SuperviseLaunches(int held_descriptor);
 // Kills and reaps every descendant that is left.
 void EndDescendants();
+// For long work between commands.
+void ThrowIfCancelled();
 
 // Returns once no process of the command is left. After SIGTERM it throws Cancelled instead.
 Launched RunCommand(const Launch& launch);

@@ -1,0 +1,35 @@
+#include "agent/launch/affinity.h"
+
+#include <sched.h>
+
+#include <array>
+
+#include "common/errors.h"
+
+namespace qaas {
+namespace {
+
+// One cpu_set_t ends at 1024, and Linux at 8192.
+constexpr int kMostCpus = 8192;
+using Mask = std::array<cpu_set_t, kMostCpus / CPU_SETSIZE>;
+
+}  // namespace
+
+std::vector<int> AffinityOf(pid_t thread) {
+  Mask mask{};
+  if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0)
+    ThrowErrno("cannot read a CPU mask");
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < kMostCpus; ++cpu) {
+    if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
+  }
+  return cpus;
+}
+
+bool BindTo(const std::vector<int>& cpus) {
+  Mask mask{};
+  for (const int cpu : cpus) CPU_SET_S(cpu, sizeof mask, mask.data());
+  return sched_setaffinity(0, sizeof mask, mask.data()) == 0;
+}
+
+}  // namespace qaas

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "common/environment.h"
+
+namespace qaas {
+
+using LaunchClock = std::chrono::steady_clock;
+
+// A command's main process, in a group of its own and with no signal blocked or ignored.
+class Program {
+ public:
+  // Starts it in the current folder. One that cannot start exits 126 or 127, as in a shell.
+  Program(const std::string& command, const Environment& environment);
+
+  pid_t pid() const { return pid_; }
+  // The moment before `exec`. Final once the process has ended.
+  LaunchClock::time_point started() const { return *started_; }
+
+ private:
+  pid_t pid_ = -1;
+  // In memory that the child shares.
+  std::shared_ptr<LaunchClock::time_point> started_;
+};
+
+}  // namespace qaas

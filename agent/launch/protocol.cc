@@ -1,0 +1,83 @@
+#include "agent/launch/protocol.h"
+
+#include <array>
+#include <charconv>
+
+#include "common/records.h"
+
+namespace qaas {
+namespace {
+
+template <typename Number>
+void AddNumber(Record& record, std::string_view name, Number number) {
+  std::array<char, 32> text{};
+  record.Add(name, {text.data(), std::to_chars(text.begin(), text.end(), number).ptr});
+}
+
+template <typename Number>
+Number GetNumber(const Record& record, std::string_view name) {
+  const std::string text = record.Get(name);
+  Number number{};
+  std::from_chars(text.data(), text.data() + text.size(), number);
+  return number;
+}
+
+void AddCpus(Record& record, const std::vector<int>& cpus) {
+  for (const int cpu : cpus) AddNumber(record, "cpu", cpu);
+}
+
+std::vector<int> GetCpus(const Record& record) {
+  std::vector<int> cpus;
+  for (const std::string& cpu : record.GetAll("cpu")) cpus.push_back(std::stoi(cpu));
+  return cpus;
+}
+
+}  // namespace
+
+std::string Encode(const LaunchRequest& request) {
+  Record record;
+  record.Add("command", request.command);
+  record.AddAll("variable", EnvironmentEntries(request.environment));
+  record.Add("folder", request.folder.string());
+  AddCpus(record, request.cpus);
+  AddNumber(record, "timeout", request.timeout_seconds);
+  return record.Encode();
+}
+
+std::optional<LaunchRequest> DecodeLaunchRequest(std::string_view bytes) {
+  const std::vector<Record> records = Record::DecodeAll(bytes);
+  if (records.size() != 1) return std::nullopt;
+  const Record& record = records.front();
+  return LaunchRequest{.command = record.Get("command"),
+                       .environment = ParseEnvironment(record.GetAll("variable")),
+                       .folder = record.Get("folder"),
+                       .cpus = GetCpus(record),
+                       .timeout_seconds = GetNumber<double>(record, "timeout")};
+}
+
+std::string Encode(const LaunchReport& report) {
+  Record record;
+  record.Add("error", report.error);
+  AddNumber(record, "end", static_cast<int>(report.end));
+  AddNumber(record, "status", report.wait_status);
+  AddNumber(record, "seconds", report.seconds);
+  AddNumber(record, "cpu_seconds", report.cpu_seconds);
+  AddNumber(record, "max_rss", report.max_rss_bytes);
+  AddCpus(record, report.cpus);
+  return record.Encode();
+}
+
+std::optional<LaunchReport> DecodeLaunchReport(std::string_view bytes) {
+  const std::vector<Record> records = Record::DecodeAll(bytes);
+  if (records.size() != 1) return std::nullopt;
+  const Record& record = records.front();
+  return LaunchReport{.error = record.Get("error"),
+                      .end = static_cast<LaunchReport::End>(GetNumber<int>(record, "end")),
+                      .wait_status = GetNumber<int>(record, "status"),
+                      .seconds = GetNumber<double>(record, "seconds"),
+                      .cpu_seconds = GetNumber<double>(record, "cpu_seconds"),
+                      .max_rss_bytes = GetNumber<std::uint64_t>(record, "max_rss"),
+                      .cpus = GetCpus(record)};
+}
+
+}  // namespace qaas

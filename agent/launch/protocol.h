@@ -1,0 +1,53 @@
+// What qaas-launch is asked, and what it answers. Each is one Record.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "common/environment.h"
+#include "common/files.h"
+
+namespace qaas {
+
+// The launcher's descriptors. The program gets its 1 and 2, and none of these.
+inline constexpr int kRequestDescriptor = 3;
+// A pipe. The launcher ends the program when nobody is left to read it.
+inline constexpr int kReportDescriptor = 4;
+inline constexpr int kHeldDescriptor = 5;
+
+struct LaunchRequest {
+  std::string command;
+  // The program's alone, so that a user's LD_PRELOAD cannot upset the launcher.
+  Environment environment;
+  fs::path folder;
+  // Empty: the launcher's own.
+  std::vector<int> cpus;
+  // 0: none.
+  double timeout_seconds = 0;
+};
+
+struct LaunchReport {
+  enum class End { kByItself, kTimedOut, kAskedToStop };
+
+  // Why the program could not be started. Nothing else is set then.
+  std::string error;
+  End end = End::kByItself;
+  int wait_status = 0;
+  double seconds = 0;
+  // Of the whole tree.
+  double cpu_seconds = 0;
+  // Of its largest process.
+  std::uint64_t max_rss_bytes = 0;
+  std::vector<int> cpus;
+};
+
+std::string Encode(const LaunchRequest& request);
+std::string Encode(const LaunchReport& report);
+// Nothing where the bytes hold no whole record.
+std::optional<LaunchRequest> DecodeLaunchRequest(std::string_view bytes);
+std::optional<LaunchReport> DecodeLaunchReport(std::string_view bytes);
+
+}  // namespace qaas
