@@ -20,7 +20,8 @@ struct CampaignRequest {
 
 // Both throw UserError, naming file, line and cause.
 
-// Copies and clones nothing, so the campaign has no digests.
+// Copies and clones nothing, so the campaign has no digests, and no default build command where the
+// source is an archive or a repository.
 pb::Campaign CheckCampaign(const CampaignRequest& request, const Families& families);
 // Also puts the snapshot of the source, and each input, into `blobs`.
 pb::Campaign PackCampaign(const CampaignRequest& request, const Families& families,

@@ -9,6 +9,6 @@ namespace qaas {
 
 // Throws UserError, naming file, line and cause.
 pb::VariantFile ReadVariantFile(const fs::path& file);
-std::string VariantFileText(const pb::VariantFile& variant);
+std::string VariantFileText(const pb::VariantFile& file);
 
 }  // namespace qaas

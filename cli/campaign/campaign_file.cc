@@ -1,0 +1,225 @@
+#include "cli/campaign/campaign_file.h"
+
+#include <fmt/format.h>
+
+#include "cli/campaign/build_system.h"
+#include "cli/campaign/checks.h"
+#include "cli/campaign/fields.h"
+#include "cli/campaign/inputs.h"
+#include "cli/campaign/source.h"
+#include "cli/campaign/var_uses.h"
+#include "cli/campaign/variant_list.h"
+#include "cli/campaign/variant_names.h"
+#include "cli/campaign/yaml_file.h"
+#include "toolchain/task_environment.h"
+
+namespace qaas {
+namespace {
+
+constexpr int kMostCores = 65'536;
+// Leaves room for the rest of a preset's variant's name.
+constexpr std::size_t kLongestCompilerName = 60;
+
+YamlMap ReadTop(const CampaignRequest& request) {
+  YamlNode root = ReadYamlFile(request.file);
+  if (root.kind() == YamlNode::Kind::kNothing)
+    root.Fail("the file is empty; `qaas init` writes one");
+  for (const std::string& assignment : request.overrides) root = WithOverride(root, assignment);
+  return {root,
+          {"name", "source", "modules", "setup", "pass_env", "build", "run", "check", "metric",
+           "compilers", "variants", "baseline", "measure"},
+          {"profile", "scaling", "workloads", "regression", "nodes", "priority"}};
+}
+
+std::string ReadName(const YamlMap& top, const PathBase& base) {
+  const std::optional<YamlNode> node = top.Find("name");
+  if (!node)
+    return base.folder().has_filename() ? Printable(base.folder().filename().string()) : "campaign";
+  if (node->Line().size() > 100) node->Fail("is longer than 100 bytes");
+  return node->Line();
+}
+
+Environment ReadPassedEnvironment(const YamlNode& node, const Environment& submitter) {
+  Environment passed;
+  for (const YamlNode& item : node.Items()) {
+    const std::string name = item.Line();
+    // Not quoted back, since the value is likely a secret.
+    if (name.find('=') != name.npos) item.Fail("list names alone; set values under `env`");
+    CheckVariableName(item, name);
+    const auto found = submitter.find(name);
+    if (found == submitter.end()) item.Fail(name + " is not set; export it, or remove it here");
+    if (ValidUtf8(found->second) != found->second)
+      item.Fail("the value of " + name + " is not UTF-8");
+    passed.insert(*found);
+  }
+  return passed;
+}
+
+pb::Build ReadBuild(const YamlMap& map) {
+  pb::Build build;
+  if (const auto command = map.Find("command")) build.set_command(ReadCommand(*command));
+  const YamlNode executable = map.Require("executable");
+  std::string path = executable.Line();
+  if (path.starts_with("{build}/")) path.erase(0, path.find('/') + 1);
+  build.set_executable(InnerPath(executable, path, "the source's copy"));
+  Fill(build.mutable_keep_flags(), ReadSourceGlobs(map.OrNothing("keep_flags")));
+  Fill(build.mutable_env(), ReadEnvironment(map.OrNothing("env")));
+  if (const auto jobs = map.Find("jobs")) build.set_jobs(jobs->Integer(1, kMostCores));
+  const std::optional<YamlNode> timeout = map.Find("timeout");
+  build.set_timeout_seconds(timeout ? timeout->Seconds() : 3600);
+  return build;
+}
+
+pb::Run ReadRun(const YamlMap& map) {
+  pb::Run run;
+  const std::optional<YamlNode> command = map.Find("command");
+  run.set_command(command ? ReadCommand(*command) : "{executable}");
+  if (const auto prepare = map.Find("prepare")) run.set_prepare(ReadCommand(*prepare));
+  Fill(run.mutable_env(), ReadEnvironment(map.OrNothing("env")));
+  const std::optional<YamlNode> threads = map.Find("threads");
+  run.set_threads(threads ? threads->Integer(1, kMostCores) : 1);
+  if (const auto placement = map.Find("placement")) {
+    run.set_placement(placement->OneOf({"spread", "compact"}) == "spread" ? pb::Run::SPREAD
+                                                                          : pb::Run::COMPACT);
+  }
+  if (const auto codes = map.Find("exit_codes")) {
+    for (const YamlNode& code : codes->Items())
+      run.add_exit_codes(static_cast<int>(code.Integer(0, 255)));
+    if (run.exit_codes().empty()) codes->Fail("list at least one, or no run could pass");
+  } else {
+    run.add_exit_codes(0);
+  }
+  if (const auto timeout = map.Find("timeout")) run.set_timeout_seconds(timeout->Seconds());
+  return run;
+}
+
+pb::Measure ReadMeasure(const YamlNode& node) {
+  const YamlMap map(node, {"margin", "budget", "rounds"});
+  pb::Measure measure;
+  measure.set_margin(0.01);
+  if (const auto margin = map.Find("margin")) {
+    const std::optional<double> share = margin->Percentage();
+    if (!share) margin->Fail("write it with a percent sign, such as 1%");
+    if (*share <= 0 || *share >= 1) margin->Fail("must be above 0% and below 100%");
+    measure.set_margin(*share);
+  }
+  if (const auto budget = map.Find("budget")) measure.set_budget_seconds(budget->Seconds());
+  if (const auto rounds = map.Find("rounds")) measure.set_rounds(rounds->Integer(1, 10'000));
+  return measure;
+}
+
+std::vector<pb::CompilerChoice> ReadNamedCompilers(const YamlMap& top, const PathBase& base) {
+  const std::optional<YamlNode> node = top.Find("compilers");
+  if (!node) return {};
+  const std::vector<YamlNode> items = node->Items();
+  if (items.empty()) node->Fail("list at least one, or remove the key to use those of the node");
+  std::vector<pb::CompilerChoice> compilers = ReadCompilers(*node, base);
+  for (std::size_t i = 0; i < items.size(); ++i)
+    CheckName(items[i], compilers[i].name(), kLongestCompilerName);
+  return compilers;
+}
+
+void ReadBaseline(const YamlMap& top, pb::Campaign& campaign) {
+  const std::optional<YamlNode> node = top.Find("baseline");
+  campaign.set_baseline(node ? node->Line() : kOriginalVariant);
+  campaign.set_baseline_location(node.value_or(top.node()).location());
+  if (!node) return;
+  CheckName(*node, campaign.baseline(), kLongestVariantName);
+  Strings names = {kOriginalVariant};
+  for (const pb::Variant& variant : campaign.variants()) names.push_back(variant.name());
+  if (campaign.presets().empty() && !Contains(names, campaign.baseline())) {
+    node->Fail(fmt::format("no variant is called {}; {}", Quoted(campaign.baseline()),
+                           Suggestion(campaign.baseline(), names)));
+  }
+}
+
+void ReadVariants(const YamlMap& top, const Families& families, const PathBase& base,
+                  pb::Campaign& campaign) {
+  const std::vector<pb::CompilerChoice> compilers = ReadNamedCompilers(top, base);
+  const VariantList list = ReadVariantList(
+      top.Find("variants").value_or(YamlNode::OfText(top.node().location(), "standard")), compilers,
+      families, base);
+  Fill(campaign.mutable_compilers(), compilers);
+  Fill(campaign.mutable_presets(), list.presets);
+  for (const ListedVariant& listed : list.variants) *campaign.add_variants() = listed.variant;
+  ReadBaseline(top, campaign);
+  CheckVarUses(campaign, list);
+}
+
+// Without `blobs`, nothing is copied or cloned.
+pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& families,
+                          const BlobStore* blobs) {
+  const YamlMap top = ReadTop(request);
+  const PathBase base(request.file, request.submitter);
+  const YamlMap build(top.Require("build"),
+                      {"command", "executable", "keep_flags", "inputs", "env", "jobs", "timeout"});
+  const YamlMap run(
+      top.OrNothing("run"),
+      {"command", "inputs", "prepare", "env", "threads", "placement", "exit_codes", "timeout"},
+      {"ranks", "launcher"});
+  pb::Campaign campaign;
+  campaign.set_name(ReadName(top, base));
+  campaign.set_file(base.folder() / request.file.filename());
+  *campaign.mutable_setup() = ReadSetup(top, base);
+  Fill(campaign.mutable_inherited_env(), InheritedEnvironment(request.submitter));
+  Fill(campaign.mutable_pass_env(),
+       ReadPassedEnvironment(top.OrNothing("pass_env"), request.submitter));
+  *campaign.mutable_build() = ReadBuild(build);
+  *campaign.mutable_run() = ReadRun(run);
+  if (!top.Find("check")) {
+    top.node().Fail(
+        "the key 'check' is missing; say how to tell a right answer, or write `check: exit-code`");
+  }
+  Fill(campaign.mutable_checks(), ReadChecks(top.Require("check")));
+  Fill(campaign.mutable_metrics(), ReadMetrics(top.OrNothing("metric")));
+  *campaign.mutable_measure() = ReadMeasure(top.OrNothing("measure"));
+
+  const auto build_inputs =
+      ReadInputs(build.OrNothing("inputs"), InputsFor::kBuild, base, request.submitter);
+  const auto run_inputs =
+      ReadInputs(run.OrNothing("inputs"), InputsFor::kRun, base, request.submitter);
+  for (const ListedInput& listed : build_inputs)
+    *campaign.mutable_build()->add_inputs() = listed.input;
+  for (const ListedInput& listed : run_inputs) *campaign.mutable_run()->add_inputs() = listed.input;
+  ReadVariants(top, families, base, campaign);
+
+  // Last, so that no mistake waits for a clone.
+  Source source(top.Find("source").value_or(YamlNode::OfText(top.node().location(), ".")), base,
+                request.submitter);
+  if (blobs != nullptr) source.Fetch();
+  *campaign.mutable_source() = source.Describe();
+  if (campaign.build().command().empty() && !source.folder().empty()) {
+    const auto command = DefaultBuildCommand(source.folder(), campaign.build().executable());
+    if (!command) {
+      build.node().Fail(fmt::format(
+          "{} has no CMakeLists.txt, meson.build, configure or Makefile; give `command`",
+          Quoted(campaign.source().origin())));
+    }
+    campaign.mutable_build()->set_command(*command);
+  }
+  if (blobs == nullptr) return campaign;
+
+  campaign.mutable_source()->set_digest(StoreSnapshot(source.files(), *blobs));
+  const auto store = [&](const std::vector<ListedInput>& listed, auto* inputs) {
+    for (int i = 0; i < inputs->size(); ++i) {
+      if (!listed[i].files.empty())
+        inputs->at(i).set_digest(StoreSnapshot(listed[i].files, *blobs));
+    }
+  };
+  store(build_inputs, campaign.mutable_build()->mutable_inputs());
+  store(run_inputs, campaign.mutable_run()->mutable_inputs());
+  return campaign;
+}
+
+}  // namespace
+
+pb::Campaign CheckCampaign(const CampaignRequest& request, const Families& families) {
+  return ReadCampaign(request, families, nullptr);
+}
+
+pb::Campaign PackCampaign(const CampaignRequest& request, const Families& families,
+                          const BlobStore& blobs) {
+  return ReadCampaign(request, families, &blobs);
+}
+
+}  // namespace qaas

@@ -1,0 +1,21 @@
+// Guesses from a project's files, for a person to confirm. Runs nothing.
+#pragma once
+
+#include <string>
+
+#include "common/files.h"
+#include "common/text.h"
+
+namespace qaas {
+
+struct ProjectSurvey {
+  // Relative to the source's copy, the likeliest first.
+  Strings executables;
+  // Sources in the top folder, for a project without a build system.
+  Strings sources;
+  bool openmp = false;
+};
+
+ProjectSurvey SurveyProject(const fs::path& folder);
+
+}  // namespace qaas

@@ -1,0 +1,81 @@
+#include "cli/campaign/starter.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/campaign/build_system.h"
+#include "cli/campaign/project_survey.h"
+#include "cli/campaign/yaml_text.h"
+#include "common/errors.h"
+#include "common/shell.h"
+
+namespace qaas {
+namespace {
+
+constexpr std::string_view kStarter =
+    R"(# `qaas plan qaas.yaml` lists what this would build, and `qaas run qaas.yaml` runs it.
+
+build:
+  # Runs in a fresh copy of this folder. qaas puts each variant's compiler and flags in.
+  command: {command}
+{advice}  executable: {executable}
+
+run:
+  # Runs in an empty folder. Choose a case that takes from a second to a minute.
+  command: "{{executable}}"
+  # inputs: [input.dat]
+{threads}
+# A fast build is worthless if its answer is wrong, and the exit code rarely tells.
+# Replace this with a check of the output, such as:
+#   check:
+#     - value: 'energy = (\S+)'    # equals the baseline's, within a tolerance
+#       relative: 1e-9
+#     - same: result.dat           # the same bytes as the baseline's
+#     - contains: converged
+check: exit-code
+
+variants: standard  # or quick
+)";
+
+// For a folder of sources without a build system.
+std::string CompileCommand(const ProjectSurvey& survey, const std::string& executable) {
+  if (survey.sources.empty()) return "make -j{jobs}";
+  const auto has = [&](const Strings& globs) {
+    return std::ranges::any_of(survey.sources,
+                               [&](const auto& name) { return MatchesAny(globs, name); });
+  };
+  const char* compiler = has({"*.[fF]*"})                  ? "{fc}"
+                         : has({"*.cc", "*.cpp", "*.cxx"}) ? "{cxx}"
+                                                           : "{cc}";
+  return fmt::format("{} -O2{} {} -o {} -lm", compiler, survey.openmp ? " -fopenmp" : "",
+                     ShellJoin(survey.sources), ShellQuote(executable));
+}
+
+std::string ExecutableAdvice(const Strings& found) {
+  constexpr std::ptrdiff_t kMostShown = 6;
+  if (found.empty()) return "  # A guess: name the program that the command makes.\n";
+  if (found.size() == 1) return "";
+  const Strings others(found.begin() + 1, found.begin() + std::min(std::ssize(found), kMostShown));
+  return "  # Also found: " + Join(others, ", ") + "\n";
+}
+
+}  // namespace
+
+std::string StarterCampaign(const fs::path& folder) {
+  if (!fs::is_directory(folder)) throw UserError(folder.string() + " is not a folder");
+  const ProjectSurvey survey = SurveyProject(folder);
+  const std::string executable =
+      survey.executables.empty() ? "program" : survey.executables.front();
+  const std::string command =
+      DefaultBuildCommand(folder, executable).value_or(CompileCommand(survey, executable));
+  return fmt::format(
+      kStarter, fmt::arg("command", YamlText(command)),
+      fmt::arg("advice", ExecutableAdvice(survey.executables)),
+      fmt::arg("executable", YamlText(executable)),
+      fmt::arg("threads", survey.openmp ? "  # The project uses OpenMP: give the thread count that "
+                                          "you run it with.\n  threads: 1\n"
+                                        : ""));
+}
+
+}  // namespace qaas

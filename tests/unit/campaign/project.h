@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string>
+
+#include "cli/campaign/campaign_file.h"
+#include "common/errors.h"
+#include "tests/support/testing.h"
+
+namespace qaas {
+
+// A folder "heat" with a Makefile, inside a private folder that also holds the blobs.
+class ProjectTest : public testing::Test {
+ protected:
+  // Two lines, so what a test appends starts on line 3.
+  static inline const std::string kSmallest = "build: {executable: heat}\ncheck: exit-code\n";
+
+  ProjectTest() { Put(folder / "Makefile", "heat:\n"); }
+
+  static const Families& ShippedFamilies() {
+    static const Families families = Families::Load({QAAS_SOURCE_DIR "/configs/compilers"});
+    return families;
+  }
+
+  CampaignRequest Request(const std::string& text, const Strings& overrides = {}) const {
+    return {Put(folder / "qaas.yaml", text), overrides, submitter};
+  }
+  pb::Campaign Read(const std::string& text, const Strings& overrides = {}) const {
+    return CheckCampaign(Request(text, overrides), ShippedFamilies());
+  }
+  pb::Campaign Pack(const std::string& text) const {
+    return PackCampaign(Request(text), ShippedFamilies(), blobs);
+  }
+  std::string Refusal(const std::string& text, const Strings& overrides = {}) const {
+    return MessageOf<UserError>([&] { Pack(text, overrides); });
+  }
+
+  const TemporaryFolder top;
+  const fs::path folder = top.path() / "heat";
+  const BlobStore blobs{top.path() / "blobs"};
+  Environment submitter = {{"PATH", Lookup(CurrentEnvironment(), "PATH")}, {"HOME", top.path()}};
+
+ private:
+  void Pack(const std::string& text, const Strings& overrides) const {
+    PackCampaign(Request(text, overrides), ShippedFamilies(), blobs);
+  }
+};
+
+}  // namespace qaas

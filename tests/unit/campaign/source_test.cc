@@ -1,0 +1,276 @@
+#include <sys/stat.h>
+
+#include "cli/campaign/git.h"
+#include "cli/campaign/project_survey.h"
+#include "cli/campaign/results_marker.h"
+#include "cli/campaign/starter.h"
+#include "common/blobs/archive.h"
+#include "common/shell.h"
+#include "common/subprocess.h"
+#include "tests/unit/campaign/project.h"
+
+namespace qaas {
+namespace {
+
+using testing::UnorderedElementsAre;
+
+class Sources : public ProjectTest {
+ protected:
+  Sources() {
+    Put(top.path() / ".gitconfig",
+        "[user]\nname = test\nemail = test@example.org\n[protocol \"file\"]\nallow = always\n");
+  }
+
+  fs::path Unpacked(const std::string& digest) {
+    fs::path copy = top.path() / ("copy" + std::to_string(++copies_));
+    Unpack(blobs.PathOf(digest), copy);
+    return copy;
+  }
+  fs::path Copy(const std::string& more = "") {
+    return Unpacked(Pack(kSmallest + more).source().digest());
+  }
+
+  static Strings Files(const fs::path& root) {
+    Strings files;
+    for (const auto& entry : fs::recursive_directory_iterator(root)) {
+      if (!fs::is_directory(entry.symlink_status()))
+        files.push_back(entry.path().lexically_relative(root));
+    }
+    return files;
+  }
+
+  std::string Shell(const std::string& command, const fs::path& where) const {
+    const Captured done =
+        Capture({.arguments = {"sh", "-ec", command}, .environment = submitter, .folder = where},
+                std::chrono::minutes(10));
+    EXPECT_TRUE(done.ok()) << command << "\n" << done.out << done.err;
+    return std::string(Trim(done.out));
+  }
+
+  // Builds a copy with the campaign's own command, and returns the program.
+  fs::path Built(const pb::Campaign& campaign) {
+    const fs::path copy = Unpacked(campaign.source().digest());
+    const Placeholders known{.values = {{"jobs", "1"}, {"cc", "cc"}}};
+    Shell(known.InCommand(campaign.build().command()), copy);
+    return copy / campaign.build().executable();
+  }
+
+ private:
+  int copies_ = 0;
+};
+
+TEST_F(Sources, ASnapshotLeavesOutWhatIsNotSource) {
+  submitter["QAAS_HOME"] = folder / "state";
+  for (const char* name :
+       {".git/config", "sub/.git", ".netrc", "me.access", "qaas-results/1/a", "state/db",
+        "b/CMakeCache.txt", "b/a.o", "m/meson-private/a", "lib/CMakeLists.txt",
+        "lib/CMakeCache.txt", "lib/CMakeFiles/a.o", "big/a.h5", "build/keep.c"}) {
+    Put(folder / name, "x");
+  }
+  Put(folder / "out" / kResultsMarker, "");
+  ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
+  EXPECT_THAT(Files(Copy("source: {path: ., exclude: ['*.h5']}")),
+              UnorderedElementsAre("Makefile", "qaas.yaml", "lib/CMakeLists.txt", "build/keep.c"));
+}
+
+TEST_F(Sources, ASnapshotKeepsTimesAndModes) {
+  const fs::path script = Put(folder / "a b/gen.sh", "#!/bin/sh");
+  fs::last_write_time(script, fs::last_write_time(script) - std::chrono::hours(99));
+  const fs::path copy = Copy() / "a b/gen.sh";
+  EXPECT_TRUE(fs::last_write_time(copy) == fs::last_write_time(script));
+  EXPECT_TRUE(IsProgram(copy));
+}
+
+TEST_F(Sources, NoLinkLeadsOutOfASnapshot) {
+  Put(top.path() / "shared/lib.c", "lib");
+  Put(folder / "src/a.c", "a");
+  Shell(
+      "ln -s $PWD/src/a.c src/absolute; ln -s ../heat/src around; ln -s .. src/up; ln -s made "
+      "later;"
+      "ln -s ../shared out; ln -s ../shared/lib.c file; ln -s . ../shared/self; ln -s ../heat "
+      "../shared/back;"
+      "ln -s ../absent dangling; ln -s loop loop; ln -s out/../absent sneaky",
+      folder);
+  const fs::path copy = Copy();
+  EXPECT_EQ(fs::read_symlink(copy / "src/absolute"), "a.c");
+  EXPECT_EQ(fs::read_symlink(copy / "around"), "src");
+  EXPECT_EQ(fs::read_symlink(copy / "later"), "made");
+  EXPECT_EQ(ReadFile(copy / "file"), "lib");
+  EXPECT_EQ(ReadFile(copy / "out/self/lib.c"), "lib");
+  EXPECT_EQ(ReadFile(copy / "out/back/src/up/src/a.c"), "a");
+  for (const std::string& name : Files(copy)) {
+    if (!fs::is_symlink(copy / name)) continue;
+    EXPECT_TRUE(IsWithin((copy / name).parent_path() / fs::read_symlink(copy / name), copy))
+        << name;
+  }
+}
+
+TEST_F(Sources, ALinkToAnAncestorIsRefusedUntilExcluded) {
+  fs::create_symlink("..", folder / "up");
+  EXPECT_THAT(Refusal(kSmallest), AllOf(HasSubstr("heat/up"), HasSubstr("exclude")));
+  EXPECT_THAT(Files(Copy("source: {exclude: [up]}")),
+              UnorderedElementsAre("Makefile", "qaas.yaml"));
+}
+
+TEST_F(Sources, ASourcePastTheLimitIsRefusedWithTheRemedy) {
+  fs::resize_file(Put(folder / "dump.bin", ""), std::uintmax_t{3} << 30);
+  EXPECT_THAT(Refusal(kSmallest), AllOf(HasSubstr("2 GiB at dump.bin"), HasSubstr("exclude")));
+}
+
+TEST_F(Sources, AnArchiveLosesItsSingleTopFolder) {
+  Put(top.path() / "app-1.0/Makefile", "");
+  Put(top.path() / "app-1.0/src/a.c", "");
+  Shell("tar czf a.tgz app-1.0; tar cf flat.tar -C app-1.0 .; head -c 1100 flat.tar >cut.tar",
+        top.path());
+  EXPECT_THAT(Files(Copy("source: ../a.tgz")), UnorderedElementsAre("Makefile", "src/a.c"));
+  EXPECT_THAT(Files(Copy("source: {path: ~/flat.tar, exclude: [src]}")), ElementsAre("Makefile"));
+  EXPECT_EQ(Pack(kSmallest + "source: ../a.tgz").build().command(), "make -j{jobs}");
+  EXPECT_THAT(Refusal(kSmallest + "source: ../cut.tar"), HasSubstr("qaas.yaml:3: "));
+}
+
+TEST_F(Sources, ARepositoryIsClonedAtItsRefWithSubmodules) {
+  Put(top.path() / "lib/lib.c", "");
+  Put(top.path() / "app/Makefile", "old");
+  const std::string commit = Shell(R"(
+      cd lib; git init -q; git add .; git commit -qm 1
+      cd ../app; git init -q; git submodule -q add ../lib lib; git add .; git commit -qm 1
+      git tag v1; git branch stable; git rev-parse HEAD; echo new >Makefile; git commit -qam 2)",
+                                   top.path());
+  for (const std::string& ref : Strings{"v1", "stable", commit.substr(0, 10)}) {
+    const pb::Campaign campaign = Pack(kSmallest + "source: {git: ../app, ref: " + ref + "}");
+    const fs::path copy = Unpacked(campaign.source().digest());
+    EXPECT_EQ(campaign.source().revision(), commit);
+    EXPECT_EQ(ReadFile(copy / "Makefile"), "old");
+    EXPECT_THAT(Files(copy), UnorderedElementsAre("Makefile", ".gitmodules", "lib/lib.c"));
+  }
+  EXPECT_EQ(ReadFile(Copy("source: {git: ../app}") / "Makefile"), "new\n");
+  EXPECT_THAT(Refusal(kSmallest + "source: {git: ../app, ref: v9}"),
+              HasSubstr("cannot check out 'v9'"));
+}
+
+TEST_F(Sources, CredentialsInAUrlAreNeitherStoredNorShown) {
+  const std::string text = kSmallest + "source: {git: 'file://me:hu@sh@/absent/a.git?token=hush'}";
+  EXPECT_EQ(Read(text).source().origin(), "file:///absent/a.git");
+  EXPECT_THAT(Refusal(text), AllOf(HasSubstr("cannot clone"), Not(HasSubstr("hu"))));
+  EXPECT_EQ(WithoutCredentials("https://example.org/a@b"), "https://example.org/a@b");
+}
+
+TEST_F(Sources, TheRevisionShowsChangesAndLeavesTheRepositoryAlone) {
+  EXPECT_EQ(Read(kSmallest).source().revision(), "");
+  const std::string commit = Shell(
+      "git init -q; git add Makefile; git commit -qm 1; git rev-parse HEAD; touch -d 2001-01-01 "
+      "Makefile",
+      folder);
+  const std::string index = ReadFile(folder / ".git/index");
+  EXPECT_EQ(Read(kSmallest).source().revision(), commit);
+  EXPECT_EQ(ReadFile(folder / ".git/index"), index);
+  Put(folder / "Makefile", "changed");
+  EXPECT_EQ(Read(kSmallest).source().revision(), commit + "-dirty");
+  Put(folder / "untracked/Makefile", "");
+  EXPECT_EQ(Read(kSmallest + "source: untracked").source().revision(), "");
+}
+
+TEST_F(Sources, InputsTravelOrNameTheirPlace) {
+  Put(folder / "decks/a.in", "deck");
+  const fs::path mesh = Put(top.path() / "mesh.h5", "");
+  const pb::Run run = Pack(kSmallest +
+                           "run: {inputs: [decks/a.in, {from: decks/, link: true}, {from: "
+                           "'{build}/big.in', as: in/b}, " +
+                           mesh.string() + "]}")
+                          .run();
+  EXPECT_EQ(run.inputs(0).name(), "a.in");
+  EXPECT_EQ(ReadFile(Unpacked(run.inputs(0).digest()) / "input"), "deck");
+  EXPECT_EQ(ReadFile(Unpacked(run.inputs(1).digest()) / "input/a.in"), "deck");
+  EXPECT_TRUE(run.inputs(1).link());
+  EXPECT_EQ(run.inputs(2).ShortDebugString(), R"(name: "in/b" build_path: "big.in")");
+  EXPECT_EQ(run.inputs(3).node_path(), mesh);
+  EXPECT_TRUE(run.inputs(3).link());
+}
+
+TEST_F(Sources, TheDefaultCMakeCommandPutsTheProgramWhereItIsAskedFor) {
+  Put(folder / "main.c", "int main(void) { return 0; }");
+  Put(folder / "CMakeLists.txt",
+      "cmake_minimum_required(VERSION 3.16)\nproject(a C)\nadd_executable(heat main.c)");
+  for (const char* path : {"heat", "my build/heat"}) {
+    EXPECT_TRUE(
+        IsProgram(Built(Pack("check: exit-code\nbuild: {executable: " + std::string(path) + "}"))))
+        << path;
+  }
+}
+
+TEST_F(Sources, TheDefaultCommandFitsTheBuildSystem) {
+  const auto command = [&] {
+    return Read("check: exit-code\nbuild: {executable: src/a}").build().command();
+  };
+  fs::remove(folder / "Makefile");
+  EXPECT_THAT(MessageOf<UserError>(command), HasSubstr("give `command`"));
+  Put(folder / "src/Makefile", "");
+  EXPECT_EQ(command(), "make -C src -j{jobs}");
+  Put(folder / "src/a.F90", "");
+  EXPECT_EQ(command(), "make -C src");
+  Put(folder / "configure", "#!/bin/sh");
+  EXPECT_EQ(command(), "./configure && make");
+  Put(folder / "meson.build", "");
+  Put(folder / "src/meson.build", "");
+  EXPECT_EQ(command(), "meson setup build && meson compile -C build -j {jobs}");
+}
+
+using Starter = Sources;
+
+TEST_F(Starter, FindsTheProgramOfEachBuildSystem) {
+  Put(folder / "Makefile",
+      "EXE = sim\r\n$(EXE): a.o \\\r\n b.o\r\n\t$(CC) $^ -o $@\r\n%.o: %.c\r\n\t$(CC) -c $< -o "
+      "$@\r\n");
+  EXPECT_THAT(SurveyProject(folder).executables, ElementsAre("sim"));
+  Put(folder / "configure.ac", "");
+  Put(folder / "src/Makefile.am", "bin_PROGRAMS = one heat");
+  EXPECT_THAT(SurveyProject(folder).executables, ElementsAre("src/heat", "sim", "src/one"));
+  Put(folder / "meson.build", "# executable('old')\nexe = executable('app', 'a.c')");
+  EXPECT_THAT(SurveyProject(folder).executables, ElementsAre("build/app"));
+  Put(folder / "CMakeLists.txt",
+      "project(Flow C)\nset(EXE ${PROJECT_NAME}2.0)\nadd_executable(${EXE} a.c)");
+  Put(folder / "src/CMakeLists.txt",
+      "add_executable(cli a.c)\nset_target_properties(cli PROPERTIES OUTPUT_NAME x)");
+  Put(folder / "tests/CMakeLists.txt", "add_executable(unit a.c)");
+  EXPECT_THAT(SurveyProject(folder).executables, ElementsAre("build/Flow2.0", "build/src/x"));
+  EXPECT_EQ(Read(StarterCampaign(folder)).build().executable(), "build/Flow2.0");
+}
+
+TEST_F(Starter, BuildsLooseSourcesWithOpenMp) {
+  fs::remove(folder / "Makefile");
+  Put(folder / "my main.c",
+      "#include <omp.h>\nint main(void) {\n#pragma omp parallel\n;\nreturn omp_get_thread_num(); "
+      "}");
+  const std::string text = StarterCampaign(folder);
+  EXPECT_THAT(text, HasSubstr("threads: 1"));
+  EXPECT_TRUE(IsProgram(Built(Pack(text))));
+}
+
+TEST_F(Starter, LoadsEvenForAnEmptyFolder) {
+  fs::remove(folder / "Makefile");
+  const std::string text = StarterCampaign(folder);
+  EXPECT_THAT(text, HasSubstr("A guess"));
+  EXPECT_EQ(Read(text).build().executable(), "program");
+}
+
+using Examples = Sources;
+const fs::path kExamples = QAAS_SOURCE_DIR "/configs/examples";
+
+TEST_F(Examples, EachLoadsAndChecksItsOutput) {
+  for (const char* file : {"heat/qaas.yaml", "nbody/qaas.yaml", "lz4.yaml", "lua.yaml"}) {
+    const CampaignRequest request{kExamples / file, {"source=" + folder.string()}, submitter};
+    EXPECT_EQ(CheckCampaign(request, ShippedFamilies()).checks_size(), 2) << file;
+  }
+}
+
+TEST_F(Examples, HeatGivesOneAnswerForAnyThreadCount) {
+  const fs::path heat =
+      Built(PackCampaign({kExamples / "heat/qaas.yaml", {}, submitter}, ShippedFamilies(), blobs));
+  const std::string command = " OMP_WAIT_POLICY=passive ./heat --size 50 --steps 100";
+  const std::string serial = Shell("OMP_NUM_THREADS=1" + command, heat.parent_path());
+  EXPECT_THAT(serial, testing::ContainsRegex("energy = [1-9]"));
+  EXPECT_EQ(Shell("OMP_NUM_THREADS=3" + command, heat.parent_path()), serial);
+}
+
+}  // namespace
+}  // namespace qaas
