@@ -1,0 +1,105 @@
+#include "aggregator/compare/speedups.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "aggregator/stats/averages.h"
+#include "aggregator/stats/signed_rank.h"
+
+namespace qaas {
+namespace {
+
+using Runs = std::vector<RunRecord>;
+
+Runs InPhase(Runs runs, pb::RoundTask::Phase phase) {
+  std::erase_if(runs, [&](const RunRecord& run) { return run.phase != phase; });
+  return runs;
+}
+
+Runs WithoutUnlessAll(Runs runs, bool RunRecord::* unwanted) {
+  if (!std::ranges::all_of(runs, unwanted)) std::erase_if(runs, std::mem_fn(unwanted));
+  return runs;
+}
+
+std::vector<double> PairedGains(const Runs& runs, const Runs& baseline_runs) {
+  std::vector<double> gains;
+  for (const RunRecord& run : runs) {
+    const auto other = std::ranges::lower_bound(baseline_runs, run.round, {}, &RunRecord::round);
+    if (other != baseline_runs.end() && other->round == run.round) {
+      gains.push_back(other->cost - run.cost);
+    }
+  }
+  return gains;
+}
+
+double CostWithoutDrift(const Runs& runs) {
+  std::vector<double> costs;
+  for (const RunRecord& run : runs) costs.push_back(run.cost - run.drift);
+  std::ranges::sort(costs);
+  return MiddleMean(costs);
+}
+
+// Wall time has no printed digits, and so no step.
+double PrintedStep(const Runs& runs) {
+  std::vector<double> steps;
+  for (const RunRecord& run : runs) {
+    if (run.result->metrics().empty()) return 0;
+    steps.push_back(run.result->metrics(0).resolution() / run.result->metrics(0).value());
+  }
+  return std::min(Median(steps), 1.0);
+}
+
+Speedup SpeedupOf(const Shift& shift, const Runs& runs, const Runs& baseline_runs, double margin) {
+  Speedup speedup;
+  speedup.estimate.set_value(std::exp(shift.value));
+  double rounding = 0;
+  const double step = PrintedStep(runs);
+  const double baseline_step = PrintedStep(baseline_runs);
+  if (std::max(step, baseline_step) > margin) {
+    speedup.coarse_step = std::max(step, baseline_step);
+    rounding = -std::log1p(-step / 2) - std::log1p(-baseline_step / 2);
+  }
+  if (shift.interval) {
+    speedup.estimate.set_low(std::exp(std::min(shift.interval->low, shift.value) - rounding));
+    speedup.estimate.set_high(std::exp(std::max(shift.interval->high, shift.value) + rounding));
+  }
+  return speedup;
+}
+
+}  // namespace
+
+Runs ReportedRuns(const VariantRecord& variant) {
+  return WithoutUnlessAll(variant.runs, &RunRecord::warm_up);
+}
+
+std::optional<Speedup> ConfirmedSpeedup(const VariantRecord& variant, const VariantRecord& baseline,
+                                        double margin) {
+  Runs runs = InPhase(variant.runs, pb::RoundTask::CONFIRMATION);
+  std::erase_if(runs, std::mem_fn(&RunRecord::cold_round));
+  const std::vector<double> gains = PairedGains(runs, baseline.runs);
+  if (gains.empty()) return std::nullopt;
+  Speedup speedup = SpeedupOf(EstimateShift(gains), runs, baseline.runs, margin);
+  speedup.evidence = pb::VariantReport::CONFIRMATION;
+  speedup.pairs = gains.size();
+  return speedup;
+}
+
+std::optional<Speedup> RaceSpeedup(const VariantRecord& variant, const VariantRecord& baseline,
+                                   double margin) {
+  const Runs runs = InPhase(ReportedRuns(variant), pb::RoundTask::RACE);
+  const std::vector<double> gains = PairedGains(runs, baseline.runs);
+  if (gains.empty()) return std::nullopt;
+  // The baseline is warm already in the others' first round, which would flatter it.
+  const Runs baseline_runs =
+      WithoutUnlessAll(InPhase(baseline.runs, pb::RoundTask::RACE), &RunRecord::cold_round);
+  Shift shift = EstimateShift(gains);
+  // Its own pairs would put each variant at the mercy of different runs of the baseline.
+  shift.value = CostWithoutDrift(baseline_runs) - CostWithoutDrift(runs);
+  Speedup speedup = SpeedupOf(shift, runs, baseline_runs, margin);
+  speedup.evidence = pb::VariantReport::RACE;
+  speedup.pairs = gains.size();
+  return speedup;
+}
+
+}  // namespace qaas

@@ -1,0 +1,31 @@
+// A variant's speed-up over the baseline, from its runs.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "aggregator/compare/campaign_record.h"
+
+namespace qaas {
+
+struct Speedup {
+  pb::Estimate estimate;
+  pb::VariantReport::Evidence evidence = pb::VariantReport::EVIDENCE_UNSPECIFIED;
+  std::size_t pairs = 0;
+  // The share of the metric that its last printed digit is, where that exceeds the margin. The
+  // interval then allows for the rounding.
+  std::optional<double> coarse_step;
+};
+
+// Without its warm-ups, unless it has no other run.
+std::vector<RunRecord> ReportedRuns(const VariantRecord& variant);
+
+// Both are absent where the two have no such rounds in common.
+std::optional<Speedup> ConfirmedSpeedup(const VariantRecord& variant, const VariantRecord& baseline,
+                                        double margin);
+// On one scale for all variants, whichever rounds they were in.
+std::optional<Speedup> RaceSpeedup(const VariantRecord& variant, const VariantRecord& baseline,
+                                   double margin);
+
+}  // namespace qaas

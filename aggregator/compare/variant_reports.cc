@@ -1,0 +1,159 @@
+#include "aggregator/compare/variant_reports.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "aggregator/compare/speedups.h"
+#include "aggregator/compare/wording.h"
+#include "aggregator/stats/averages.h"
+
+namespace qaas {
+namespace {
+
+void AddCompiler(const VariantRecord& variant, pb::VariantReport& row) {
+  row.set_compiler(variant.variant->compiler());
+  const pb::BuildResult& build =
+      variant.build != nullptr ? *variant.build : pb::BuildResult::default_instance();
+  if (variant.toolchain != nullptr) {
+    const pb::Toolchain& tools = *variant.toolchain;
+    const std::string& language = build.facts().link_language();
+    const pb::Tool* main = language == "fortran" ? &tools.fortran()
+                           : language == "cxx"   ? &tools.cxx()
+                                                 : &tools.c();
+    for (const pb::Tool* tool : {main, &tools.c(), &tools.cxx(), &tools.fortran()}) {
+      if (row.compiler_version().empty()) row.set_compiler_version(tool->version());
+    }
+  } else if (row.compiler().empty() && !build.flag_groups().empty()) {
+    const auto most = std::ranges::max_element(build.flag_groups(), {}, [](const auto& group) {
+      return group.step() == "link" ? 0 : group.file_count();
+    });
+    const Strings words = Split(most->compiler(), ' ');
+    if (!words.empty()) row.set_compiler(words.front());
+    if (words.size() > 1) row.set_compiler_version(words.back());
+  }
+}
+
+void AddBuild(const pb::BuildResult& build, pb::VariantReport& row) {
+  if (build.has_build_seconds()) row.set_build_seconds(build.build_seconds());
+  if (build.code_bytes() > 0) row.set_code_bytes(build.code_bytes());
+  row.set_relaxed_math(build.relaxed_math());
+  row.set_cached_compiles(build.cached_compiles());
+  *row.mutable_effective_flags() = build.flag_groups();
+  *row.mutable_notes() = build.notes();
+}
+
+void AddRuns(const pb::Campaign& campaign, const VariantRecord& variant, pb::VariantReport& row) {
+  for (const RunRecord& run : ReportedRuns(variant)) {
+    const pb::RunResult& result = *run.result;
+    pb::RunReport& report = *row.add_runs();
+    report.set_seconds(result.seconds());
+    report.set_metric(campaign.metrics().empty() ? result.seconds() : result.metrics(0).value());
+    if (result.has_max_rss_bytes()) report.set_max_rss_bytes(result.max_rss_bytes());
+    if (result.has_cpu_seconds()) report.set_cpu_seconds(result.cpu_seconds());
+    report.set_node(*run.node);
+    report.set_phase(run.phase);
+    report.set_round(run.round);
+    report.set_warm_up(run.warm_up);
+    report.set_cpus(result.cpus());
+    for (int i = 0; i < campaign.metrics_size(); ++i) {
+      (*report.mutable_metrics())[campaign.metrics(i).name()] = result.metrics(i).value();
+    }
+  }
+  for (const RunRecord& run : variant.runs) {
+    for (const std::string& finding : run.result->findings()) {
+      if (!Contains(row.notes(), finding)) row.add_notes(finding);
+    }
+  }
+}
+
+void AddMedians(const pb::Campaign& campaign, pb::VariantReport& row) {
+  const auto median = [&](const auto& figure) {
+    std::vector<double> values;
+    for (const pb::RunReport& run : row.runs()) values.push_back(figure(run));
+    return Median(values);
+  };
+  row.set_seconds(median([](const pb::RunReport& run) { return run.seconds(); }));
+  row.set_metric(median([](const pb::RunReport& run) { return run.metric(); }));
+  for (const pb::Metric& metric : campaign.metrics()) {
+    (*row.mutable_metrics())[metric.name()] =
+        median([&](const pb::RunReport& run) { return run.metrics().at(metric.name()); });
+  }
+}
+
+void AddSpeedup(const CampaignRecord& record, std::size_t index, double margin,
+                pb::VariantReport& row) {
+  const VariantRecord& baseline = record.variants[record.baseline];
+  if (!baseline.ok()) return;
+  if (index == record.baseline) {
+    row.mutable_speedup()->set_value(1);
+    return;
+  }
+  std::optional<Speedup> speedup;
+  // A confirmation that was stopped half way may have been stopped at a lucky moment.
+  if (record.complete) speedup = ConfirmedSpeedup(record.variants[index], baseline, margin);
+  if (!speedup) speedup = RaceSpeedup(record.variants[index], baseline, margin);
+  if (!speedup) return;
+  *row.mutable_speedup() = speedup->estimate;
+  row.set_evidence(speedup->evidence);
+  row.set_pairs(speedup->pairs);
+}
+
+// A twin shares the fate of the variant that ran in its stead.
+void AddStatus(const CampaignRecord& record, const VariantRecord& variant, pb::VariantReport& row) {
+  const VariantRecord& judged = variant.same_as ? record.variants[*variant.same_as] : variant;
+  row.set_status(judged.status);
+  row.set_reason(judged.reason);
+  row.set_log_tail(judged.log_tail);
+  if (judged.status == pb::VariantReport::STATUS_UNSPECIFIED) {
+    row.set_status(pb::VariantReport::SKIPPED);
+    row.set_reason(judged.build != nullptr ? "the campaign did not get as far as running it"
+                                           : "the campaign did not get as far as building it");
+  }
+  if (!variant.same_as) return;
+  row.set_same_as(judged.name());
+  if (judged.ok()) {
+    row.set_status(pb::VariantReport::SAME_CODE);
+  } else {
+    row.set_reason(fmt::format("same code as {}: {}", judged.name(), row.reason()));
+  }
+}
+
+pb::VariantReport ReportVariant(const pb::Campaign& campaign, const CampaignRecord& record,
+                                std::size_t index) {
+  const VariantRecord& variant = record.variants[index];
+  pb::VariantReport row;
+  row.set_name(variant.name());
+  row.set_flags(DescribeFlags(*variant.variant));
+  row.set_option_number(variant.option_number);
+  AddCompiler(variant, row);
+  AddStatus(record, variant, row);
+  if (variant.build != nullptr) AddBuild(*variant.build, row);
+  AddRuns(campaign, variant, row);
+  if (variant.ok()) {
+    AddMedians(campaign, row);
+    AddSpeedup(record, index, campaign.measure().margin(), row);
+  }
+  return row;
+}
+
+}  // namespace
+
+std::vector<pb::VariantReport> RankedVariants(const pb::Campaign& campaign,
+                                              const CampaignRecord& record,
+                                              const std::string& best) {
+  std::vector<pb::VariantReport> rows;
+  rows.reserve(record.variants.size());
+  for (std::size_t index = 0; index < record.variants.size(); ++index) {
+    rows.push_back(ReportVariant(campaign, record, index));
+  }
+  const auto place = [&](const pb::VariantReport& row) {
+    return std::tuple(row.name() != best, row.status(), -row.speedup().value());
+  };
+  std::stable_sort(rows.begin(), rows.end(),
+                   [&](const auto& a, const auto& b) { return place(a) < place(b); });
+  return rows;
+}
+
+}  // namespace qaas

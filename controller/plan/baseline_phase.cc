@@ -1,0 +1,75 @@
+#include <algorithm>
+
+#include "controller/plan/builds.h"
+#include "controller/plan/phases.h"
+#include "controller/plan/rounds.h"
+#include "controller/plan/timing.h"
+
+namespace qaas {
+namespace {
+
+constexpr double kFirstTimeoutSeconds = 4 * 3600;
+constexpr double kShortestTimeoutSeconds = 10;
+constexpr double kTimeoutMultiple = 10;
+// For the queue, while nothing is known of the project.
+constexpr double kGuessedSeconds = 60;
+
+bool BuildBaseline(CampaignState& state) {
+  const std::size_t index = state.roster->baseline();
+  const Entry& baseline = state.baseline();
+  if (baseline.undecided()) {
+    const pb::TaskResult* result = TakeBuild(state, index, state.ledger.history().size());
+    if (result == nullptr) {
+      ListBuild(state, index, kGuessedSeconds);
+      SetProgress(state, "baseline", "building " + baseline.name(), std::nullopt);
+      return false;
+    }
+    state.build_seconds = result->seconds();
+  }
+  if (!baseline.undecided()) {
+    EndForBaseline(state, "does not build");
+    return false;
+  }
+  state.representatives.emplace(baseline.build->identity(), index);
+  return true;
+}
+
+bool RunBaseline(CampaignState& state) {
+  if (PlayRounds(state, {.phase = pb::RoundTask::BASELINE})) return true;
+  if (state.plan.ending) return false;
+  const Entry& baseline = state.baseline();
+  if (baseline.runs.empty()) {
+    state.plan.tasks.back().set_estimated_seconds(kGuessedSeconds);
+    SetProgress(state, "baseline", "running " + baseline.name(), std::nullopt);
+  } else {
+    const std::size_t others = state.roster->size() - 1;
+    SetProgress(state, "baseline", "checking that " + baseline.name() + " repeats its answer",
+                RoundSeconds(state, {}) + BuildsSeconds(state, others, state.build_seconds) +
+                    (others > 0 ? RaceGuess(state, others) + AfterRaceGuess(state, {}) : 0));
+  }
+  return false;
+}
+
+}  // namespace
+
+bool PlanBaseline(CampaignState& state) {
+  const pb::Run& run = state.campaign.run();
+  state.run_timeout_seconds =
+      run.has_timeout_seconds() ? run.timeout_seconds() : kFirstTimeoutSeconds;
+  if (!BuildBaseline(state)) return false;
+  // The first run makes the reference, and the second is held to it.
+  for (int i = 0; i < 2; ++i) {
+    if (!RunBaseline(state)) return false;
+  }
+  if (!run.has_timeout_seconds()) {
+    state.run_timeout_seconds = kShortestTimeoutSeconds;
+    for (const RunRecord& own : state.baseline().runs) {
+      state.run_timeout_seconds =
+          std::max(state.run_timeout_seconds, kTimeoutMultiple * own.result->seconds());
+    }
+  }
+  ReserveForConfirmation(state);
+  return true;
+}
+
+}  // namespace qaas

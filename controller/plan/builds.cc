@@ -1,0 +1,113 @@
+#include "controller/plan/builds.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "toolchain/recipes.h"
+
+namespace qaas {
+namespace {
+
+bool IsPilot(const Entry& entry, std::size_t index) {
+  return entry.preset_compiler != nullptr && entry.preset_compiler->pilot == index;
+}
+
+std::string NameWithVersion(const pb::Toolchain& toolchain) {
+  for (const Language language : kLanguages) {
+    if (!ToolOf(toolchain, language).path().empty()) return Describe(ToolOf(toolchain, language));
+  }
+  return toolchain.name();
+}
+
+std::string KeyOf(const Entry& entry, std::size_t index) {
+  if (IsPilot(entry, index)) {
+    const auto& candidates = entry.preset_compiler->surveyed->candidates();
+    for (int i = 1; i < candidates.size(); ++i) {
+      if (entry.toolchain == &candidates[i]) return fmt::format("rebuild-{}/{}", i, entry.name());
+    }
+  }
+  return "build/" + entry.name();
+}
+
+void Record(const pb::BuildResult& build, Entry& entry) {
+  entry.build = &build;
+  if (build.status() == pb::BuildResult::BUILT) return;
+  entry.status = build.status() == pb::BuildResult::SKIPPED     ? pb::VariantReport::SKIPPED
+                 : build.status() == pb::BuildResult::TIMED_OUT ? pb::VariantReport::TIMED_OUT
+                                                                : pb::VariantReport::BUILD_FAILED;
+  entry.reason = build.reason();
+  entry.log_tail = build.log_tail();
+}
+
+const pb::TaskResult* TakePilotBuild(CampaignState& state, std::size_t index, std::size_t length) {
+  const Entry& pilot = state.entry(index);
+  PresetCompiler& compiler = *pilot.preset_compiler;
+  const pb::TaskResult* newest = nullptr;
+  Strings failures;
+  for (const pb::Toolchain& candidate : compiler.surveyed->candidates()) {
+    state.roster->UseCandidate(compiler, candidate);
+    const pb::TaskResult* result = state.ledger.Take(KeyOf(pilot, index), length);
+    if (result == nullptr) return nullptr;
+    if (result->build().status() == pb::BuildResult::BUILT) {
+      if (!failures.empty()) {
+        state.record.notes.push_back(
+            fmt::format("{} was used, since this project did not build with {}.",
+                        NameWithVersion(candidate), Join(failures, " or ")));
+      }
+      compiler.pilot.reset();
+      return result;
+    }
+    if (newest == nullptr) newest = result;
+    failures.push_back(
+        fmt::format("{} ({})", NameWithVersion(candidate), result->build().reason()));
+  }
+  state.roster->UseCandidate(compiler, compiler.surveyed->candidates(0));
+  for (const std::size_t other : compiler.variants) {
+    state.entry(other).Skip(
+        fmt::format("{} did not build with {}", pilot.name(), Join(failures, " or ")));
+  }
+  compiler.pilot.reset();
+  return newest;
+}
+
+template <typename Map>
+bool SameSettings(const Map& a, const Map& b) {
+  return a.size() == b.size() && std::all_of(a.begin(), a.end(), [&](const auto& setting) {
+           const auto other = b.find(setting.first);
+           return other != b.end() && other->second == setting.second;
+         });
+}
+
+}  // namespace
+
+const pb::TaskResult* TakeBuild(CampaignState& state, std::size_t index, std::size_t length) {
+  Entry& entry = state.entry(index);
+  const pb::TaskResult* result = IsPilot(entry, index)
+                                     ? TakePilotBuild(state, index, length)
+                                     : state.ledger.Take(KeyOf(entry, index), length);
+  if (result != nullptr) Record(result->build(), entry);
+  return result;
+}
+
+void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds) {
+  const Entry& entry = state.entry(index);
+  std::string title = "build " + entry.name();
+  if (IsPilot(entry, index)) title += " with " + NameWithVersion(*entry.toolchain);
+  pb::Task& task = state.AddTask(KeyOf(entry, index), std::move(title), estimated_seconds);
+  task.add_input_digests(state.campaign.source().digest());
+  for (const pb::Input& input : state.campaign.build().inputs()) {
+    if (!input.digest().empty()) task.add_input_digests(input.digest());
+  }
+
+  pb::BuildTask& build = *task.mutable_build();
+  *build.mutable_recipe() = state.roster->RecipeOf(index);
+  const Entry& baseline = state.baseline();
+  if (baseline.build != nullptr && !baseline.build->facts().languages().empty()) {
+    *build.mutable_facts() = baseline.build->facts();
+  }
+  build.set_configured_as_baseline(SameSettings(entry.variant->vars(), baseline.variant->vars()) &&
+                                   SameSettings(entry.variant->env(), baseline.variant->env()));
+}
+
+}  // namespace qaas

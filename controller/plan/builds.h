@@ -1,0 +1,15 @@
+// The build of one variant, which for a pilot means one with each candidate until one succeeds.
+#pragma once
+
+#include <cstddef>
+
+#include "controller/plan/campaign_state.h"
+
+namespace qaas {
+
+// Takes its result from the first `length` of the history, and returns it. Null if it is not there.
+const pb::TaskResult* TakeBuild(CampaignState& state, std::size_t index, std::size_t length);
+// Lists the task that TakeBuild lacked.
+void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds);
+
+}  // namespace qaas

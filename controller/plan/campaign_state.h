@@ -1,0 +1,58 @@
+// What the phases build up as they go over the history again.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "aggregator/compare/campaign_record.h"
+#include "aggregator/stats/race_table.h"
+#include "controller/plan/ledger.h"
+#include "controller/plan/planner.h"
+#include "controller/plan/roster.h"
+
+namespace qaas {
+
+struct CampaignState {
+  const pb::Campaign& campaign;
+  const Families& families;
+  Ledger ledger;
+  Plan plan;
+  // Its variants are in the roster until the report is made.
+  CampaignRecord record;
+  // From the survey on.
+  std::optional<Roster> roster;
+
+  // Of the baseline's build task.
+  double build_seconds = 0;
+  // What a round's task takes for each run, besides the run.
+  double run_overhead_seconds = 0;
+  // Of the budget, kept back for the confirmation.
+  double reserved_seconds = 0;
+
+  std::string reference_digest;
+  double run_timeout_seconds = 0;
+  std::uint32_t rounds_played = 0;
+
+  // The variant that runs for each identity.
+  std::unordered_map<std::string, std::size_t> representatives;
+  // Built, with code of their own, and not raced yet.
+  std::vector<std::size_t> newcomers;
+  // Still in the race. The baseline runs beside them, and is never one of them.
+  std::vector<std::size_t> contenders;
+  RaceTable table;
+  bool combined = false;
+
+  Entry& entry(std::size_t index) { return (*roster)[index]; }
+  const Entry& entry(std::size_t index) const { return (*roster)[index]; }
+  const Entry& baseline() const { return entry(roster->baseline()); }
+
+  // Lists a task, for the survey's class of node.
+  pb::Task& AddTask(std::string key, std::string title, double estimated_seconds);
+  void End(pb::Ending::Kind kind, std::string message);
+};
+
+}  // namespace qaas

@@ -1,0 +1,96 @@
+#include "controller/plan/judge.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <tuple>
+
+#include "aggregator/stats/signed_rank.h"
+
+namespace qaas {
+
+Judge::Judge(const CampaignState& state)
+    : state_(state),
+      margin_(std::log1p(state.campaign.measure().margin())),
+      noise_(state.table.Noise()) {
+  if (noise_) clear_multiple_ = state.table.ClearMultiple();
+  const std::size_t baseline = state.roster->baseline();
+  if (state.table.RunsOf(baseline) > 0) baseline_ = {state.table.StandingOf(baseline), baseline};
+}
+
+std::vector<Placed> Judge::Rank(const std::vector<std::size_t>& variants) const {
+  std::vector<Placed> ranked;
+  ranked.reserve(variants.size());
+  for (const std::size_t index : variants) {
+    if (state_.entry(index).ok() && state_.table.RunsOf(index) > 0) {
+      ranked.push_back({state_.table.StandingOf(index), index});
+    }
+  }
+  std::sort(ranked.begin(), ranked.end(), [](const Placed& a, const Placed& b) {
+    return a.cost != b.cost ? a.cost < b.cost : a.index < b.index;
+  });
+  return ranked;
+}
+
+std::vector<Placed> Judge::RankAll() const {
+  std::vector<std::size_t> all(state_.roster->size());
+  std::iota(all.begin(), all.end(), 0);
+  std::erase(all, state_.roster->baseline());
+  return Rank(all);
+}
+
+double Judge::StandardError(const Placed& a, const Placed& b) const {
+  // Only the rounds that both were in tell them apart.
+  return noise_.value_or(0) * std::sqrt(2 / double(std::min(a.runs, b.runs)));
+}
+
+bool Judge::CannotBeat(const Placed& variant, const Placed& leader) const {
+  return variant.lenient_cost - leader.cost + margin_ >=
+         clear_multiple_ * StandardError(variant, leader);
+}
+
+bool Judge::Behind(const Placed& variant, const Placed& leader) const {
+  return variant.lenient_cost - leader.cost > margin_ && CannotBeat(variant, leader);
+}
+
+double Judge::RunsToSettle(const Placed& variant, const Placed& leader) const {
+  const double gap = std::max(variant.lenient_cost - leader.cost, 0.0) + margin_;
+  return 2 * std::pow(clear_multiple_ * noise_.value() / std::max(gap, 1e-6), 2);
+}
+
+const Placed& Judge::Prefer(const std::vector<Placed>& ranked) const {
+  const Placed& leader = ranked.front();
+  const auto gains = [&](const Placed& variant) { return baseline_.cost - variant.cost > margin_; };
+  // A preference must not turn a win into a tie.
+  const auto eligible = [&](const Placed& variant) {
+    return !Behind(variant, leader) && gains(variant) == gains(leader);
+  };
+  const auto relaxed = [&](const Placed& variant) {
+    return state_.entry(variant.index).relaxed_math();
+  };
+  const auto strict = std::ranges::find_if(
+      ranked, [&](const Placed& variant) { return eligible(variant) && !relaxed(variant); });
+  const Placed& fastest = strict != ranked.end() ? *strict : leader;
+
+  // Saving a flag is not worth a loss that is likely, even if it is not proven.
+  const Placed* simplest = &fastest;
+  const auto flags = [&](const Placed& of) { return FlagCount(*state_.entry(of.index).variant); };
+  for (const Placed& variant : ranked) {
+    if (eligible(variant) && relaxed(variant) == relaxed(fastest) &&
+        variant.cost - fastest.cost <= margin_ && flags(variant) < flags(*simplest)) {
+      simplest = &variant;
+    }
+  }
+  return *simplest;
+}
+
+std::size_t Judge::PairsToConfirm(const Placed& challenger) const {
+  if (!noise_) return kMostPairs;
+  // The race flatters the gain, and the interval should be well clear of 1.
+  const double gain = std::abs(baseline_.cost - challenger.cost);
+  const std::size_t pairs = PairsToResolve(std::max(margin_, gain / 3), *noise_);
+  const bool stalls = state_.table.largest_residual() > gain / 2 && *noise_ > margin_ / 2;
+  return stalls ? std::max(pairs, kPairsToOutweighAStall) : pairs;
+}
+
+}  // namespace qaas

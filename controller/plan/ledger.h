@@ -1,0 +1,41 @@
+// A campaign's history, and a clock that shows the working time as of the results taken so far.
+// A decision that reads this clock comes out the same however much history follows it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "controller/plan/planner.h"
+
+namespace qaas {
+
+class Ledger {
+ public:
+  explicit Ledger(const History& history);
+
+  const History& history() const { return history_; }
+  // Null if the task has not succeeded; or not within the first `length` results.
+  const pb::TaskResult* Take(const std::string& key);
+  const pb::TaskResult* Take(const std::string& key, std::size_t length);
+  // The first task that could not be done, or null.
+  const pb::CompletedTask* first_error() const { return first_error_; }
+
+  // The length of history that holds all that was taken.
+  std::size_t position() const { return position_; }
+  void AdvanceTo(std::size_t length);
+  // Time in which at least one task was working.
+  double WorkedWithin(std::size_t length) const { return worked_[length]; }
+  double Worked() const { return worked_[position_]; }
+
+ private:
+  const History& history_;
+  std::unordered_map<std::string_view, std::size_t> index_by_key_;
+  std::vector<double> worked_;
+  const pb::CompletedTask* first_error_ = nullptr;
+  std::size_t position_ = 0;
+};
+
+}  // namespace qaas

@@ -1,0 +1,22 @@
+// Each phase takes its results from the ledger and returns true; or it lists the tasks that it
+// still needs, or ends the campaign, and returns false.
+#pragma once
+
+#include "controller/plan/campaign_state.h"
+
+namespace qaas {
+
+// Makes the roster.
+bool PlanSurvey(CampaignState& state);
+// Builds the baseline, makes the reference, and holds the baseline to it.
+bool PlanBaseline(CampaignState& state);
+// Builds what is not built yet, and finds the newcomers.
+bool PlanBuilds(CampaignState& state);
+// Races the newcomers and the contenders.
+bool PlanRace(CampaignState& state);
+// Adds variants that combine the options that gained. Needs no task.
+bool PlanCombinations(CampaignState& state);
+// Chooses the challenger, and runs it afresh against the baseline.
+bool PlanConfirmation(CampaignState& state);
+
+}  // namespace qaas

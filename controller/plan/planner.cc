@@ -1,0 +1,81 @@
+#include "controller/plan/planner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "aggregator/compare/report.h"
+#include "controller/plan/best_build.h"
+#include "controller/plan/phases.h"
+#include "controller/plan/redaction.h"
+
+namespace qaas {
+namespace {
+
+constexpr std::array kPhases = {PlanSurvey,       PlanBaseline, PlanBuilds, PlanRace,
+                                PlanCombinations, PlanBuilds,   PlanRace,   PlanConfirmation};
+
+void Replay(CampaignState& state) {
+  if (std::ranges::all_of(kPhases, [&](const auto& phase) { return phase(state); })) {
+    state.End(pb::Ending::VERDICT, "");
+  } else if (const pb::CompletedTask* failed = state.ledger.first_error()) {
+    state.End(pb::Ending::NOT_MEASURED,
+              fmt::format("the task '{}' could not be done: {}", failed->task().title(),
+                          failed->result().error()));
+  }
+}
+
+}  // namespace
+
+Plan PlanCampaign(const pb::Campaign& campaign, const Families& families, const History& history) {
+  CampaignState state{campaign, families, Ledger(history)};
+  Replay(state);
+  if (auto& ending = state.plan.ending; ending && !ending->message().empty()) {
+    ending->set_message(ReportRedactor(campaign).Redact(ending->message()));
+  }
+  return std::move(state.plan);
+}
+
+pb::Report ReportCampaign(const pb::Campaign& campaign, const Families& families,
+                          const History& history) {
+  CampaignState state{campaign, families, Ledger(history)};
+  Replay(state);
+  CampaignRecord& record = state.record;
+  const std::optional<pb::Ending>& ending = state.plan.ending;
+  record.complete = ending && ending->kind() == pb::Ending::VERDICT;
+  record.problem = ending ? ending->message() : "the campaign has not run to its end";
+  record.noise = state.table.Noise();
+  if (!history.empty()) record.working_seconds = state.ledger.WorkedWithin(history.size());
+  if (state.roster) {
+    record.baseline = state.roster->baseline();
+    for (std::size_t index = 0; index < state.roster->size(); ++index) {
+      record.variants.push_back(state.entry(index));
+    }
+  }
+
+  pb::Report report = MakeReport(campaign, record);
+  if (report.has_verdict()) {
+    *report.mutable_best_build() =
+        BestBuildOf(campaign, *state.roster, state.roster->Find(report.verdict().best()).value());
+  }
+  RedactReport(ReportRedactor(campaign), report);
+  return report;
+}
+
+pb::Preview PreviewCampaign(const pb::Campaign& campaign, const Families& families,
+                            const pb::SurveyResult& survey) {
+  const Roster roster(campaign, families, survey);
+  pb::Preview preview;
+  *preview.mutable_survey() = survey;
+  preview.set_may_grow(roster.may_grow());
+  for (std::size_t index = 0; index < roster.size(); ++index) {
+    pb::PlannedVariant& planned = *preview.add_variants();
+    *planned.mutable_recipe() = roster.RecipeOf(index);
+    planned.set_baseline(index == roster.baseline());
+    planned.set_problem(roster[index].reason);
+  }
+  return preview;
+}
+
+}  // namespace qaas

@@ -1,0 +1,178 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <utility>
+
+#include "aggregator/compare/wording.h"
+#include "controller/plan/judge.h"
+#include "controller/plan/phases.h"
+#include "controller/plan/rounds.h"
+#include "controller/plan/timing.h"
+
+namespace qaas {
+namespace {
+
+using Indexes = std::vector<std::size_t>;
+
+constexpr std::size_t kMostRounds = 20;
+// A race never costs more than ten runs each would, but a small field may use some more.
+constexpr std::size_t kRunsEach = 10;
+constexpr std::size_t kSmallestAllowance = 60;
+// The field is halved once the allowance holds fewer than this many rounds of it.
+constexpr std::size_t kRoundsBetweenHalvings = 6;
+// From here on, one bad run has no weight in a variant's standing.
+constexpr std::size_t kRobustRuns = 4;
+constexpr std::size_t kFewestDegreesOfFreedom = 3;
+
+// Those for whose first run the budget has time, beside `running`.
+Indexes Admit(CampaignState& state, const Indexes& running) {
+  Indexes admitted;
+  double seconds = RoundSeconds(state, running);
+  for (const std::size_t index : std::exchange(state.newcomers, {})) {
+    seconds += RunSeconds(state, index);
+    if (seconds <= BudgetLeftToRace(state)) {
+      admitted.push_back(index);
+    } else {
+      state.entry(index).SkipForBudget("run");
+    }
+  }
+  return admitted;
+}
+
+// Leaves the contenders best first, and returns their standings.
+std::vector<Placed> DropOutpaced(CampaignState& state, const Judge& judge, bool may_drop) {
+  const std::vector<Placed> ranked = judge.Rank(state.contenders);
+  std::vector<Placed> kept;
+  state.contenders.clear();
+  for (const Placed& variant : ranked) {
+    if (may_drop && judge.Behind(variant, ranked.front())) {
+      state.entry(variant.index).outpaced = true;
+    } else {
+      kept.push_back(variant);
+      state.contenders.push_back(variant.index);
+    }
+  }
+  return kept;
+}
+
+bool Settled(const CampaignState& state, const Judge& judge, const std::vector<Placed>& ranked) {
+  // The confirmation is sized by the noise, so even a lone contender runs until that is known.
+  if (state.table.degrees_of_freedom() < kFewestDegreesOfFreedom) return false;
+  const auto beaten = [&](const Placed& variant) { return judge.CannotBeat(variant, ranked[0]); };
+  const auto behind_baseline = [&](const Placed& variant) {
+    return variant.runs >= kRobustRuns && judge.Behind(variant, judge.baseline());
+  };
+  return std::all_of(ranked.begin() + 1, ranked.end(), beaten) ||
+         std::ranges::all_of(ranked, behind_baseline);
+}
+
+void Halve(Indexes& contenders) { contenders.resize((contenders.size() + 1) / 2); }
+
+// Returns whether there is time for another round.
+bool FitBudget(CampaignState& state) {
+  while (state.contenders.size() > 2 &&
+         2 * RoundSeconds(state, state.contenders) > BudgetLeftToRace(state)) {
+    Halve(state.contenders);
+    state.record.race_cut_by_budget = true;
+  }
+  if (RoundSeconds(state, state.contenders) <= BudgetLeftToRace(state)) return true;
+  state.record.race_cut_by_budget = true;
+  return false;
+}
+
+double SecondsLeft(const CampaignState& state, std::size_t played, std::size_t allowance) {
+  const double round = RoundSeconds(state, state.contenders);
+  if (played < 2) {
+    return std::max(round, RaceGuess(state, state.contenders.size()) - double(played) * round) +
+           AfterRaceGuess(state, std::nullopt);
+  }
+  const Judge judge(state);
+  const std::vector<Placed> ranked = judge.Rank(state.contenders);
+  double longest = 1;
+  double runs = 0;
+  for (const Placed& variant : std::span(ranked).subspan(1)) {
+    const double rounds = std::clamp(judge.RunsToSettle(variant, ranked[0]) - double(variant.runs),
+                                     1.0, double(kMostRounds - played));
+    longest = std::max(longest, rounds);
+    runs += rounds;
+  }
+  runs = std::min(runs + longest, double(allowance)) + longest;
+  return runs * round / double(ranked.size() + 1) +
+         AfterRaceGuess(state, judge.PairsToConfirm(ranked[0]));
+}
+
+bool Race(CampaignState& state) {
+  const Indexes admitted = Admit(state, state.contenders);
+  if (admitted.empty()) return true;
+  Indexes& contenders = state.contenders;
+  contenders.insert(contenders.end(), admitted.begin(), admitted.end());
+  std::size_t allowance = std::max(kRunsEach * contenders.size(), kSmallestAllowance);
+  for (std::size_t round = 1;; ++round) {
+    if (!PlayRounds(state, {.others = contenders})) {
+      if (state.plan.ending) return false;
+      SetProgress(
+          state, "race",
+          fmt::format("round {}, {} left", round, CountOf(contenders.size() + 1, "variant")),
+          SecondsLeft(state, round - 1, allowance));
+      return false;
+    }
+    allowance -= contenders.size();
+    const Judge judge(state);
+    const std::vector<Placed> ranked = DropOutpaced(state, judge, round >= 2);
+    if (ranked.empty() || round == kMostRounds || (round >= 2 && Settled(state, judge, ranked))) {
+      return true;
+    }
+    if (round >= kRobustRuns && contenders.size() > 2 &&
+        allowance < kRoundsBetweenHalvings * contenders.size()) {
+      Halve(contenders);
+    }
+    if (allowance < contenders.size() || !FitBudget(state)) return true;
+  }
+}
+
+// A warm-up round, then `measure.rounds`. Of those that have had theirs, only the leader runs on.
+bool RunFixedRounds(CampaignState& state) {
+  Indexes running = state.contenders;
+  running.resize(std::min<std::size_t>(running.size(), 1));
+  const Indexes admitted = Admit(state, running);
+  if (admitted.empty() && state.combined) return true;
+  running.insert(running.end(), admitted.begin(), admitted.end());
+  state.contenders.insert(state.contenders.end(), admitted.begin(), admitted.end());
+
+  const std::size_t rounds = state.campaign.measure().rounds();
+  bool warm_up = !admitted.empty();
+  for (std::size_t done = 0; done < rounds; warm_up = false) {
+    const double seconds = RoundSeconds(state, running);
+    const double wanted = warm_up ? 1 : double(rounds - done);
+    const double affordable = std::min(wanted, std::floor(BudgetLeftToRace(state) / seconds));
+    if (affordable < 1 && !warm_up) {
+      state.record.race_cut_by_budget = true;
+      break;
+    }
+    const auto played = PlayRounds(
+        state,
+        {.others = running, .rounds = std::size_t(std::max(affordable, 1.0)), .warm_up = warm_up});
+    if (!played) {
+      if (state.plan.ending) return false;
+      SetProgress(state, "race",
+                  warm_up ? "warming up" : fmt::format("round {} of {}", done + 1, rounds),
+                  double(rounds - done + (warm_up ? 1 : 0)) * seconds +
+                      AfterRaceGuess(state, std::nullopt));
+      return false;
+    }
+    done += *played;
+    std::erase_if(running, [&](std::size_t index) { return !state.entry(index).ok(); });
+  }
+  DropOutpaced(state, Judge(state), state.table.Noise().has_value());
+  return true;
+}
+
+}  // namespace
+
+bool PlanRace(CampaignState& state) {
+  return state.campaign.measure().has_rounds() ? RunFixedRounds(state) : Race(state);
+}
+
+}  // namespace qaas

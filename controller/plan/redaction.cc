@@ -1,0 +1,99 @@
+#include "controller/plan/redaction.h"
+
+#include "toolchain/task_environment.h"
+
+namespace qaas {
+namespace {
+
+void Hide(const Redactor& redactor, std::string* text) { *text = redactor.Redact(*text); }
+
+void Hide(const Redactor& redactor, google::protobuf::RepeatedPtrField<std::string>* texts) {
+  for (std::string& text : *texts) Hide(redactor, &text);
+}
+
+void Hide(const Redactor& redactor, pb::Flags* flags) {
+  for (auto* words : {flags->mutable_all(), flags->mutable_c(), flags->mutable_cxx(),
+                      flags->mutable_fortran(), flags->mutable_link(), flags->mutable_add()}) {
+    Hide(redactor, words);
+  }
+}
+
+template <typename Owner>
+void HideInScript(const Redactor& redactor, Owner& owner) {
+  if (owner.has_setup()) Hide(redactor, owner.mutable_setup()->mutable_script());
+}
+
+// The literal values of a script's NAME=value words. The controller may not run it to find more.
+std::multimap<std::string, std::string> AssignmentsIn(std::string_view script) {
+  constexpr std::string_view kBetweenWords = " \t\r\n;";
+  std::multimap<std::string, std::string> assignments;
+  for (std::size_t equals = 0; (equals = script.find('=')) != script.npos;) {
+    const std::string_view before = script.substr(0, equals);
+    const std::string_view name = before.substr(before.find_last_of(kBetweenWords) + 1);
+    script.remove_prefix(equals + 1);
+    const bool quoted = script.starts_with('"') || script.starts_with('\'');
+    const std::string_view value = quoted ? script.substr(1, script.find(script.front(), 1) - 1)
+                                          : script.substr(0, script.find_first_of(kBetweenWords));
+    if (!value.starts_with('$')) assignments.emplace(name, value);
+  }
+  return assignments;
+}
+
+void Hide(const Redactor& redactor, pb::BestBuild* best) {
+  Hide(redactor, best->mutable_build_command());
+  pb::VariantFile& file = *best->mutable_variant_file();
+  HideInScript(redactor, file);
+  for (pb::CompilerChoice& compiler : *file.mutable_compilers()) HideInScript(redactor, compiler);
+  pb::Variant& variant = *file.mutable_variant();
+  if (variant.has_flags()) Hide(redactor, variant.mutable_flags());
+  for (pb::FileRule& rule : *variant.mutable_files()) Hide(redactor, rule.mutable_flags());
+  for (auto* settings : {variant.mutable_env(), variant.mutable_vars()}) {
+    for (auto& setting : *settings) Hide(redactor, &setting.second);
+  }
+}
+
+}  // namespace
+
+Redactor ReportRedactor(const pb::Campaign& campaign) {
+  Environment secrets;
+  const auto add = [&](const auto& settings) {
+    for (const auto& [name, value] : settings) {
+      // One name may have a different value in each variant.
+      if (LooksSecret(name)) secrets[value + " " + name] = value;
+    }
+  };
+  add(campaign.build().env());
+  add(campaign.run().env());
+  add(AssignmentsIn(campaign.setup().script()));
+  for (const pb::CompilerChoice& compiler : campaign.compilers()) {
+    add(AssignmentsIn(compiler.setup().script()));
+  }
+  for (const pb::Variant& variant : campaign.variants()) {
+    add(variant.env());
+    add(variant.vars());
+  }
+  return RedactorFor(campaign, secrets);
+}
+
+void RedactReport(const Redactor& redactor, pb::Report& report) {
+  pb::CampaignSummary& summary = *report.mutable_campaign();
+  for (std::string* text : {summary.mutable_source(), summary.mutable_build_command(),
+                            summary.mutable_run_command(), report.mutable_problem()}) {
+    Hide(redactor, text);
+  }
+  Hide(redactor, summary.mutable_checks());
+  if (report.has_verdict()) Hide(redactor, report.mutable_verdict()->mutable_notes());
+  for (pb::VariantReport& row : *report.mutable_variants()) {
+    for (std::string* text : {row.mutable_flags(), row.mutable_reason(), row.mutable_log_tail()}) {
+      Hide(redactor, text);
+    }
+    Hide(redactor, row.mutable_notes());
+    for (pb::FlagGroup& group : *row.mutable_effective_flags()) {
+      Hide(redactor, group.mutable_flags());
+      Hide(redactor, group.mutable_removed());
+    }
+  }
+  if (report.has_best_build()) Hide(redactor, report.mutable_best_build());
+}
+
+}  // namespace qaas

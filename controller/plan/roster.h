@@ -1,0 +1,89 @@
+// A campaign's variants: its own, those of its presets, and those that later phases add.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "aggregator/compare/campaign_record.h"
+#include "toolchain/families.h"
+
+namespace qaas {
+
+// A compiler that presets expand over.
+struct PresetCompiler {
+  const pb::SurveyResult::Compiler* surveyed = nullptr;
+  // In the roster.
+  std::vector<std::size_t> variants;
+  // The variant whose build picks among several candidates, until it has.
+  std::optional<std::size_t> pilot;
+};
+
+struct Entry : VariantRecord {
+  // Both are set for a preset's variant.
+  PresetCompiler* preset_compiler = nullptr;
+  FlagSet set;
+  // The nodes on which it is warm.
+  Strings nodes;
+  // Of one run.
+  std::optional<double> typical_seconds;
+  // The race found it clearly behind.
+  bool outpaced = false;
+
+  bool undecided() const { return status == pb::VariantReport::STATUS_UNSPECIFIED; }
+  void Skip(std::string why);
+  void SkipForBudget(std::string_view missed);
+};
+
+class Roster {
+ public:
+  // Points into all three. Throws UserError for a name that is taken, or an unknown baseline.
+  Roster(const pb::Campaign& campaign, const Families& families, const pb::SurveyResult& survey);
+  Roster(const Roster&) = delete;
+  Roster& operator=(const Roster&) = delete;
+
+  std::size_t size() const { return entries_.size(); }
+  Entry& operator[](std::size_t index) { return entries_[index]; }
+  const Entry& operator[](std::size_t index) const { return entries_[index]; }
+  std::optional<std::size_t> Find(const std::string& name) const;
+  std::size_t baseline() const { return baseline_; }
+  std::deque<PresetCompiler>& preset_compilers() { return preset_compilers_; }
+  const pb::Machine& machine() const { return survey_.machine(); }
+
+  pb::Recipe RecipeOf(std::size_t index) const;
+  // Spells the compiler's variants for this one of its candidates.
+  void UseCandidate(const PresetCompiler& compiler, const pb::Toolchain& toolchain);
+  // Absent if there is a variant of that name already.
+  std::optional<std::size_t> AddSet(PresetCompiler& compiler, const pb::Toolchain& toolchain,
+                                    const FlagSet& set);
+  bool may_grow() const { return may_grow_; }
+
+ private:
+  Entry& Add(const pb::Variant& variant);
+  void AddExplicit(const pb::Variant& variant);
+  void AddPresets(const pb::Campaign& campaign, const pb::SurveyResult::Compiler& surveyed);
+  const pb::SurveyResult::Compiler& Named(const std::string& name);
+  std::string UnknownBaseline(const pb::Campaign& campaign) const;
+
+  const Families& families_;
+  const pb::SurveyResult& survey_;
+  std::map<std::string, const pb::SurveyResult::Compiler*> named_;
+  std::deque<PresetCompiler> preset_compilers_;
+  std::deque<pb::Variant> made_;
+  std::vector<Entry> entries_;
+  std::unordered_map<std::string, std::size_t> index_by_name_;
+  std::map<std::string, std::uint32_t> options_by_compiler_;
+  std::size_t baseline_ = 0;
+  bool may_grow_ = false;
+};
+
+// Its own, then those of its file rules; each once.
+Strings CompilersOf(const pb::Variant& variant);
+// Of all its flags, those of file rules too.
+std::size_t FlagCount(const pb::Variant& variant);
+
+}  // namespace qaas

@@ -1,0 +1,188 @@
+#include "controller/plan/rounds.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+
+#include "aggregator/compare/wording.h"
+#include "controller/plan/timing.h"
+
+namespace qaas {
+namespace {
+
+// An interrupted task is done again, so it must hold little.
+constexpr double kBatchSeconds = 0.25;
+constexpr std::uint64_t kPaddings = 4096;
+constexpr std::size_t kOutputLines = 20;
+
+const char* NameOf(pb::RoundTask::Phase phase) {
+  if (phase == pb::RoundTask::BASELINE) return "baseline";
+  return phase == pb::RoundTask::RACE ? "race" : "confirmation";
+}
+
+// The standard fixes mt19937_64's output, but not that of std::shuffle or the distributions.
+void Shuffle(std::mt19937_64& random, std::size_t entrants, pb::RoundTask::Round& round) {
+  for (std::size_t i = 0; i < entrants; ++i) {
+    round.add_order(i);
+    round.mutable_order()->SwapElements(int(i), int(random() % (i + 1)));
+  }
+  round.set_padding_bytes(random() % kPaddings);
+}
+
+void ListRounds(CampaignState& state, const RoundRequest& request, std::string key) {
+  const double seconds = RoundSeconds(state, request.others);
+  const auto rounds =
+      std::size_t(std::clamp(kBatchSeconds / std::max(seconds, 1e-3), 1.0, double(request.rounds)));
+  std::vector<std::size_t> entrants = request.others;
+  entrants.insert(entrants.begin(), state.roster->baseline());
+
+  const std::uint32_t first = state.rounds_played + 1;
+  const std::string numbers = rounds == 1
+                                  ? fmt::format("round {}", first)
+                                  : fmt::format("rounds {} to {}", first, first + rounds - 1);
+  pb::Task& task = state.AddTask(std::move(key),
+                                 fmt::format("{}, {}: {}", NameOf(request.phase), numbers,
+                                             CountOf(entrants.size(), "variant")),
+                                 seconds * double(rounds));
+  pb::RoundTask& work = *task.mutable_round();
+  work.set_phase(request.phase);
+  work.set_reference_digest(state.reference_digest);
+  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  work.set_seed(state.campaign.seed() + kGoldenRatio * first);
+  std::mt19937_64 random(work.seed());
+  for (std::size_t i = 0; i < rounds; ++i) Shuffle(random, entrants.size(), *work.add_rounds());
+
+  std::set<std::string_view> digests = {state.reference_digest};
+  for (const pb::Input& input : state.campaign.run().inputs()) digests.insert(input.digest());
+  for (const std::size_t index : entrants) {
+    const Entry& entry = state.entry(index);
+    pb::RoundTask::Entrant& entrant = *work.add_entrants();
+    *entrant.mutable_recipe() = state.roster->RecipeOf(index);
+    *entrant.mutable_bundle() = entry.build->bundle();
+    entrant.set_timeout_seconds(state.run_timeout_seconds);
+    entrant.set_first_run(entry.runs.empty());
+    digests.insert(entry.build->bundle().digest());
+  }
+  digests.erase("");
+  for (const std::string_view digest : digests) task.add_input_digests(std::string(digest));
+}
+
+double CostOf(const pb::Campaign& campaign, const pb::RunResult& run) {
+  if (campaign.metrics().empty()) return std::log(run.seconds());
+  const double logarithm = std::log(run.metrics().at(0).value());
+  return campaign.metrics(0).higher_is_better() ? -logarithm : logarithm;
+}
+
+void Reject(const pb::RunResult& run, Entry& entry) {
+  entry.status = run.status() == pb::RunResult::WRONG_OUTPUT ? pb::VariantReport::WRONG_OUTPUT
+                 : run.status() == pb::RunResult::TIMED_OUT  ? pb::VariantReport::TIMED_OUT
+                                                             : pb::VariantReport::RUN_FAILED;
+  entry.reason = run.reason();
+  entry.log_tail = LastLines(run.output(), kOutputLines);
+}
+
+void Accept(const RunRecord& run, Entry& entry) {
+  entry.status = pb::VariantReport::OK;
+  // The mean of all but the first, which may have been cold.
+  const double before = entry.typical_seconds.value_or(0);
+  const double weight = std::max(1.0, double(entry.runs.size()));
+  entry.typical_seconds = before + (run.result->seconds() - before) / weight;
+  entry.runs.push_back(run);
+}
+
+// Returns whether the round was free of warm-ups.
+bool EnterRound(CampaignState& state, const RoundRequest& request, const std::string& node,
+                const pb::RoundResult::Round& round) {
+  ++state.rounds_played;
+  state.record.run_count += round.runs_size();
+  std::vector<Observation> observations;
+  observations.reserve(round.runs_size());
+  bool cold = false;
+  for (const pb::RunResult& run : round.runs()) {
+    const std::size_t index = state.roster->Find(run.variant()).value();
+    Entry& entry = state.entry(index);
+    if (run.status() != pb::RunResult::OK) {
+      Reject(run, entry);
+      continue;
+    }
+    const bool first_on_node = !Contains(entry.nodes, node);
+    if (first_on_node) entry.nodes.push_back(node);
+    observations.push_back({index, CostOf(state.campaign, run)});
+    Accept({.result = &run,
+            .node = &node,
+            .phase = request.phase,
+            .round = state.rounds_played,
+            .warm_up = first_on_node || request.warm_up,
+            .cost = observations.back().cost},
+           entry);
+    cold = cold || entry.runs.back().warm_up;
+  }
+  const double drift =
+      request.phase == pb::RoundTask::RACE ? state.table.AddRound(observations) : 0;
+  for (const Observation& observation : observations) {
+    RunRecord& run = state.entry(observation.entrant).runs.back();
+    run.drift = drift;
+    run.cold_round = cold;
+  }
+  return !cold;
+}
+
+void LearnOverhead(CampaignState& state, const pb::TaskResult& result) {
+  double overhead = result.seconds();
+  double runs = 0;
+  for (const pb::RoundResult::Round& round : result.round().rounds()) {
+    for (const pb::RunResult& run : round.runs()) {
+      if (run.status() != pb::RunResult::OK) return;
+      overhead -= run.seconds();
+      ++runs;
+    }
+  }
+  state.run_overhead_seconds = std::max(0.0, overhead / runs);
+}
+
+}  // namespace
+
+void EndForBaseline(CampaignState& state, std::string_view what) {
+  const Entry& baseline = state.baseline();
+  state.End(pb::Ending::NOT_MEASURED,
+            fmt::format("the baseline, {}, {}: {}{}{}", baseline.name(), what, baseline.reason,
+                        baseline.log_tail.empty() ? "" : "\n", baseline.log_tail));
+}
+
+std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& request) {
+  std::string key = fmt::format("{}/{}", NameOf(request.phase), state.rounds_played + 1);
+  const pb::TaskResult* result = state.ledger.Take(key);
+  if (result == nullptr) {
+    ListRounds(state, request, std::move(key));
+    return std::nullopt;
+  }
+  const auto& rounds = result->round().rounds();
+  std::size_t warm_rounds = 0;
+  for (const pb::RoundResult::Round& round : rounds) {
+    if (EnterRound(state, request, result->node(), round)) ++warm_rounds;
+  }
+
+  const Entry& baseline = state.baseline();
+  if (!baseline.ok() && !baseline.undecided()) {
+    const bool wrong = baseline.status == pb::VariantReport::WRONG_OUTPUT;
+    EndForBaseline(state, baseline.runs.empty() ? (wrong ? "fails its checks" : "fails to run")
+                          : wrong ? "does not repeat its own earlier answer, so a checked value is "
+                                    "unstable (widen its tolerance, or check another)"
+                                  : "failed after it had run well");
+    return std::nullopt;
+  }
+  // Asking again would only get the same answer, for ever.
+  if (rounds.empty() || std::size_t(rounds[0].runs_size()) != request.others.size() + 1) {
+    state.End(pb::Ending::NOT_MEASURED,
+              fmt::format("node {} left runs out of the task {}", result->node(), key));
+    return std::nullopt;
+  }
+  if (state.reference_digest.empty()) state.reference_digest = result->round().reference_digest();
+  LearnOverhead(state, *result);
+  return warm_rounds;
+}
+
+}  // namespace qaas

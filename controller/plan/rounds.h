@@ -1,0 +1,29 @@
+// One task of rounds: listing it, or entering its runs in the state.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "controller/plan/campaign_state.h"
+
+namespace qaas {
+
+struct RoundRequest {
+  pb::RoundTask::Phase phase = pb::RoundTask::RACE;
+  // Besides the baseline, which is in every round.
+  std::vector<std::size_t> others;
+  // Rounds that are certain to follow one another, and so may share a task if they are short.
+  std::size_t rounds = 1;
+  // Counts as a warm-up for those that are warm already, too.
+  bool warm_up = false;
+};
+
+// Returns how many of its rounds had no warm-up in them. Absent if the task is now listed, or the
+// baseline failed and so ended the campaign. Another variant that fails is rejected.
+std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& request);
+
+// Ends the campaign with the baseline's reason and log. `what` follows its name.
+void EndForBaseline(CampaignState& state, std::string_view what);
+
+}  // namespace qaas

@@ -1,0 +1,47 @@
+#include <set>
+
+#include "common/errors.h"
+#include "controller/plan/phases.h"
+
+namespace qaas {
+
+pb::Task SurveyFor(const pb::Campaign& campaign) {
+  std::set<std::string> names;
+  for (const pb::CompilerChoice& choice : campaign.compilers()) names.insert(choice.name());
+  for (const pb::Variant& variant : campaign.variants()) {
+    for (std::string& name : CompilersOf(variant)) names.insert(std::move(name));
+  }
+  pb::Task task;
+  task.set_key("survey");
+  task.set_title("find the compilers");
+  task.set_estimated_seconds(1);
+  task.set_node_count(1);
+  task.mutable_survey()->mutable_names()->Assign(names.begin(), names.end());
+  task.mutable_survey()->set_discover(!campaign.presets().empty() && campaign.compilers().empty());
+  return task;
+}
+
+bool PlanSurvey(CampaignState& state) {
+  const pb::TaskResult* result = state.ledger.Take("survey");
+  if (result == nullptr) {
+    state.plan.tasks.push_back(SurveyFor(state.campaign));
+    state.plan.progress.set_phase("baseline");
+    state.plan.progress.set_detail("finding the compilers");
+    return false;
+  }
+  state.record.machine = &result->survey().machine();
+  try {
+    state.roster.emplace(state.campaign, state.families, result->survey());
+  } catch (const UserError& error) {
+    state.End(pb::Ending::BAD_INPUT, error.what());
+    return false;
+  }
+  if (!state.campaign.presets().empty() && state.roster->preset_compilers().empty()) {
+    state.record.notes.emplace_back(
+        "No compiler of a known family was found, so the presets gave no variants. Name yours "
+        "under `compilers`.");
+  }
+  return true;
+}
+
+}  // namespace qaas

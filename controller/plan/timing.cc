@@ -1,0 +1,95 @@
+#include "controller/plan/timing.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "aggregator/stats/signed_rank.h"
+
+namespace qaas {
+namespace {
+
+// Of a list such as "0-3,8".
+std::size_t CpuCount(const std::string& list) {
+  std::size_t count = 0;
+  for (const std::string& range : Split(list, ',')) {
+    const Strings ends = Split(range, '-');
+    count += std::stoul(ends.back()) - std::stoul(ends.front()) + 1;
+  }
+  return count;
+}
+
+double BaselineRunSeconds(const CampaignState& state) {
+  return RunSeconds(state, state.roster->baseline());
+}
+
+}  // namespace
+
+double RunSeconds(const CampaignState& state, std::size_t index) {
+  return state.entry(index).typical_seconds.value_or(state.baseline().typical_seconds.value_or(0)) +
+         state.run_overhead_seconds;
+}
+
+double RoundSeconds(const CampaignState& state, const std::vector<std::size_t>& others) {
+  double seconds = BaselineRunSeconds(state);
+  for (const std::size_t index : others) seconds += RunSeconds(state, index);
+  return seconds;
+}
+
+double BuildsSeconds(const CampaignState& state, std::size_t count, double seconds_each) {
+  const std::size_t lanes =
+      std::max<std::size_t>(1, CpuCount(state.roster->machine().offered_cpus()));
+  return std::ceil(double(count) / double(lanes)) * seconds_each;
+}
+
+double BudgetSeconds(const CampaignState& state) {
+  const pb::Measure& measure = state.campaign.measure();
+  return measure.has_budget_seconds() ? measure.budget_seconds()
+                                      : std::numeric_limits<double>::infinity();
+}
+
+double BudgetLeft(const CampaignState& state) {
+  return BudgetSeconds(state) - state.ledger.Worked();
+}
+
+double BudgetLeftToRace(const CampaignState& state) {
+  return BudgetLeft(state) - state.reserved_seconds;
+}
+
+void ReserveForConfirmation(CampaignState& state) {
+  const double pair = 2 * BaselineRunSeconds(state);
+  // Two pairs to spare, since the phases before may overrun a little.
+  const double least = (kFewestPairs + 2) * pair;
+  const double smallest_race = state.build_seconds + 2 * pair;
+  // Where no confirmation fits, unconfirmed figures are still worth more than none.
+  if (BudgetLeft(state) < smallest_race + kFewestPairs * pair) return;
+  state.reserved_seconds = std::min(std::clamp(BudgetLeft(state) / 4, least, kMostPairs * pair),
+                                    BudgetLeft(state) - 1.01 * smallest_race);
+}
+
+double RaceGuess(const CampaignState& state, std::size_t entrants) {
+  const pb::Measure& measure = state.campaign.measure();
+  // Between the three runs of a quiet machine and the ten of a noisy one.
+  const double runs_each = measure.has_rounds() ? measure.rounds() + 1 : 5;
+  return runs_each * double(entrants + 1) * BaselineRunSeconds(state);
+}
+
+double AfterRaceGuess(const CampaignState& state, std::optional<std::size_t> pairs) {
+  double seconds = 2 * double(pairs.value_or(kMostPairs / 3)) * BaselineRunSeconds(state);
+  if (state.roster->may_grow() && !state.combined) {
+    seconds += state.build_seconds + RaceGuess(state, 3);
+  }
+  return seconds;
+}
+
+void SetProgress(CampaignState& state, std::string phase, std::string detail,
+                 std::optional<double> seconds_left) {
+  pb::Progress& progress = state.plan.progress;
+  progress.set_phase(std::move(phase));
+  progress.set_detail(std::move(detail));
+  if (seconds_left) {
+    progress.set_seconds_left(std::max(0.0, std::min(*seconds_left, BudgetLeft(state))));
+  }
+}
+
+}  // namespace qaas

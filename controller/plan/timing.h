@@ -1,0 +1,35 @@
+// What work will cost, what the budget allows, and so how long the campaign still takes.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "controller/plan/campaign_state.h"
+
+namespace qaas {
+
+// With its overhead. A variant that has not run is taken to be like the baseline.
+double RunSeconds(const CampaignState& state, std::size_t index);
+// Of these and the baseline.
+double RoundSeconds(const CampaignState& state, const std::vector<std::size_t>& others);
+// Of `count` builds that run side by side.
+double BuildsSeconds(const CampaignState& state, std::size_t count, double seconds_each);
+
+// Infinite without a budget.
+double BudgetSeconds(const CampaignState& state);
+double BudgetLeft(const CampaignState& state);
+// Without what is reserved for the confirmation.
+double BudgetLeftToRace(const CampaignState& state);
+// Sets that reserve, once the baseline has run.
+void ReserveForConfirmation(CampaignState& state);
+
+// Guesses, for work that has not begun: a race, and all that follows one.
+double RaceGuess(const CampaignState& state, std::size_t entrants);
+double AfterRaceGuess(const CampaignState& state, std::optional<std::size_t> pairs);
+
+void SetProgress(CampaignState& state, std::string phase, std::string detail,
+                 std::optional<double> seconds_left);
+
+}  // namespace qaas

@@ -1,0 +1,88 @@
+// How often the verdict is right, and what it costs. docs/verdicts.md quotes what this prints.
+#include <algorithm>
+#include <cstdio>
+
+#include "common/environment.h"
+#include "tests/support/testing.h"
+#include "tests/unit/plan/simulation.h"
+
+namespace qaas {
+namespace {
+
+constexpr Noise kQuiet = {.run = 0.02, .drift = 0.02, .stalled_share = 0.03, .mean_stall = 0.1};
+constexpr Noise kNoisy = {.run = 0.1, .drift = 0.02, .stalled_share = 0.03, .mean_stall = 0.1};
+constexpr Noise kStalling = {.run = 0.1, .drift = 0.05, .stalled_share = 0.1, .mean_stall = 0.5};
+constexpr int kVariants = 24;
+
+double Spread(int number) { return 0.75 + 0.6 * (number - 1) / (kVariants - 1); }
+double Equal(int /*number*/) { return 1; }
+double OneAhead(int number) { return number == 1 ? 0.8 : 1; }
+
+struct Figures {
+  double mean_runs = 0;
+  double good_pick = 0;
+  double covered = 0;
+  double faster = 0;
+};
+
+std::uint64_t Setting(const std::string& name, std::uint64_t otherwise) {
+  const std::string value = Lookup(CurrentEnvironment(), name);
+  return value.empty() ? otherwise : std::stoull(value);
+}
+
+Figures Simulate(double (*speed)(int), const Noise& noise, std::uint64_t campaigns) {
+  campaigns = Setting("QAAS_SIMULATED_CAMPAIGNS", campaigns);
+  const std::uint64_t first_seed = Setting("QAAS_SIMULATION_SEED", 1) * 1'000'000;
+  // Short, so that the confirmation's pairs share a task and the simulation plans less often.
+  const auto seconds = [&](const std::string& name) {
+    return 1e-3 * (name == "orig" ? 1 : speed(std::stoi(name.substr(1))));
+  };
+  Figures figures;
+  const double share = 1 / double(campaigns);
+  for (std::uint64_t i = 0; i < campaigns; ++i) {
+    Simulation simulation(CampaignOf(kVariants, first_seed + i));
+    // The best has the most flags, so that the preference for few cannot be what finds it.
+    simulation.campaign.mutable_variants(0)->mutable_flags()->add_all("-flto");
+    simulation.noise = noise;
+    simulation.true_seconds = seconds;
+    const pb::Report report = simulation.Finish();
+    const pb::Verdict& verdict = report.verdict();
+    const double truth = seconds("orig") / seconds(verdict.challenger());
+    figures.mean_runs += share * report.campaign().run_count();
+    if (seconds(verdict.best()) <= 1.02 * seconds("v1")) figures.good_pick += share;
+    if (verdict.speedup().low() <= truth && truth <= verdict.speedup().high()) {
+      figures.covered += share;
+    }
+    if (verdict.kind() == pb::Verdict::FASTER) figures.faster += share;
+  }
+  std::printf("%d campaigns: %.1f runs, good pick %.1f%%, interval holds %.1f%%, FASTER %.1f%%\n",
+              int(campaigns), figures.mean_runs, 100 * figures.good_pick, 100 * figures.covered,
+              100 * figures.faster);
+  return figures;
+}
+
+TEST(Targets, FindsTheBestOfASpreadFieldInFewRuns) {
+  const Figures figures = Simulate(Spread, kQuiet, 1000);
+  EXPECT_LE(figures.mean_runs, 90);
+  EXPECT_GE(figures.good_pick, 0.97);
+  EXPECT_GE(figures.covered, 0.93);
+}
+
+TEST(Targets, SeldomCrownsOneOfEqualVariants) {
+  EXPECT_LE(Simulate(Equal, kQuiet, 400).faster, 0.05);
+}
+
+TEST(Targets, IntervalHoldsOnANoisyMachine) {
+  EXPECT_GE(Simulate(Spread, kNoisy, 500).covered, 0.93);
+}
+
+TEST(Targets, SeldomCrownsOneOfEqualVariantsOnANoisyMachine) {
+  EXPECT_LE(Simulate(Equal, kNoisy, 400).faster, 0.05);
+}
+
+TEST(Targets, KeepsAClearBestThroughLongStalls) {
+  EXPECT_GE(Simulate(OneAhead, kStalling, 200).good_pick, 0.9);
+}
+
+}  // namespace
+}  // namespace qaas
