@@ -47,10 +47,11 @@ std::string ValidUtf8(std::string_view bytes) {
 }
 
 std::string Printable(std::string_view bytes) {
-  std::string text = ValidUtf8(bytes);
-  std::erase_if(text,
-                [](unsigned char c) { return (c < ' ' && c != '\n' && c != '\t') || c == 127; });
-  return text;
+  auto text = boost::locale::conv::utf_to_utf<char32_t>(bytes.data(), bytes.data() + bytes.size());
+  std::erase_if(text, [](char32_t c) {
+    return (c < ' ' && c != '\n' && c != '\t') || (c >= 0x7F && c <= 0x9F);
+  });
+  return boost::locale::conv::utf_to_utf<char>(text);
 }
 
 std::string LastLines(std::string_view bytes, std::size_t count) {
