@@ -1,0 +1,13 @@
+#include "aggregator/export/export.h"
+
+#include "aggregator/export/formats.h"
+
+namespace qaas {
+
+std::map<std::string, std::string> ReportFiles(const pb::Report& report) {
+  return {{"report.html", ReportHtml(report)},     {"report.json", ReportJson(report)},
+          {"summary.md", SummaryMarkdown(report)}, {"junit.xml", JunitXml(report)},
+          {"runs.csv", RunsCsv(report)},           {"qaas_compilers.csv", CompilersCsv(report)}};
+}
+
+}  // namespace qaas

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "aggregator/export/escape.h"
+#include "aggregator/export/formats.h"
+#include "aggregator/export/wording.h"
+
+namespace qaas {
+namespace {
+
+// These keep the summary within what a pull request's comment may hold.
+constexpr std::size_t kMostRows = 20;
+constexpr std::size_t kMostGroups = 15;
+constexpr std::size_t kLongestName = 100;
+constexpr std::size_t kLongestCell = 240;
+
+std::string Name(std::string_view name) { return MarkdownCode(Shorten(name, kLongestName)); }
+std::string CodeCell(std::string_view text) {
+  return MarkdownCodeInTable(Shorten(text, kLongestCell));
+}
+std::string Line(const Strings& cells) { return "| " + Join(cells, " | ") + " |\n"; }
+
+std::string_view KindText(pb::Verdict::Kind kind) {
+  if (kind == pb::Verdict::FASTER) return "Faster";
+  return kind == pb::Verdict::TIE ? "Tie" : "Inconclusive";
+}
+
+std::string Outcome(const pb::Report& report) {
+  if (!report.has_verdict()) return "**No verdict.**\n\n" + MarkdownBlock(ProblemText(report));
+  const pb::Verdict& verdict = report.verdict();
+  std::string text =
+      fmt::format("**{}.** {}\n", KindText(verdict.kind()), MarkdownText(verdict.summary()));
+  if (!verdict.notes().empty()) text += "\n";
+  for (const std::string& note : verdict.notes()) text += "- " + MarkdownText(note) + "\n";
+  return text;
+}
+
+std::string RankedTable(const pb::Report& report) {
+  const Ranking ranking = RankedRows(report, kMostRows);
+  if (ranking.rows.empty()) return "";
+  const pb::CampaignSummary& campaign = report.campaign();
+  std::string text = Line({"#", "Variant", MarkdownText(MetricHeading(campaign)), "Speed-up",
+                           "95% interval", "Evidence", "Compiler", "Flags"}) +
+                     "|--:|:--|--:|--:|:-:|:--|:--|:--|\n";
+  for (const RankedRow& row : ranking.rows) {
+    const pb::VariantReport& variant = *row.variant;
+    const bool bold = !row.speedup.empty() && !row.from_race;
+    text += Line({row.rank, CodeCell(variant.name()), row.median,
+                  bold ? "**" + row.speedup + "**" : MarkdownText(row.speedup), row.interval,
+                  row.evidence, MarkdownText(Shorten(variant.compiler(), kLongestName)),
+                  variant.flags().empty() ? "the project's own" : CodeCell(variant.flags())});
+  }
+  text += "\n" + MarkdownText(MedianCaption(campaign));
+  if (ranking.has_race_figures) text += fmt::format(" {}", kRaceCaveat);
+  if (ranking.left_out > 0) text += fmt::format(" {} more are in report.html.", ranking.left_out);
+  return text + "\n";
+}
+
+std::string GroupList(std::string_view title, const std::vector<UnrankedGroup>& groups) {
+  if (groups.empty()) return "";
+  std::string text = fmt::format("### {}\n\n", title);
+  std::size_t left_out = 0;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const UnrankedGroup& group = groups[i];
+    if (i >= kMostGroups) {
+      left_out += group.names.size();
+    } else if (group.status == pb::VariantReport::SAME_CODE) {
+      text += fmt::format("- As {}: {}\n", Name(group.cause), FirstNames(group.names, Name));
+    } else {
+      text += fmt::format("- {}: **{}**{}{}\n", FirstNames(group.names, Name),
+                          StatusText(group.status), group.cause.empty() ? "" : ", ",
+                          MarkdownText(Shorten(group.cause, kLongestCell)));
+    }
+  }
+  if (left_out > 0) text += fmt::format("- {} more in report.html\n", left_out);
+  return text;
+}
+
+std::string Reproduction(const pb::Report& report) {
+  const std::string command = ReproduceCommand(report);
+  const pb::VariantReport* best = FindVariant(report, report.verdict().best());
+  if (command.empty() || best == nullptr) return "";
+  return fmt::format(
+      "### To build {}\n\nIt is {}. Run this in a clean copy of the source, with `best/` from the "
+      "results folder:\n\n{}",
+      Name(best->name()), MarkdownText(BuildText(*best)), MarkdownBlock(command));
+}
+
+std::string Conditions(const pb::CampaignSummary& campaign) {
+  Strings facts = {"Campaign " + Name(campaign.id())};
+  if (!campaign.source_revision().empty()) {
+    facts.push_back("revision " + Name(campaign.source_revision()));
+  }
+  if (!campaign.machine().cpu_model().empty()) {
+    facts.push_back(MarkdownText(campaign.machine().cpu_model()));
+  }
+  if (campaign.threads() > 0) facts.push_back(Counted(campaign.threads(), "thread"));
+  if (campaign.run_count() > 0) facts.push_back(Counted(campaign.run_count(), "run"));
+  return Join(facts, " · ") + "\n";
+}
+
+}  // namespace
+
+std::string SummaryMarkdown(const pb::Report& report) {
+  Strings sections = {
+      "## qaas: " + MarkdownText(Shorten(report.campaign().name(), kLongestName)) + "\n",
+      Outcome(report),
+      RankedTable(report),
+      GroupList("Same code", SameCodeGroups(report)),
+      GroupList("Rejected", RejectedGroups(report)),
+      Reproduction(report),
+      Conditions(report.campaign())};
+  std::erase(sections, "");
+  return Join(sections, "\n");
+}
+
+}  // namespace qaas

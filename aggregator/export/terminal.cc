@@ -1,0 +1,185 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "aggregator/export/escape.h"
+#include "aggregator/export/export.h"
+#include "aggregator/export/wording.h"
+
+namespace qaas {
+namespace {
+
+constexpr std::size_t kMostRows = 30;
+constexpr std::size_t kMostGroups = 12;
+constexpr std::size_t kLongestReason = 150;
+constexpr std::size_t kLongestHeading = 16;
+constexpr std::size_t kNarrowestName = 12;
+constexpr std::size_t kNarrowestFlags = 20;
+
+// Parameters of the terminal's "select graphic rendition".
+constexpr std::string_view kPlain;
+constexpr std::string_view kBold = "1";
+constexpr std::string_view kDim = "2";
+constexpr std::string_view kBoldGreen = "1;32";
+
+// Collects lines that fit the terminal.
+class Screen {
+ public:
+  explicit Screen(const Terminal& terminal)
+      : columns_(terminal.columns > 0 ? terminal.columns : std::numeric_limits<int>::max()),
+        colour_(terminal.colour) {}
+
+  std::size_t columns() const { return columns_; }
+  const std::string& text() const { return text_; }
+
+  void Line(std::string_view line, std::string_view style = kPlain) {
+    line = line.substr(0, line.find_last_not_of(' ') + 1);
+    text_ += colour_ && !style.empty() ? fmt::format("\x1b[{}m{}\x1b[0m\n", style, line)
+                                       : fmt::format("{}\n", line);
+  }
+
+  // Breaks only at spaces, so that names and flags can be copied.
+  void Paragraph(std::string_view text, std::string_view style = kPlain, std::size_t hanging = 0) {
+    std::string line;
+    std::string_view gap;
+    for (const std::string& word : Split(OneLine(text), ' ')) {
+      if (!gap.empty() && CharacterCount(line) + 1 + CharacterCount(word) > columns_) {
+        Line(line, style);
+        line.assign(hanging, ' ');
+        gap = "";
+      }
+      line.append(gap).append(word);
+      gap = " ";
+    }
+    Line(line, style);
+  }
+
+  void Gap() {
+    if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
+  }
+
+ private:
+  std::size_t columns_;
+  bool colour_;
+  std::string text_;
+};
+
+enum Column { kRank, kName, kMedian, kSpeedup, kInterval, kEvidence, kFlags, kColumnCount };
+using Cells = std::array<std::string, kColumnCount>;
+using Widths = std::array<std::size_t, kColumnCount>;
+
+// Figures are never cut: flags give way first, then names. A column of width 0 is left out.
+Widths Fit(const std::vector<Cells>& rows, std::size_t columns) {
+  Widths widths{};
+  for (std::size_t column = 0; column < kColumnCount; ++column) {
+    for (std::size_t row = 1; row < rows.size(); ++row) {
+      widths[column] = std::max(widths[column], CharacterCount(rows[row][column]));
+    }
+    if (widths[column] > 0) {
+      widths[column] = std::max(widths[column], CharacterCount(rows[0][column]));
+    }
+  }
+  std::size_t fixed = 0;
+  for (const Column column : {kRank, kMedian, kSpeedup, kInterval, kEvidence}) {
+    if (widths[column] > 0) fixed += widths[column] + 2;
+  }
+  const std::size_t room = std::max(columns, fixed + kNarrowestName) - fixed;
+  widths[kName] = std::min(widths[kName], room);
+  const std::size_t spare = room - widths[kName];
+  widths[kFlags] = spare >= kNarrowestFlags + 2 ? std::min(widths[kFlags], spare - 2) : 0;
+  return widths;
+}
+
+void PrintRow(Screen& screen, Cells cells, const Widths& widths, std::string_view style) {
+  // Names often differ only at their ends, so a long one gets a line to itself.
+  if (CharacterCount(cells[kName]) > widths[kName]) {
+    screen.Line(fmt::format("{:>{}}  {}", cells[kRank], widths[kRank], cells[kName]), style);
+    cells[kRank] = cells[kName] = "";
+  }
+  Strings padded;
+  for (std::size_t column = 0; column < kColumnCount; ++column) {
+    if (widths[column] == 0) continue;
+    const std::string cell = Shorten(cells[column], widths[column]);
+    const std::string padding(widths[column] - CharacterCount(cell), ' ');
+    const bool number = column == kRank || column == kMedian || column == kSpeedup;
+    padded.push_back(number ? padding + cell : cell + padding);
+  }
+  screen.Line(Join(padded, "  "), style);
+}
+
+void PrintRanking(Screen& screen, const pb::Report& report) {
+  const Ranking ranking = RankedRows(report, kMostRows);
+  if (ranking.rows.empty()) return;
+  std::vector<Cells> rows = {{"#", "Variant",
+                              Shorten(MetricHeading(report.campaign()), kLongestHeading),
+                              "Speed-up", "95% interval", "Evidence", "Flags"}};
+  for (const RankedRow& row : ranking.rows) {
+    rows.push_back({row.rank, OneLine(row.variant->name()), row.median, row.speedup, row.interval,
+                    row.evidence, OneLine(row.variant->flags())});
+  }
+  const Widths widths = Fit(rows, screen.columns());
+  PrintRow(screen, rows[0], widths, kDim);
+  for (std::size_t i = 1; i < rows.size(); ++i) {
+    const RankedRow& row = ranking.rows[i - 1];
+    const bool winner = report.verdict().kind() == pb::Verdict::FASTER &&
+                        row.variant->name() == report.verdict().best();
+    PrintRow(screen, rows[i], widths, winner ? kBoldGreen : row.from_race ? kPlain : kBold);
+  }
+  if (ranking.left_out > 0) screen.Line(fmt::format("{} more in report.html", ranking.left_out));
+  screen.Gap();
+  if (!report.campaign().metrics().empty()) {
+    screen.Paragraph(MedianCaption(report.campaign()), kDim);
+  }
+  if (ranking.has_race_figures) screen.Paragraph(fmt::format("~ {}", kRaceCaveat), kDim, 2);
+}
+
+void PrintGroups(Screen& screen, const std::vector<UnrankedGroup>& groups) {
+  screen.Gap();
+  std::size_t left_out = 0;
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const UnrankedGroup& group = groups[i];
+    const std::string names = FirstNames(group.names, OneLine);
+    if (i >= kMostGroups) {
+      left_out += group.names.size();
+    } else if (group.status == pb::VariantReport::SAME_CODE) {
+      screen.Paragraph(fmt::format("same code as {}: {}", group.cause, names), kPlain, 2);
+    } else {
+      const std::string why =
+          group.cause.empty() ? "" : " (" + Shorten(group.cause, kLongestReason) + ")";
+      screen.Paragraph(StatusText(group.status) + ": " + names + why, kPlain, 2);
+    }
+  }
+  if (left_out > 0) screen.Line(fmt::format("{} more in report.html", left_out));
+}
+
+void PrintOutcome(Screen& screen, const pb::Report& report) {
+  screen.Gap();
+  if (!report.has_verdict()) {
+    // It may end with a log, whose lines stay as they are.
+    screen.Line("No verdict: " + Printable(ProblemText(report)));
+    return;
+  }
+  const pb::Verdict& verdict = report.verdict();
+  const pb::VariantReport* best = FindVariant(report, verdict.best());
+  if (verdict.kind() == pb::Verdict::FASTER && best != nullptr) {
+    screen.Paragraph(best->name() + " is " + BuildText(*best), kPlain, 2);
+  }
+  for (const std::string& note : verdict.notes()) screen.Paragraph("Note: " + note, kPlain, 2);
+  screen.Gap();
+  screen.Paragraph(verdict.summary(), kBold);
+}
+
+}  // namespace
+
+std::string TerminalReport(const pb::Report& report, const Terminal& terminal) {
+  Screen screen(terminal);
+  PrintRanking(screen, report);
+  PrintGroups(screen, SameCodeGroups(report));
+  PrintGroups(screen, RejectedGroups(report));
+  PrintOutcome(screen, report);
+  return screen.text();
+}
+
+}  // namespace qaas

@@ -1,0 +1,104 @@
+import { axisX, gridX, plot, text, type Markish } from "@observablehq/plot";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { domainOf, ticksOf } from "../axis";
+import { shorten } from "../format";
+
+export interface PlotRow {
+  label: string;
+  /** Stands at the right. */
+  figure: string;
+  strong: boolean;
+}
+
+interface Props {
+  description: string;
+  rows: PlotRow[];
+  axis: { label: string; values: number[]; log: boolean; format: (tick: number) => string };
+  /** Their y is the index of a row. */
+  marks: Markish[];
+}
+
+const FONT_SIZE = 12;
+const LETTER_WIDTH = 0.61 * FONT_SIZE;
+const NARROW = 600;
+const LONGEST_LABEL = 40;
+
+function draw({ description, rows, axis, marks }: Props, width: number) {
+  // Without room at the sides, a row's texts go above its marks.
+  const narrow = width < NARROW;
+  const longest = (key: "label" | "figure") =>
+    rows.reduce((most, row) => Math.max(most, row[key].length), 0);
+  const figureWidth = longest("figure") * LETTER_WIDTH + 16;
+  const labelRoom = narrow ? width - figureWidth - 16 : width * 0.36;
+  const letters = Math.min(longest("label"), LONGEST_LABEL, Math.floor(labelRoom / LETTER_WIDTH));
+  const [marginLeft, marginRight] = narrow ? [8, 8] : [letters * LETTER_WIDTH + 16, figureWidth];
+  const [marginTop, marginBottom] = [narrow ? 12 : 4, 44];
+  const domain = domainOf(axis.values, axis.log);
+  const ticks = ticksOf(domain, axis.log, Math.max(4, (width - marginLeft - marginRight) / 70));
+
+  const texts = [true, false].flatMap((strong) => {
+    const chosen = rows.map((row, y) => ({ ...row, y })).filter((row) => row.strong === strong);
+    const style = {
+      y: "y",
+      dy: narrow ? -17 : 0,
+      fontFamily: "var(--mono)",
+      fontWeight: strong ? 700 : 400,
+      fill: strong ? "var(--ink)" : "var(--muted)",
+      stroke: "var(--panel)",
+    };
+    return [
+      text(chosen, {
+        ...style,
+        text: (row: PlotRow) => shorten(row.label.replace(/\s+/g, " "), letters),
+        title: "label",
+        frameAnchor: "left",
+        dx: narrow ? 0 : -marginLeft + 2,
+      }),
+      text(chosen, { ...style, text: "figure", frameAnchor: "right", dx: narrow ? 0 : marginRight - 2 }),
+    ];
+  });
+
+  return plot({
+    width,
+    height: rows.length * (narrow ? 44 : 28) + marginTop + marginBottom,
+    marginLeft,
+    marginRight,
+    marginTop,
+    marginBottom,
+    ariaLabel: description,
+    style: { fontSize: `${FONT_SIZE}px`, fontFamily: "inherit", overflow: "visible" },
+    x: { type: axis.log ? "log" : "linear", domain },
+    y: { type: "linear", domain: [rows.length - 0.5, -0.5], axis: null },
+    marks: [
+      gridX({ ticks, stroke: "var(--line)", strokeOpacity: 1 }),
+      axisX({
+        ticks,
+        tickFormat: axis.format,
+        tickSize: 0,
+        tickPadding: 8,
+        label: axis.label,
+        labelAnchor: "center",
+        labelArrow: "none",
+        labelOffset: 40,
+        color: "var(--muted)",
+      }),
+      ...marks,
+      ...texts,
+    ],
+  });
+}
+
+/** A plot with a labelled row for each thing, as wide as its container. */
+export function RowPlot(props: Props) {
+  const box = useRef<HTMLDivElement>(null);
+  const [width, setWidth] = useState(0);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
+    if (box.current) observer.observe(box.current);
+    return () => observer.disconnect();
+  }, []);
+  useLayoutEffect(() => {
+    if (width > 0) box.current?.replaceChildren(draw(props, width));
+  }, [props, width]);
+  return <div class="plot" ref={box} />;
+}

@@ -1,0 +1,80 @@
+import type { Campaign, Estimate, Int64, MetricInfo, Variant } from "./report";
+
+/** Stands for a figure that was not measured. */
+export const ABSENT = "–";
+
+function orAbsent(format: (value: number) => string) {
+  return (value?: number | Int64) => (value === undefined ? ABSENT : format(Number(value)));
+}
+
+const grouped = (value: number) => Math.round(value).toLocaleString("en-US");
+const ratio = (value: number) => (value < 0.01 ? value.toPrecision(2) : value.toFixed(3));
+
+/** Four significant digits, so that a difference of 1% always shows. */
+export const formatNumber = orAbsent((value) =>
+  Math.abs(value) >= 999.95 && Math.abs(value) < 1e10 ? grouped(value) : value.toPrecision(4),
+);
+
+export const formatSeconds = orAbsent((seconds) =>
+  seconds < 0.99995 ? `${formatNumber(seconds * 1000)} ms` : `${formatNumber(seconds)} s`,
+);
+
+export const formatDuration = orAbsent((seconds) => {
+  const whole = Math.round(seconds);
+  if (whole < 100) return `${Number(seconds.toPrecision(2))} s`;
+  if (whole < 3600) return `${Math.floor(whole / 60)} min ${whole % 60} s`;
+  return `${Math.floor(whole / 3600)} h ${Math.floor((whole % 3600) / 60)} min`;
+});
+
+export const formatBytes = orAbsent((bytes) => {
+  const power = Math.min(4, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  const unit = ["B", "KiB", "MiB", "GiB", "TiB"][power];
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${unit}`;
+});
+
+export const formatShare = orAbsent((share) => `${Number((share * 100).toPrecision(3))}%`);
+export const formatSpeedup = orAbsent((speedup) => `${ratio(speedup)}×`);
+
+export function formatInterval(estimate?: Estimate): string {
+  if (estimate?.low === undefined || estimate.high === undefined) return ABSENT;
+  return `${ratio(estimate.low)}–${ratio(estimate.high)}`;
+}
+
+export function formatTime(rfc3339: string): string {
+  return rfc3339.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
+}
+
+export function counted(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** A value of what the campaign ranks, with its unit. */
+export function formatRanked({ metrics: [metric] }: Campaign, value?: number): string {
+  if (!metric || value === undefined) return formatSeconds(value);
+  return `${formatNumber(value)} ${metric.unit}`.trim();
+}
+
+export function metricLabel({ name, unit }: MetricInfo): string {
+  return unit ? `${name} (${unit})` : name;
+}
+
+export function direction(metric?: MetricInfo): string {
+  return metric?.higher_is_better ? "higher is better" : "lower is better";
+}
+
+export function compilerLabel({ compiler, compiler_version }: Variant): string {
+  return `${compiler} ${compiler_version}`.trim();
+}
+
+/** One word for a POSIX shell, quoted only where it must be. */
+export function shellQuote(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** Cuts in the middle, since names often differ only at their ends. */
+export function shorten(text: string, most: number): string {
+  const letters = [...text];
+  if (letters.length <= most) return text;
+  const head = Math.floor(most / 2);
+  return `${letters.slice(0, head).join("")}…${letters.slice(head + 1 - most).join("")}`;
+}

@@ -1,0 +1,7 @@
+import { render } from "preact";
+import type { Report } from "./report";
+import { ReportPage } from "./ReportPage";
+
+const report = JSON.parse(document.getElementById("report")?.textContent ?? "") as Report;
+document.title = `${report.campaign.name} · qaas report`;
+render(<ReportPage report={report} />, document.getElementById("page") ?? document.body);

@@ -1,0 +1,80 @@
+// What was measured, and on what.
+import { Facts } from "../components/Facts";
+import * as format from "../format";
+import type { Campaign, Machine } from "../report";
+
+const code = (text: string) => text && <code>{text}</code>;
+const lines = (texts: string[]) => texts.length > 0 && texts.map((text) => <div>{text}</div>);
+const listed = (parts: (string | number | false)[]) => parts.filter(Boolean).join(", ");
+
+export function CampaignFacts({ campaign }: { campaign: Campaign }) {
+  const { metrics, run_count, seconds, noise } = campaign;
+  return (
+    <Facts
+      facts={[
+        ["Id", code(campaign.id)],
+        ["Source", code(campaign.source)],
+        ["Revision", code(campaign.source_revision)],
+        ["Build", code(campaign.build_command)],
+        ["Run", code(campaign.run_command)],
+        ["Threads", campaign.threads],
+        ["Checks", lines(campaign.checks) || "The exit code alone: output was not compared"],
+        [
+          "Metric",
+          lines(metrics.map((m) => `${format.metricLabel(m)}, ${format.direction(m)}`)) ||
+            "Wall time",
+        ],
+        ["Baseline", campaign.baseline],
+        ["Margin", `${format.formatShare(campaign.margin)}: smaller differences are ties`],
+        ["Noise", noise !== undefined && `${format.formatShare(noise)} from run to run`],
+        [
+          "Effort",
+          listed([
+            run_count && format.counted(run_count, "run"),
+            seconds !== undefined && format.formatDuration(seconds),
+          ]),
+        ],
+        ["Seed", campaign.seed],
+        [
+          "Software",
+          listed(
+            Object.entries(campaign.software)
+              .map((entry) => entry.join(" "))
+              .sort(),
+          ),
+        ],
+      ]}
+    />
+  );
+}
+
+export function MachineFacts({ machine }: { machine: Machine }) {
+  const some = (count: number, noun: string) => count && format.counted(count, noun);
+  return (
+    <Facts
+      facts={[
+        ["Host", machine.host],
+        ["Processor", listed([machine.cpu_model, machine.architecture])],
+        [
+          "Topology",
+          listed([
+            some(machine.sockets, "socket"),
+            some(machine.numa_nodes, "NUMA node"),
+            some(machine.cores, "core"),
+            some(machine.hardware_threads, "hardware thread"),
+          ]),
+        ],
+        ["CPUs offered", machine.offered_cpus],
+        [
+          "Caches",
+          listed(machine.caches.map((c) => `${c.name} ${c.count} × ${format.formatBytes(c.bytes)}`)),
+        ],
+        ["Memory", Number(machine.memory_bytes) && format.formatBytes(machine.memory_bytes)],
+        ["Instruction sets", machine.instruction_sets.join(" ")],
+        ["System", listed([machine.operating_system, machine.kernel])],
+        ["Frequency", listed([machine.frequency_driver, machine.frequency_governor])],
+        ["Huge pages", machine.huge_pages],
+      ]}
+    />
+  );
+}

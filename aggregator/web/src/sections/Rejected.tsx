@@ -1,0 +1,61 @@
+import { Badge, type Tone } from "../components/Badge";
+import { Flags } from "../components/Flags";
+import { useFirstRows } from "../components/useFirstRows";
+import { compilerLabel } from "../format";
+import type { Status, Variant } from "../report";
+
+const STATUSES: Partial<Record<Status, [Tone, string]>> = {
+  WRONG_OUTPUT: ["bad", "Wrong output"],
+  BUILD_FAILED: ["warn", "Build failed"],
+  RUN_FAILED: ["bad", "Run failed"],
+  TIMED_OUT: ["warn", "Timed out"],
+  SKIPPED: ["plain", "Skipped"],
+};
+
+/** With few variants, their logs start open. */
+const MOST_OPEN_LOGS = 3;
+
+function Rejection({ variant, open }: { variant: Variant; open: boolean }) {
+  const [tone, word] = STATUSES[variant.status] ?? ["plain", "Not measured"];
+  return (
+    <li>
+      <div>
+        <Badge tone={tone}>{word}</Badge>
+      </div>
+      <div>
+        <strong>{variant.name}</strong>
+        <div class="detail">
+          {compilerLabel(variant)} <Flags line={variant.flags} />
+        </div>
+        <p>{variant.reason}</p>
+        {variant.notes.map((note) => (
+          <div class="detail">{note}</div>
+        ))}
+        {variant.log_tail && (
+          <details open={open}>
+            <summary>End of the log</summary>
+            <pre>{variant.log_tail}</pre>
+          </details>
+        )}
+      </div>
+    </li>
+  );
+}
+
+export function Rejected({ variants }: { variants: Variant[] }) {
+  const { shown, control } = useFirstRows(variants);
+  const open = variants.filter((variant) => variant.log_tail).length <= MOST_OPEN_LOGS;
+  return (
+    <>
+      <p class="lead">
+        These are not ranked, however fast they ran. Their logs are in <code>logs/</code>.
+      </p>
+      <ul class="panel rejections">
+        {shown.map((variant) => (
+          <Rejection variant={variant} open={open} />
+        ))}
+      </ul>
+      {control}
+    </>
+  );
+}

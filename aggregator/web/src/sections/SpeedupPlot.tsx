@@ -1,0 +1,101 @@
+import { dot, rect, ruleX, ruleY } from "@observablehq/plot";
+import { Legend } from "../components/Legend";
+import { RowPlot } from "../components/RowPlot";
+import { useFirstRows } from "../components/useFirstRows";
+import { ABSENT, counted, formatInterval, formatShare, formatSpeedup } from "../format";
+import type { Entrant, Evidence } from "../ranking";
+import type { Campaign } from "../report";
+
+const STYLES = {
+  confirmed: { r: 6, fill: "var(--confirmed)", stroke: "var(--panel)" },
+  race: { r: 4, fill: "var(--panel)", stroke: "var(--race)" },
+  baseline: { r: 4.5, fill: "var(--ink)", symbol: "square" },
+};
+
+function tooltip({ variant, speedup, evidence }: Entrant): string {
+  if (evidence === "baseline") return `${variant.name}\nthe baseline`;
+  const interval = formatInterval(speedup);
+  return [
+    variant.name,
+    `${formatSpeedup(speedup?.value)} (${interval === ABSENT ? "no interval" : interval})`,
+    `${evidence}, ${counted(variant.pairs, "pair")}`,
+  ].join("\n");
+}
+
+/** A race figure is marked wherever it stands. */
+export function speedupText({ speedup, evidence }: Entrant): string {
+  return `${evidence === "race" ? "~" : ""}${formatSpeedup(speedup?.value)}`;
+}
+
+export function SpeedupPlot({ campaign, entrants }: { campaign: Campaign; entrants: Entrant[] }) {
+  const { shown, control } = useFirstRows(
+    entrants.filter((entrant) => entrant.speedup),
+    (entrant) => entrant.pinned,
+  );
+  const points = shown.map((entrant, y) => ({ ...entrant.speedup, y, entrant }));
+  const from = (evidence: Evidence) => points.filter((p) => p.entrant.evidence === evidence);
+  const band = { x1: 1 / (1 + campaign.margin), x2: 1 + campaign.margin };
+  const interval = { y: "y", x1: "low", x2: "high" };
+  const marks = [
+    rect([band], { x1: "x1", x2: "x2", fill: "var(--band)", className: "margin" }),
+    ruleX([1], { stroke: "var(--muted)" }),
+    ruleY(from("race"), {
+      ...interval,
+      stroke: "var(--race)",
+      strokeWidth: 1.5,
+      strokeDasharray: "4 3",
+      className: "race-interval",
+    }),
+    ruleY(from("confirmed"), {
+      ...interval,
+      stroke: "var(--confirmed)",
+      strokeWidth: 4,
+      className: "confirmed-interval",
+    }),
+    ...(["race", "baseline", "confirmed"] as const).map((evidence) =>
+      dot(from(evidence), {
+        ...STYLES[evidence],
+        x: "value",
+        y: "y",
+        title: (point: { entrant: Entrant }) => tooltip(point.entrant),
+        className: `${evidence}-dots`,
+      }),
+    ),
+  ];
+  const values = points.flatMap(({ value, low, high }) => [value ?? [], low ?? [], high ?? []].flat());
+  return (
+    <>
+      <p class="lead">
+        Each variant against <code>{campaign.baseline}</code>, with a 95% interval where there are
+        enough pairs of runs. Race figures (~) come from the runs that chose the ranking, and may
+        flatter. The verdict rests on the confirmation alone.
+      </p>
+      <div class="panel chart">
+        <Legend
+          entries={[
+            ["confirmed", from("confirmed").length > 0 && "Confirmed by fresh runs"],
+            ["race", from("race").length > 0 && "From the race"],
+            ["baseline", "Baseline"],
+            ["band", `Within the ${formatShare(campaign.margin)} margin`],
+          ]}
+        />
+        <RowPlot
+          description="Speed-up of each variant over the baseline"
+          rows={shown.map((entrant) => ({
+            label: entrant.variant.name,
+            figure: speedupText(entrant),
+            strong: entrant.evidence !== "race",
+          }))}
+          axis={{
+            label: "Speed-up (log scale), higher is better",
+            values: [band.x1, band.x2, ...values],
+            log: true,
+            format: (tick) => `${Number(tick.toPrecision(6))}×`,
+          }}
+          marks={marks}
+        />
+      </div>
+      {control}
+    </>
+  );
+}

@@ -1,0 +1,50 @@
+// Opens reports in the system's Chromium, as the real exporter writes them.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+export function launchBrowser() {
+  const executablePath = process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, "chromium"))
+    .find(existsSync);
+  assert.ok(executablePath, "the page's tests need `chromium` on PATH");
+  const args = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+  ];
+  return chromium.launch({ executablePath, args });
+}
+
+/** Calls `use` with the page and the results folder. Any error, dialog or request is a failure. */
+export async function withReport(browser, report, options, use) {
+  const exporter = process.env.QAAS_RENDER_REPORT;
+  assert.ok(exporter, "set QAAS_RENDER_REPORT to the build's tests/render_report, or use ctest");
+  const folder = mkdtempSync(join(tmpdir(), "qaas-page-"));
+  const page = await browser.newPage({ offline: true, ...options });
+  try {
+    writeFileSync(join(folder, "fixture.json"), JSON.stringify(report));
+    execFileSync(exporter, [join(folder, "fixture.json"), folder]);
+    const address = pathToFileURL(join(folder, "report.html")).href;
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => faults.push(message.text()));
+    page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
+    page.on("request", (request) => request.url() === address || faults.push(request.url()));
+    await page.goto(address);
+    await page.waitForFunction(() => !document.querySelector(".plot:empty"));
+    assert.deepEqual(faults, []);
+    await use(page, folder);
+    assert.deepEqual(faults, []);
+  } finally {
+    await page.close();
+    rmSync(folder, { recursive: true });
+  }
+}
