@@ -1,0 +1,238 @@
+#include "agent/run/single_run.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "agent/check/excerpt.h"
+#include "agent/check/judge.h"
+#include "agent/process/bounded_log.h"
+#include "agent/process/launch.h"
+#include "agent/run/disk_guard.h"
+#include "agent/run/findings.h"
+#include "agent/run/inputs.h"
+#include "agent/run/run_environment.h"
+#include "agent/topology/topology.h"
+#include "toolchain/recipes.h"
+#include "toolchain/task_environment.h"
+
+namespace qaas {
+namespace {
+
+using Result = pb::RunResult;
+
+constexpr std::size_t kLogBytesAtEachEnd = 8 << 10;
+// The variant's time-out follows from the program's time, which says nothing of its helpers'.
+constexpr double kUntimedSeconds = 3600;
+
+// Each step returns whether the run is still good.
+class SingleRun {
+ public:
+  SingleRun(const RunOrder& order, Workspace& workspace)
+      : order_(order),
+        run_(order.campaign.run()),
+        workspace_(workspace),
+        home_(workspace.folder()),
+        folder_(MakeFolder("run")),
+        bundle_(workspace.Unpacked(order.entrant.bundle().digest())) {
+    const pb::Variant& variant = order.entrant.recipe().variant();
+    placeholders_ = CommonPlaceholders(order.campaign, variant);
+    placeholders_.paths["executable"] = bundle_ / order.entrant.bundle().executable();
+    placeholders_.paths["build"] = bundle_ / "tree";
+    environment_ = RunEnvironment(order.recipe_environment, run_, variant, placeholders_,
+                                  {order.cpus, MakeFolder("tmp"), order.padding_bytes});
+    result_.set_variant(variant.name());
+    result_.set_placement(FormatCpus(order.cpus));
+  }
+
+  Result Perform(std::string& reference_digest) {
+    if (!reference_digest.empty()) reference_ = workspace_.Unpacked(reference_digest);
+    Judge judge(order_.campaign, {folder_, MakeFolder("checks"), reference_}, order_.first_run);
+    if (PlaceInputs() && Prepare() && Time(judge) && Passes(Result::WRONG_OUTPUT, judge.Fault())) {
+      const std::string digest = reference_ ? reference_digest : PublishReference(judge);
+      if (RunCheckCommands(judge)) {
+        reference_digest = digest;
+        result_.set_status(Result::OK);
+        for (const pb::MetricValue& metric : judge.metrics()) *result_.add_metrics() = metric;
+      }
+    }
+    if (order_.first_run || result_.status() != Result::OK) result_.set_output(Shown(log_));
+    return result_;
+  }
+
+ private:
+  fs::path MakeFolder(const char* name) const {
+    fs::create_directory(home_.path() / name);
+    return home_.path() / name;
+  }
+
+  bool Passes(Result::Status otherwise, const std::string& fault) {
+    if (fault.empty()) return true;
+    result_.set_status(otherwise);
+    result_.set_reason(Shown(fault));
+    return false;
+  }
+
+  bool PlaceInputs() {
+    return std::ranges::all_of(run_.inputs(), [&](const pb::Input& input) {
+      return Passes(Result::RUN_FAILED, PlaceRunInput(input, placeholders_, workspace_, folder_));
+    });
+  }
+
+  bool Prepare() {
+    if (run_.prepare().empty()) return true;
+    std::string output;
+    const Launched launched = RunUntimed(placeholders_.InCommand(run_.prepare()), output);
+    if (launched.ok()) return true;
+    Log("prepare", output);
+    return Passes(launched.timed_out ? Result::TIMED_OUT : Result::RUN_FAILED,
+                  "`prepare` " + launched.HowItEnded());
+  }
+
+  bool Time(Judge& judge) {
+    std::vector<fs::path> libraries;
+    for (const std::string& name : order_.entrant.bundle().library_folders()) {
+      libraries.push_back(bundle_ / name);
+    }
+    // Apart, so that a flood of output cannot push an error message out.
+    BoundedLog out(kLogBytesAtEachEnd);
+    BoundedLog err(kLogBytesAtEachEnd);
+    Launch launch = LaunchOf(placeholders_.InCommand(run_.command()));
+    launch.environment = WithLibraries(environment_, libraries);
+    launch.timeout_seconds = order_.entrant.timeout_seconds();
+    launch.on_output = [&](Stream stream, std::string_view bytes) {
+      (stream == Stream::kStdout ? out : err).Append(bytes);
+      (stream == Stream::kStdout ? judge.out() : judge.err()).Append(bytes);
+    };
+    const Launched launched = RunCommand(launch);
+    log_ = out.Text();
+    Log("stderr", err.Text());
+    if (judge.out().overflowed() || judge.err().overflowed()) {
+      result_.add_findings(
+          "The program wrote so much that its output was checked while it ran, which may have "
+          "slowed it; write the output to a file instead.");
+    }
+    return Record(launched);
+  }
+
+  bool Record(const Launched& launched) {
+    result_.set_cpus(FormatCpus(launched.cpus));
+    const std::string ending = "the program " + launched.HowItEnded();
+    if (launched.timed_out) return Passes(Result::TIMED_OUT, ending);
+    if (!EndedWell(launched)) return Passes(Result::RUN_FAILED, ending);
+    for (const std::string& finding : CpuFindings(order_.cpus, launched)) {
+      result_.add_findings(finding);
+    }
+    if (!StayedWithin(order_.cpus, launched)) {
+      return Passes(Result::RUN_FAILED, "the program moved itself to CPUs " + result_.cpus() +
+                                            ", but was given " + result_.placement() +
+                                            "; turn its own binding off");
+    }
+    result_.set_seconds(launched.seconds);
+    result_.set_cpu_seconds(launched.cpu_seconds);
+    result_.set_max_rss_bytes(launched.max_rss_bytes);
+    return true;
+  }
+
+  bool EndedWell(const Launched& launched) const {
+    if (!launched.exit_code || !launched.stopped_because.empty()) return false;
+    if (run_.exit_codes().empty()) return launched.ok();
+    return std::ranges::count(run_.exit_codes(), *launched.exit_code) > 0;
+  }
+
+  // Before any command check, which may write in the folder and which reads the reference.
+  std::string PublishReference(const Judge& judge) {
+    const fs::path archive = home_.path() / "reference";
+    judge.WriteReference(archive);
+    std::string digest = workspace_.PublishFile(archive);
+    reference_ = workspace_.Unpacked(digest);
+    return digest;
+  }
+
+  bool RunCheckCommands(const Judge& judge) {
+    Placeholders placeholders = placeholders_;
+    judge.AddCommandPaths(*reference_, placeholders);
+    for (const pb::Check& check : order_.campaign.checks()) {
+      if (!check.has_command() || (check.command().once() && !order_.first_run)) continue;
+      std::string output;
+      const Launched launched =
+          RunUntimed(placeholders.InCommand(check.command().command()), output);
+      if (launched.ok()) continue;
+      Log("check", output);
+      const std::string last_line = LastLines(Shown(output), 1);
+      return Passes(Result::WRONG_OUTPUT, "the check " + Excerpt(Trim(check.command().command())) +
+                                              " " + launched.HowItEnded() +
+                                              (last_line.empty() ? "" : ": " + Excerpt(last_line)));
+    }
+    return true;
+  }
+
+  Launch LaunchOf(std::string command) const {
+    return {.command = std::move(command),
+            .environment = environment_,
+            .folder = folder_,
+            .cpus = order_.cpus,
+            .reason_to_stop = DiskGuard(workspace_.folder())};
+  }
+
+  Launched RunUntimed(std::string command, std::string& output) const {
+    BoundedLog log(kLogBytesAtEachEnd);
+    Launch launch = LaunchOf(std::move(command));
+    launch.timeout_seconds = run_.has_timeout_seconds()
+                                 ? run_.timeout_seconds()
+                                 : std::max(kUntimedSeconds, order_.entrant.timeout_seconds());
+    launch.merge_streams = true;
+    launch.on_output = [&](Stream /*stream*/, std::string_view bytes) { log.Append(bytes); };
+    Launched launched = RunCommand(launch);
+    output = log.Text();
+    return launched;
+  }
+
+  void Log(const std::string& heading, const std::string& text) {
+    if (text.empty()) return;
+    if (!log_.empty() && !log_.ends_with('\n')) log_ += '\n';
+    log_ += "[" + heading + "]\n" + text;
+  }
+
+  // Without secrets, control characters, and paths that differ from run to run.
+  std::string Shown(std::string text) const {
+    const auto show = [&](const fs::path& path, const char* as) {
+      boost::replace_all(text, path.string(), as);
+    };
+    show(placeholders_.paths.at("executable"), "{executable}");
+    show(placeholders_.paths.at("build"), "{build}");
+    show(bundle_, "{bundle}");
+    if (reference_) {
+      show(*reference_ / "folder", "{reference}");
+      show(*reference_ / "stdout", "{reference_stdout}");
+      show(*reference_ / "stderr", "{reference_stderr}");
+    }
+    show(home_.path() / "checks/stdout", "{stdout}");
+    show(home_.path() / "checks/stderr", "{stderr}");
+    show(home_.path() / "tmp", "$TMPDIR");
+    show(folder_, "{run}");
+    show(bundle_.parent_path(), "{scratch}");
+    const Redactor redactor = RedactorFor(order_.campaign, environment_);
+    // Twice: dropping a control character can both spoil a secret and join one up.
+    return Printable(redactor.Redact(Printable(redactor.Redact(text))));
+  }
+
+  const RunOrder& order_;
+  const pb::Run& run_;
+  Workspace& workspace_;
+  TemporaryFolder home_;
+  fs::path folder_;
+  fs::path bundle_;
+  std::optional<fs::path> reference_;
+  Placeholders placeholders_;
+  Environment environment_;
+  std::string log_;
+  Result result_;
+};
+
+}  // namespace
+
+pb::RunResult RunOnce(const RunOrder& order, Workspace& workspace, std::string& reference_digest) {
+  return SingleRun(order, workspace).Perform(reference_digest);
+}
+
+}  // namespace qaas

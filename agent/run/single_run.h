@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "agent/process/workspace.h"
+#include "common/environment.h"
+#include "proto/campaign.pb.h"
+#include "proto/task.pb.h"
+
+namespace qaas {
+
+struct RunOrder {
+  const pb::Campaign& campaign;
+  const pb::RoundTask::Entrant& entrant;
+  const Environment& recipe_environment;
+  // One for each thread.
+  const std::vector<int>& cpus;
+  std::size_t padding_bytes = 0;
+  bool first_run = false;
+};
+
+// Prepares, times and judges one run in a fresh folder. Where `reference_digest` is empty, a run
+// that is OK becomes the reference, and sets it.
+pb::RunResult RunOnce(const RunOrder& order, Workspace& workspace, std::string& reference_digest);
+
+}  // namespace qaas
