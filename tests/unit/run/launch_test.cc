@@ -1,0 +1,254 @@
+#include "agent/process/launch.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "agent/launch/affinity.h"
+#include "agent/launch/command_line.h"
+#include "agent/launch/limits.h"
+#include "common/subprocess.h"
+#include "tests/support/testing.h"
+#include "tests/unit/run/subjects.h"
+
+namespace qaas {
+namespace {
+
+// Every process of the tree shares one lock, so the lock is free just when the tree is gone.
+constexpr std::string_view kSprawl =
+    "exec 9>tree.lock; flock 9; setsid sleep 60 & (setsid sh -c 'trap \"\" TERM; sleep 60' &); "
+    "echo ready; ";
+
+class LaunchTest : public testing::Test {
+ protected:
+  LaunchTest() {
+    launch.environment = {{"PATH", "/usr/bin:/bin"}};
+    launch.folder = folder.path();
+    launch.timeout_seconds = 60;
+    launch.on_output = [this](Stream stream, std::string_view bytes) {
+      (stream == Stream::kStdout ? out : err) += bytes;
+    };
+  }
+
+  Launched Run(std::string_view command) {
+    out = err = "";
+    launch.command = command;
+    return RunCommand(launch);
+  }
+
+  Launched RunC(std::string_view source, std::string_view flags = "") {
+    Compile(folder.path() / "subject", source, flags);
+    return Run("./subject");
+  }
+
+  bool IsFree(const char* lock) const {
+    return flock(Open(folder.path() / lock, O_RDONLY).get(), LOCK_EX | LOCK_NB) == 0;
+  }
+
+  // A supervised process that holds cpu.lock and runs kSprawl. It exits 7 once it is cancelled.
+  pid_t StartTask() {
+    const Descriptor lock = Open(Put(folder.path() / "cpu.lock", ""), O_RDONLY);
+    flock(lock.get(), LOCK_EX);
+    launch.on_output = [](Stream, std::string_view) { raise(SIGSTOP); };
+    const pid_t task = fork();
+    if (task == 0) {
+      setpgid(0, 0);
+      SuperviseLaunches(lock.get());
+      try {
+        Run(std::string(kSprawl) + "ls -l /proc/$$/fd/ >descriptors; sleep 60");
+      } catch (const Cancelled&) {
+        _exit(7);
+      }
+      _exit(0);
+    }
+    waitpid(task, nullptr, WUNTRACED);
+    kill(task, SIGCONT);
+    return task;
+  }
+
+  TemporaryFolder folder;
+  Launch launch;
+  std::string out;
+  std::string err;
+};
+
+TEST(CommandLine, PlainCommandsNeedNoShell) {
+  EXPECT_THAT(PlainWords("'/a b/p' --n=4 \"x y\" '' a\\ b '$x;'\n"),
+              ElementsAre("/a b/p", "--n=4", "x y", "", "a b", "$x;"));
+  for (const char* line : {"p < in", "p *.c", "p $X", "p \"$X\"", "X=1 p", "cd b", "exit 3", "p ~",
+                           "p # c", "p\nq", "p 'a", "time p", "p {a,b}", "! p", ""}) {
+    EXPECT_THAT(PlainWords(line), IsEmpty()) << line;
+  }
+}
+
+TEST(CommandLine, OneProgramReplacesItsShell) {
+  for (const std::string line : {"p < in", "'/a b/p' $((8/2)) >log 2>&1\n"}) {
+    EXPECT_EQ(ShellLine(line), "exec " + line);
+  }
+  for (const char* line :
+       {"p; q", "p && q", "p | q", "p\nq", "X=1 p", "$P a", "p$X", "ulimit -s"}) {
+    EXPECT_EQ(ShellLine(line), line);
+  }
+}
+
+TEST_F(LaunchTest, ReportsExitCodeAndEachStream) {
+  EXPECT_EQ(Run("echo a; echo b >&2; echo c; exit 3").HowItEnded(), "exited with code 3");
+  EXPECT_EQ(out + "|" + err, "a\nc\n|b\n");
+  launch.merge_streams = true;
+  EXPECT_TRUE(Run("echo a; echo b >&2; echo c").ok());
+  EXPECT_EQ(out, "a\nb\nc\n");
+}
+
+TEST_F(LaunchTest, NamesTheSignalOfARedirectedProgramAndLeavesNoCore) {
+  Put(folder.path() / "crash", "#!/bin/sh\nkill -SEGV $$");
+  EXPECT_EQ(Run("./crash > /dev/null").HowItEnded(), "was killed by SIGSEGV");
+  Run("ulimit -c; ls");
+  EXPECT_EQ(out, "0\ncrash\n");
+}
+
+TEST_F(LaunchTest, RunsWhatOnlyAShellCan) {
+  fs::permissions(Put(folder.path() / "bare", "echo \"$X$1\""), fs::perms::owner_all);
+  Run("./bare a");
+  EXPECT_EQ(out, "a\n");
+  Run("X=1 ./bare b");
+  EXPECT_EQ(out, "1b\n");
+  EXPECT_EQ(Run("no-such-program").exit_code, 127);
+  EXPECT_THAT(err, HasSubstr("no-such-program"));
+}
+
+TEST_F(LaunchTest, ProgramGetsItsEnvironmentAndNothingElse) {
+  const Descriptor stray(dup(STDERR_FILENO));
+  Run("env");
+  EXPECT_EQ(out, "PATH=/usr/bin:/bin\nPWD=" + folder.path().string() + "\n");
+  Run("ls /proc/$$/fd; readlink /proc/$$/fd/0");
+  EXPECT_EQ(out, "0\n1\n2\n/dev/null\n");
+}
+
+TEST_F(LaunchTest, NoSignalIsBlockedOrIgnored) {
+  const auto before = std::signal(SIGUSR1, SIG_IGN);
+  Run("grep -E '^Sig(Blk|Ign)' /proc/self/status");
+  std::signal(SIGUSR1, before);
+  EXPECT_EQ(out, "SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n");
+}
+
+TEST_F(LaunchTest, PeakMemoryIsTheProgramsOwn) {
+  const std::string ballast(200 << 20, 'x');
+  EXPECT_LT(Run("/bin/true").max_rss_bytes, 10U << 20);
+  EXPECT_GT(Run("dd if=/dev/zero of=/dev/null bs=40M count=1").max_rss_bytes, 40U << 20);
+}
+
+TEST_F(LaunchTest, MainAndOtherThreadsHaveLargeStacks) {
+  rlimit stack{};
+  getrlimit(RLIMIT_STACK, &stack);
+  if (stack.rlim_max < (256U << 20) || stack.rlim_cur == RLIM_INFINITY) {
+    GTEST_SKIP() << "the inherited stack limit leaves nothing to raise";
+  }
+  EXPECT_TRUE(RunC(R"(#include <pthread.h>
+    #include <string.h>
+    void* deep(void* x) { char a[64 << 20]; memset(a, 1, sizeof a); return x; }
+    int main() { pthread_t t; deep(0); return pthread_create(&t, 0, deep, 0) || pthread_join(t, 0); })",
+                   "-pthread")
+                  .ok());
+}
+
+TEST(StackLimit, FitsTheOtherLimitsAndNeverFalls) {
+  constexpr rlim_t kMib = 1 << 20;
+  constexpr rlim_t kNone = RLIM_INFINITY;
+  EXPECT_EQ(StackLimit({8 * kMib, kNone}, 65536 * kMib, kNone), 1024 * kMib);
+  EXPECT_EQ(StackLimit({8 * kMib, 64 * kMib}, 65536 * kMib, kNone), 64 * kMib);
+  EXPECT_EQ(StackLimit({8 * kMib, kNone}, 512 * kMib, kNone), 256 * kMib);
+  EXPECT_EQ(StackLimit({8 * kMib, kNone}, 65536 * kMib, 1024 * kMib), 8 * kMib);
+  EXPECT_EQ(StackLimit({kNone, kNone}, 512 * kMib, kNone), kNone);
+}
+
+TEST_F(LaunchTest, TimeEndsWithTheMainProcessAndSoDoesTheTree) {
+  const Launched launched = Run(std::string(kSprawl) + "sleep 0.1");
+  EXPECT_TRUE(launched.ok());
+  EXPECT_GE(launched.seconds, 0.1);
+  EXPECT_TRUE(IsFree("tree.lock"));
+}
+
+TEST_F(LaunchTest, TimeOutEndsTheTree) {
+  launch.timeout_seconds = 0.5;
+  Put(folder.path() / "tree.lock", "");
+  const Launched launched = Run(std::string(kSprawl) + "sleep 60");
+  EXPECT_TRUE(launched.timed_out);
+  EXPECT_THAT(launched.HowItEnded(), HasSubstr("was stopped after "));
+  EXPECT_TRUE(IsFree("tree.lock"));
+}
+
+TEST_F(LaunchTest, EndsAProcessThatKeepsForkingIntoNewSessions) {
+  Compile(folder.path() / "hop", R"(#include <fcntl.h>
+    #include <unistd.h>
+    int main() {
+      for (int i = 0; i < 10000; ++i) { if (fork()) return 0; setsid(); usleep(2000); }
+      creat("outlived", 0600);
+    })");
+  EXPECT_TRUE(Run("exec 9>tree.lock; flock 9; ./hop; sleep 0.1").ok());
+  EXPECT_TRUE(IsFree("tree.lock"));
+  EXPECT_FALSE(fs::exists(folder.path() / "outlived"));
+}
+
+TEST_F(LaunchTest, SigtermCancelsOnceTheTreeIsGone) {
+  const pid_t task = StartTask();
+  kill(task, SIGTERM);
+  int status = 0;
+  while (waitpid(task, &status, WUNTRACED) == task && WIFSTOPPED(status)) kill(task, SIGCONT);
+  EXPECT_EQ(WEXITSTATUS(status), 7);
+  EXPECT_TRUE(IsFree("tree.lock"));
+}
+
+TEST_F(LaunchTest, AfterSigkillTheCpuLockOutlastsTheTreeWhichNeverHadIt) {
+  const pid_t task = StartTask();
+  const fs::path listing = folder.path() / "descriptors";
+  while (!fs::exists(listing) || fs::is_empty(listing)) usleep(1000);
+  EXPECT_THAT(ReadFile(listing), AllOf(HasSubstr("tree.lock"), Not(HasSubstr("cpu.lock"))));
+  EXPECT_FALSE(IsFree("cpu.lock"));
+  kill(-task, SIGKILL);
+  waitpid(task, nullptr, 0);
+  ASSERT_TRUE(
+      Capture({.arguments = {"flock", "-w", "30", folder.path() / "cpu.lock", "true"}}).ok());
+  EXPECT_TRUE(IsFree("tree.lock"));
+}
+
+TEST_F(LaunchTest, AFailingReaderOfTheOutputEndsTheTree) {
+  launch.on_output = [](Stream, std::string_view) { throw std::length_error("full"); };
+  EXPECT_THROW(Run(std::string(kSprawl) + "sleep 60"), std::length_error);
+  EXPECT_TRUE(IsFree("tree.lock"));
+}
+
+TEST_F(LaunchTest, StopsForAStatedReason) {
+  launch.reason_to_stop = [] { return "it is late"; };
+  EXPECT_EQ(Run("sleep 60").HowItEnded(), "was stopped because it is late");
+}
+
+TEST_F(LaunchTest, BindsTheProgramAndReadsItsOutputElsewhere) {
+  const std::vector<int> offered = AffinityOf(0);
+  if (offered.size() < 2) GTEST_SKIP() << "needs two CPUs";
+  launch.cpus = {offered.back()};
+  std::vector<int> reader;
+  launch.on_output = [&](Stream, std::string_view) { reader = AffinityOf(0); };
+  EXPECT_EQ(Run("nproc").cpus, launch.cpus);
+  EXPECT_EQ(reader, std::vector(offered.begin(), offered.end() - 1));
+  EXPECT_EQ(AffinityOf(0), offered);
+  EXPECT_THAT(Run("taskset -c " + std::to_string(offered[0]) + " true < /dev/null").cpus,
+              ElementsAre(offered[0]));
+}
+
+TEST_F(LaunchTest, RefusesACpuThatDoesNotExist) {
+  launch.cpus = {AffinityOf(0).front(), 8191};
+  EXPECT_THAT(MessageOf<std::runtime_error>([&] { Run("true"); }), HasSubstr("cannot bind"));
+}
+
+TEST_F(LaunchTest, LosesNoByteOfAFlood) {
+  Run("head -c 30000000 /dev/zero; printf end");
+  EXPECT_EQ(out.size(), 30000003U);
+  EXPECT_TRUE(out.ends_with("end"));
+}
+
+}  // namespace
+}  // namespace qaas
