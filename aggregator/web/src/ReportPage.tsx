@@ -41,7 +41,9 @@ function sectionsOf(report: Report) {
     {
       id: "flags",
       title: "Effective flags",
-      body: variants.some((v) => v.effective_flags.length > 0) && <EffectiveFlags report={report} />,
+      body: variants.some((v) => v.effective_flags.length > 0) && (
+        <EffectiveFlags report={report} />
+      ),
     },
     {
       id: "reproduce",

@@ -9,18 +9,23 @@ export function domainOf(values: number[], log: boolean): Domain {
   return log ? [low / factor, high * factor] : [low - air, high + air];
 }
 
-/**
- * A count for Plot to choose ticks by, or the ticks themselves on a wide logarithmic axis, where
- * Plot's own would crowd each other.
- */
-export function ticksOf([low, high]: Domain, log: boolean, most: number): number | number[] {
-  if (!log || high / low < 3) return Math.floor(most * 0.8);
+function evenTicks([low, high]: Domain, most: number): number[] {
+  const least = (high - low) / most;
+  const decade = 10 ** Math.floor(Math.log10(least));
+  const step = ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10) * decade;
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
+}
+
+/** Round values. Plot's own for a logarithmic axis crowd each other, or all fall on one side of 1. */
+export function ticksOf([low, high]: Domain, log: boolean, most: number): number[] {
+  if (!log || high / low < 3) return evenTicks([low, high], most);
   const first = Math.floor(Math.log10(low));
   const decades = Array.from({ length: Math.ceil(Math.log10(high)) - first }, (_, i) => first + i);
-  const choices = [[1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]].map((steps) =>
+  const at = (steps: number[]) =>
     decades
       .flatMap((decade) => steps.map((step) => step * 10 ** decade))
-      .filter((tick) => tick >= low && tick <= high),
-  );
-  return choices.find((ticks) => ticks.length <= most) ?? Math.floor(most);
+      .filter((tick) => tick >= low && tick <= high);
+  const choices = [at([1, 1.5, 2, 3, 5, 7]), at([1, 2, 5]), at([1, 3])];
+  return choices.find((ticks) => ticks.length <= most) ?? at([1]);
 }

@@ -1,4 +1,5 @@
 // Picks and labels a report's variants. Computes no figure.
+import { formatSpeedup } from "./format";
 import type { Estimate, Report, Variant } from "./report";
 
 export type Evidence = "confirmed" | "race" | "baseline";
@@ -38,6 +39,11 @@ export function entrantsOf({ campaign, verdict, variants }: Report): Entrant[] {
       pinned: pinned.includes(variant.name),
       sameCode: merged.filter((twin) => twin.same_as === variant.name).map((twin) => twin.name),
     }));
+}
+
+/** A race figure is marked wherever it stands. */
+export function speedupText({ speedup, evidence }: Entrant): string {
+  return `${evidence === "race" ? "≈" : ""}${formatSpeedup(speedup?.value)}`;
 }
 
 export function rejectedOf({ variants }: Report): Variant[] {

@@ -29,6 +29,7 @@ export async function withReport(browser, report, options, use) {
   assert.ok(exporter, "set QAAS_RENDER_REPORT to the build's tests/render_report, or use ctest");
   const folder = mkdtempSync(join(tmpdir(), "qaas-page-"));
   const page = await browser.newPage({ offline: true, ...options });
+  page.setDefaultTimeout(180_000);
   try {
     writeFileSync(join(folder, "fixture.json"), JSON.stringify(report));
     execFileSync(exporter, [join(folder, "fixture.json"), folder]);

@@ -29,7 +29,7 @@ function variant(name, flags, rest) {
 function ranked(name, flags, value, count, confirmed = 0) {
   const seconds = 1.8 / value;
   const runs = Array.from({ length: count }, (_, i) => ({
-    seconds: seconds * (1 + 0.025 * Math.sin(i * 2.4)),
+    seconds: seconds * (1 + 0.025 * Math.sin(i * i * 1.3)),
     phase: i < count - confirmed ? "RACE" : "CONFIRMATION",
     round: i + 1,
     warm_up: count === 1,
@@ -46,7 +46,10 @@ function ranked(name, flags, value, count, confirmed = 0) {
   return {
     ...built,
     speedup: { value, ...interval },
-    ...(!isBaseline && { evidence: confirmed ? "CONFIRMATION" : "RACE", pairs: confirmed || count }),
+    ...(!isBaseline && {
+      evidence: confirmed ? "CONFIRMATION" : "RACE",
+      pairs: confirmed || count,
+    }),
     build_seconds: 2 + flags.length / 9,
     code_bytes: 9000 + 3100 * flags.length,
     relaxed_math: flags.includes("fast-math"),
@@ -113,7 +116,10 @@ export function faster() {
       reason: "the build command exited with 2",
       log_tail: "ld: LLVMgold.so: error loading plugin\nmake: *** [Makefile:9: heat] Error 1",
     }),
-    variant("gcc-sve", "-march=armv8-a+sve", { status: "SKIPPED", reason: "gcc refuses its flags" }),
+    variant("gcc-sve", "-march=armv8-a+sve", {
+      status: "SKIPPED",
+      reason: "gcc refuses its flags",
+    }),
   ]);
 }
 
@@ -133,7 +139,9 @@ export function single() {
 
 export function failed() {
   return {
-    ...report(undefined, [variant("orig", "", { status: "BUILD_FAILED", reason: "make exited 2" })]),
+    ...report(undefined, [
+      variant("orig", "", { status: "BUILD_FAILED", reason: "make exited 2" }),
+    ]),
     problem: "The baseline did not build:\nheat.c:3: error: expected ';'",
   };
 }

@@ -12,7 +12,8 @@ const names = (page) => page.locator("#ranking td.name strong").allInnerTexts();
 const press = (page, name) => page.getByRole("button", { name }).click();
 const overflow = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
 const isDark = (page) =>
-  page.evaluate(() => getComputedStyle(document.querySelector(".panel")).backgroundColor)
+  page
+    .evaluate(() => getComputedStyle(document.querySelector(".panel")).backgroundColor)
     .then((colour) => Number(colour.match(/\d+/)[0]) < 128);
 
 describe("report.html", () => {
@@ -38,22 +39,35 @@ describe("report.html", () => {
   });
 
   shows("draws speed-ups to scale, the race's apart", fixtures.faster(), async (page) => {
-    const box = (selector) => page.locator(`#speedups ${selector}`).evaluate((shape) => {
-      const { x, width } = shape.getBBox();
-      return { left: x, middle: x + width / 2, right: x + width };
-    });
+    const box = (selector) =>
+      page.locator(`#speedups ${selector}`).evaluate((shape) => {
+        const { x, width } = shape.getBBox();
+        return { left: x, middle: x + width / 2, right: x + width };
+      });
     const band = await box(".margin rect");
     const winner = await box(".confirmed-dots circle");
     const interval = await box(".confirmed-interval line");
     const valueAt = (x) => (1.01 ** ((x - band.middle) / (band.right - band.middle))).toFixed(2);
-    assert.deepEqual(
-      [interval.left, winner.middle, interval.right].map(valueAt),
-      ["1.39", "1.42", "1.45"],
-    );
+    assert.deepEqual([interval.left, winner.middle, interval.right].map(valueAt), [
+      "1.39",
+      "1.42",
+      "1.45",
+    ]);
     assert.equal(await countOf(page, "#speedups .race-dots circle"), 5);
     assert.equal(await countOf(page, "#speedups .race-interval line"), 2);
-    assert.match(await textOf(page, "#ranking tr.race >> nth=0"), /~1\.430×.*race/s);
+    assert.match(await textOf(page, "#ranking tr.race >> nth=0"), /≈1\.430×.*race/s);
   });
+
+  shows(
+    "labels its axis even on a phone",
+    fixtures.faster(),
+    async (page) => {
+      const labels = page.locator('#speedups [aria-label="x-axis tick label"] text');
+      assert.deepEqual(await labels.allTextContents(), ["1×", "1.2×", "1.4×"]);
+      assert.equal(await overflow(page), 0);
+    },
+    { viewport: { width: 360, height: 700 } },
+  );
 
   shows("draws each run", fixtures.faster(), async (page) => {
     assert.equal(await countOf(page, "#runs .confirmed-dots circle"), 20);
@@ -89,16 +103,21 @@ describe("report.html", () => {
     );
   });
 
-  shows("follows the system's theme until told, and prints light", fixtures.single(), async (page) => {
-    assert.equal(await isDark(page), true);
-    await page.emulateMedia({ media: "print" });
-    assert.equal(await isDark(page), false);
-    await page.emulateMedia({ media: "screen" });
-    await press(page, "Light theme");
-    assert.equal(await isDark(page), false);
-    await press(page, "Dark theme");
-    assert.equal(await isDark(page), true);
-  }, { colorScheme: "dark" });
+  shows(
+    "follows the system's theme until told, and prints light",
+    fixtures.single(),
+    async (page) => {
+      assert.equal(await isDark(page), true);
+      await page.emulateMedia({ media: "print" });
+      assert.equal(await isDark(page), false);
+      await page.emulateMedia({ media: "screen" });
+      await press(page, "Light theme");
+      assert.equal(await isDark(page), false);
+      await press(page, "Dark theme");
+      assert.equal(await isDark(page), true);
+    },
+    { colorScheme: "dark" },
+  );
 
   for (const kind of ["TIE", "INCONCLUSIVE"]) {
     shows(`names no winner when ${kind}`, fixtures.undecided(kind), async (page) => {
@@ -118,7 +137,10 @@ describe("report.html", () => {
     assert.equal(await countOf(page, "#ranking, #reproduce, svg"), 0);
   });
 
-  for (const [higher, median] of [[true, "1,420,000"], [false, "1,267,606"]]) {
+  for (const [higher, median] of [
+    [true, "1,420,000"],
+    [false, "1,267,606"],
+  ]) {
     const direction = `${higher ? "higher" : "lower"} is better`;
     shows(`ranks by a metric of which ${direction}`, fixtures.withMetric(higher), async (page) => {
       assert.match(await textOf(page, "#verdict"), new RegExp(`${median} zones/s`));
@@ -137,21 +159,35 @@ describe("report.html", () => {
     assert.deepEqual(await names(page), ["gcc-block777"]);
   });
 
-  shows("keeps hostile text as text, even on a phone", fixtures.hostile(), async (page) => {
-    for (const selector of ["h1", ".sentence", "#rejected pre", "#ranking tr.winner strong"]) {
-      assert.ok((await textOf(page, selector)).startsWith(fixtures.HOSTILE), selector);
-    }
-    assert.equal(await countOf(page, "img"), 0);
-    assert.equal(await overflow(page), 0);
-  }, { viewport: { width: 340, height: 700 } });
+  shows(
+    "keeps hostile text as text, even on a phone",
+    fixtures.hostile(),
+    async (page) => {
+      for (const selector of ["h1", ".sentence", "#rejected pre", "#ranking tr.winner strong"]) {
+        assert.ok((await textOf(page, selector)).startsWith(fixtures.HOSTILE), selector);
+      }
+      assert.equal(await countOf(page, "img"), 0);
+      assert.equal(await overflow(page), 0);
+    },
+    { viewport: { width: 340, height: 700 } },
+  );
 
-  shows("comes with a junit.xml that an XML parser reads", fixtures.hostile(), async (page, folder) => {
-    const found = await page.evaluate((xml) => {
-      const parsed = new DOMParser().parseFromString(xml, "text/xml");
-      return ["parsererror", "testcase", "failure"].map((tag) => parsed.querySelectorAll(tag).length);
-    }, readFileSync(join(folder, "junit.xml"), "utf8"));
-    assert.deepEqual(found, [0, 4, 1]);
-  });
+  shows(
+    "comes with a junit.xml that an XML parser reads",
+    fixtures.hostile(),
+    async (page, folder) => {
+      const found = await page.evaluate(
+        (xml) => {
+          const parsed = new DOMParser().parseFromString(xml, "text/xml");
+          return ["parsererror", "testcase", "failure"].map(
+            (tag) => parsed.querySelectorAll(tag).length,
+          );
+        },
+        readFileSync(join(folder, "junit.xml"), "utf8"),
+      );
+      assert.deepEqual(found, [0, 4, 1]);
+    },
+  );
 
   shows("gives the verdict without JavaScript", fixtures.faster(), async (page) => {
     const plain = await browser.newPage({ javaScriptEnabled: false });

@@ -1,4 +1,4 @@
-import { axisX, gridX, plot, text, type Markish } from "@observablehq/plot";
+import { axisX, gridX, plot, ruleY, text, type Markish } from "@observablehq/plot";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { domainOf, ticksOf } from "../axis";
 import { shorten } from "../format";
@@ -32,15 +32,15 @@ function draw({ description, rows, axis, marks }: Props, width: number) {
   const labelRoom = narrow ? width - figureWidth - 16 : width * 0.36;
   const letters = Math.min(longest("label"), LONGEST_LABEL, Math.floor(labelRoom / LETTER_WIDTH));
   const [marginLeft, marginRight] = narrow ? [8, 8] : [letters * LETTER_WIDTH + 16, figureWidth];
-  const [marginTop, marginBottom] = [narrow ? 12 : 4, 44];
+  const [marginTop, marginBottom] = [narrow ? 10 : 4, 44];
   const domain = domainOf(axis.values, axis.log);
-  const ticks = ticksOf(domain, axis.log, Math.max(4, (width - marginLeft - marginRight) / 70));
+  const ticks = ticksOf(domain, axis.log, Math.max(5, (width - marginLeft - marginRight) / 70));
 
   const texts = [true, false].flatMap((strong) => {
     const chosen = rows.map((row, y) => ({ ...row, y })).filter((row) => row.strong === strong);
     const style = {
       y: "y",
-      dy: narrow ? -17 : 0,
+      dy: narrow ? -20 : 0,
       fontFamily: "var(--mono)",
       fontWeight: strong ? 700 : 400,
       fill: strong ? "var(--ink)" : "var(--muted)",
@@ -54,13 +54,18 @@ function draw({ description, rows, axis, marks }: Props, width: number) {
         frameAnchor: "left",
         dx: narrow ? 0 : -marginLeft + 2,
       }),
-      text(chosen, { ...style, text: "figure", frameAnchor: "right", dx: narrow ? 0 : marginRight - 2 }),
+      text(chosen, {
+        ...style,
+        text: "figure",
+        frameAnchor: "right",
+        dx: narrow ? 0 : marginRight - 2,
+      }),
     ];
   });
 
   return plot({
     width,
-    height: rows.length * (narrow ? 44 : 28) + marginTop + marginBottom,
+    height: rows.length * (narrow ? 50 : 28) + marginTop + marginBottom,
     marginLeft,
     marginRight,
     marginTop,
@@ -73,7 +78,7 @@ function draw({ description, rows, axis, marks }: Props, width: number) {
       gridX({ ticks, stroke: "var(--line)", strokeOpacity: 1 }),
       axisX({
         ticks,
-        tickFormat: axis.format,
+        text: axis.format,
         tickSize: 0,
         tickPadding: 8,
         label: axis.label,
@@ -82,6 +87,7 @@ function draw({ description, rows, axis, marks }: Props, width: number) {
         labelOffset: 40,
         color: "var(--muted)",
       }),
+      ruleY(rows.keys(), { stroke: "var(--line)", strokeDasharray: "1 3" }),
       ...marks,
       ...texts,
     ],

@@ -25,7 +25,8 @@ const collator = new Intl.Collator("en", { numeric: true });
 function sorted<Row>(rows: Row[], column: Column<Row> | undefined, descending: boolean): Row[] {
   return [...rows].sort((left, right) => {
     const [a, b] = [column?.sortKey?.(left), column?.sortKey?.(right)];
-    if (a === undefined || b === undefined) return Number(a === undefined) - Number(b === undefined);
+    if (a === undefined || b === undefined)
+      return Number(a === undefined) - Number(b === undefined);
     const order = typeof a === "string" ? collator.compare(a, String(b)) : a - Number(b);
     return descending ? -order : order;
   });

@@ -67,7 +67,9 @@ export function MachineFacts({ machine }: { machine: Machine }) {
         ["CPUs offered", machine.offered_cpus],
         [
           "Caches",
-          listed(machine.caches.map((c) => `${c.name} ${c.count} × ${format.formatBytes(c.bytes)}`)),
+          listed(
+            machine.caches.map((c) => `${c.name} ${c.count} × ${format.formatBytes(c.bytes)}`),
+          ),
         ],
         ["Memory", Number(machine.memory_bytes) && format.formatBytes(machine.memory_bytes)],
         ["Instruction sets", machine.instruction_sets.join(" ")],

@@ -14,9 +14,9 @@ export function Reproduce({ variant, build }: { variant: Variant; build: BestBui
   return (
     <>
       <p class="lead">
-        The measured program is in the results folder's <code>best/</code>. To build{" "}
-        <code>{variant.name}</code> again, run this in a clean copy of the source, with that folder
-        in it:
+        The measured program is in the results folder, under <code>best/</code>. To build{" "}
+        <code>{variant.name}</code> again, copy <code>best/</code> into a clean copy of the source,
+        and run there:
       </p>
       <Command text={`qaas with best/variant.yaml -- sh -c ${shellQuote(build.build_command)}`} />
       <p class="lead">Or set it in the project's own build:</p>

@@ -1,4 +1,4 @@
-import { dot, ruleX, ruleY } from "@observablehq/plot";
+import { dot, ruleX } from "@observablehq/plot";
 import { Legend } from "../components/Legend";
 import { RowPlot } from "../components/RowPlot";
 import { useFirstRows } from "../components/useFirstRows";
@@ -7,7 +7,7 @@ import type { Entrant } from "../ranking";
 import type { Campaign, Run } from "../report";
 
 const STYLES = {
-  race: { r: 3, stroke: "var(--race)", strokeWidth: 1.25 },
+  race: { r: 3, fill: "transparent", stroke: "var(--race)", strokeWidth: 1.25 },
   confirmed: { r: 3.25, fill: "var(--confirmed)", fillOpacity: 0.75 },
   "warm-up": { r: 3.5, stroke: "var(--warn)", symbol: "times" },
 };
@@ -23,21 +23,25 @@ function pointsOf(campaign: Campaign, { variant }: Entrant, row: number) {
     const x = campaign.metrics.length > 0 ? run.metric : run.seconds;
     if (x === undefined) return [];
     // Steps of the golden ratio keep equal runs apart.
-    const y = row + (((index * 0.618 + 0.5) % 1) - 0.5) * 0.4;
+    const y = row + (((index * 0.618 + 0.5) % 1) - 0.5) * 0.36;
     const where = [`round ${run.round}`, run.node, run.cpus && `CPUs ${run.cpus}`].filter(Boolean);
     const title = `${variant.name}\n${formatRanked(campaign, x)}\n${where.join(", ")}`;
     return { x, y, title, kind: kindOf(run) };
   });
 }
 
-const tickFormat = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6 });
+const tickFormat = new Intl.NumberFormat("en", {
+  notation: "compact",
+  maximumSignificantDigits: 6,
+});
 
 export function RunsPlot({ campaign, entrants }: { campaign: Campaign; entrants: Entrant[] }) {
   const { shown, control } = useFirstRows(entrants, (entrant) => entrant.pinned);
   const points = shown.flatMap((entrant, row) => pointsOf(campaign, entrant, row));
   const values = points.map((point) => point.x).sort((a, b) => a - b);
   const [lowest, highest] = [values[0], values.at(-1)];
-  if (lowest === undefined || highest === undefined) return <p class="lead">No run has a figure.</p>;
+  if (lowest === undefined || highest === undefined)
+    return <p class="lead">No run has a figure.</p>;
 
   const ofKind = (kind: Kind) => points.filter((point) => point.kind === kind);
   const [metric] = campaign.metrics;
@@ -45,14 +49,19 @@ export function RunsPlot({ campaign, entrants }: { campaign: Campaign; entrants:
   const inMilliseconds = !metric && highest < 1;
   const quantity = metric ? metricLabel(metric) : `Wall time (${inMilliseconds ? "ms" : "s"})`;
   const marks = [
-    ruleY(shown.keys(), { stroke: "var(--line)", strokeDasharray: "1 3" }),
     ...(["race", "warm-up", "confirmed"] as const).map((kind) =>
-      dot(ofKind(kind), { ...STYLES[kind], x: "x", y: "y", title: "title", className: `${kind}-dots` }),
+      dot(ofKind(kind), {
+        ...STYLES[kind],
+        x: "x",
+        y: "y",
+        title: "title",
+        className: `${kind}-dots`,
+      }),
     ),
     ruleX(shown, {
       x: "median",
-      y1: (_, row) => row - 0.27,
-      y2: (_, row) => row + 0.27,
+      y1: (_, row) => row - 0.24,
+      y2: (_, row) => row + 0.24,
       stroke: "var(--ink)",
       strokeWidth: 1.5,
       pointerEvents: "none",
@@ -61,7 +70,7 @@ export function RunsPlot({ campaign, entrants }: { campaign: Campaign; entrants:
   return (
     <>
       <p class="lead">
-        One dot for each run. A variant that fell clearly behind left the race, and so has few.
+        One dot for each run. Variants that fell clearly behind left the race early.
         {campaign.noise !== undefined && ` One run varies by about ${formatShare(campaign.noise)}.`}
       </p>
       <div class="panel chart">

@@ -3,11 +3,11 @@ import { Legend } from "../components/Legend";
 import { RowPlot } from "../components/RowPlot";
 import { useFirstRows } from "../components/useFirstRows";
 import { ABSENT, counted, formatInterval, formatShare, formatSpeedup } from "../format";
-import type { Entrant, Evidence } from "../ranking";
+import { speedupText, type Entrant, type Evidence } from "../ranking";
 import type { Campaign } from "../report";
 
 const STYLES = {
-  confirmed: { r: 6, fill: "var(--confirmed)", stroke: "var(--panel)" },
+  confirmed: { r: 5, fill: "var(--confirmed)" },
   race: { r: 4, fill: "var(--panel)", stroke: "var(--race)" },
   baseline: { r: 4.5, fill: "var(--ink)", symbol: "square" },
 };
@@ -20,11 +20,6 @@ function tooltip({ variant, speedup, evidence }: Entrant): string {
     `${formatSpeedup(speedup?.value)} (${interval === ABSENT ? "no interval" : interval})`,
     `${evidence}, ${counted(variant.pairs, "pair")}`,
   ].join("\n");
-}
-
-/** A race figure is marked wherever it stands. */
-export function speedupText({ speedup, evidence }: Entrant): string {
-  return `${evidence === "race" ? "~" : ""}${formatSpeedup(speedup?.value)}`;
 }
 
 export function SpeedupPlot({ campaign, entrants }: { campaign: Campaign; entrants: Entrant[] }) {
@@ -62,12 +57,14 @@ export function SpeedupPlot({ campaign, entrants }: { campaign: Campaign; entran
       }),
     ),
   ];
-  const values = points.flatMap(({ value, low, high }) => [value ?? [], low ?? [], high ?? []].flat());
+  const values = points.flatMap(({ value, low, high }) =>
+    [value ?? [], low ?? [], high ?? []].flat(),
+  );
   return (
     <>
       <p class="lead">
         Each variant against <code>{campaign.baseline}</code>, with a 95% interval where there are
-        enough pairs of runs. Race figures (~) come from the runs that chose the ranking, and may
+        enough pairs of runs. Race figures (≈) come from the runs that chose the ranking, and may
         flatter. The verdict rests on the confirmation alone.
       </p>
       <div class="panel chart">

@@ -3,9 +3,8 @@ import { Badge } from "../components/Badge";
 import { Flags } from "../components/Flags";
 import { SortableTable, type Column } from "../components/SortableTable";
 import * as format from "../format";
-import type { Entrant } from "../ranking";
+import { speedupText, type Entrant } from "../ranking";
 import type { Campaign, MetricInfo } from "../report";
-import { speedupText } from "./SpeedupPlot";
 
 const FILTER_FROM_ROWS = 12;
 
@@ -83,7 +82,9 @@ function columnsOf(campaign: Campaign): Column<Entrant>[] {
       cell: ({ variant }) => (
         <>
           {format.formatDuration(variant.build_seconds)}
-          {variant.cached_compiles > 0 && <div class="detail">{variant.cached_compiles} cached</div>}
+          {variant.cached_compiles > 0 && (
+            <div class="detail">{variant.cached_compiles} cached</div>
+          )}
         </>
       ),
       sortKey: (e) => e.variant.build_seconds,

@@ -1,6 +1,14 @@
 import { Badge, type Tone } from "../components/Badge";
-import { ABSENT, counted, formatInterval, formatRanked, formatSpeedup } from "../format";
-import { entrantsOf, rejectedOf } from "../ranking";
+import { Flags } from "../components/Flags";
+import {
+  ABSENT,
+  compilerLabel,
+  counted,
+  formatInterval,
+  formatRanked,
+  formatSpeedup,
+} from "../format";
+import { entrantsOf, findVariant, rejectedOf } from "../ranking";
 import type { Report, Verdict } from "../report";
 
 const KINDS: Record<Verdict["kind"], [Tone, string]> = {
@@ -76,10 +84,17 @@ export function VerdictCard({ report }: { report: Report }) {
   const { verdict } = report;
   if (!verdict) return <Problem problem={report.problem} />;
   const [tone, word] = KINDS[verdict.kind];
+  const winner = verdict.kind === "FASTER" && findVariant(report, verdict.best);
   return (
     <section id="verdict" class={`panel verdict ${tone}`} aria-label="Verdict">
       <Badge tone={tone}>{word}</Badge>
       <p class="sentence">{verdict.summary}</p>
+      {winner && (
+        <p class="recipe">
+          {compilerLabel(winner)} with{" "}
+          {winner.flags ? <Flags line={winner.flags} /> : "the project's own flags"}
+        </p>
+      )}
       <KeyFigures report={report} verdict={verdict} />
       {verdict.notes.length > 0 && (
         <ul class="notes">
