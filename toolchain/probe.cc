@@ -76,8 +76,9 @@ class Probe {
         toolchain_(FindToolchain(recipe, recipe.variant().compiler())),
         project_(project),
         families_(families),
-        shim_(folder_.path() / "shim", ConfigureShim(recipe, {}, project, families, environment),
-              environment) {}
+        config_(ConfigureShim(recipe, {}, project, families, environment)),
+        commands_(CompilerCommands(config_, environment)),
+        shim_(folder_.path() / "shim", config_, environment) {}
 
   std::optional<ProbeFailure> Run() {
     const Language linker = LanguageByKey(needs_.link_language()).value();
@@ -127,7 +128,7 @@ class Probe {
   std::string Command(Language language) const {
     const auto own = needs_.commands().find(KeyOf(language));
     return toolchain_ == nullptr && own != needs_.commands().end() ? own->second
-                                                                   : shim_.command(language);
+                                                                   : commands_[language];
   }
 
   Strings CompilerCall(Language language, const Strings& arguments) const {
@@ -164,6 +165,8 @@ class Probe {
   fs::path project_;
   const Families& families_;
   TemporaryFolder folder_;
+  ShimConfig config_;
+  PerLanguage<std::string> commands_;
   ShimFolder shim_;
   ProbeFailure failure_;
 };

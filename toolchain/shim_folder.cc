@@ -125,6 +125,17 @@ ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, co
   return config;
 }
 
+PerLanguage<std::string> CompilerCommands(const ShimConfig& config,
+                                          const Environment& environment) {
+  PerLanguage<std::string> commands;
+  for (const Language language : kLanguages) {
+    const fs::path chosen = config.variant.compilers[language].path;
+    commands[language] =
+        chosen.empty() ? OwnCommand(config, environment, language) : chosen.filename().string();
+  }
+  return commands;
+}
+
 ShimFolder::ShimFolder(fs::path folder, const ShimConfig& config, Environment environment)
     : folder_(std::move(folder)), environment_(std::move(environment)) {
   const fs::path links = folder_ / kShimLinks;
@@ -137,16 +148,16 @@ ShimFolder::ShimFolder(fs::path folder, const ShimConfig& config, Environment en
   for (const char* cache : {"ccache", "sccache", "distcc"}) {
     if (FindProgram(cache, environment_)) names.emplace_back(cache);
   }
-  for (const std::string& name : names)
+  for (const std::string& name : names) {
+    fs::remove(links / name);
     fs::create_symlink(HelperProgram("qaas-shim"), links / name);
+  }
 
   for (const Language language : kLanguages) {
     const fs::path chosen = config.variant.compilers[language].path;
-    commands_[language] =
-        chosen.empty() ? OwnCommand(config, environment_, language) : chosen.filename().string();
     if (chosen.empty()) continue;
     for (const Strings& variables : {kVariables[language], MpiWrapperVariables(language)}) {
-      for (const std::string& variable : variables) environment_[variable] = commands_[language];
+      for (const std::string& variable : variables) environment_[variable] = chosen.filename();
     }
   }
   PrependPath(environment_, "PATH", links);

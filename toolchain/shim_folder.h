@@ -16,6 +16,10 @@ namespace qaas {
 ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, const fs::path& root,
                          const Families& families, const Environment& environment);
 
+// What {cc}, {cxx} and {fc} stand for. Projects look for "gcc" or "clang" in it, so it is the
+// compiler's own name, without a folder.
+PerLanguage<std::string> CompilerCommands(const ShimConfig& config, const Environment& environment);
+
 class ShimFolder {
  public:
   // Fills `folder`, which must not lie within the build.
@@ -23,16 +27,12 @@ class ShimFolder {
 
   // With the shim first on PATH and, where the variant names a compiler, CC and its kin set.
   const Environment& environment() const { return environment_; }
-  // What {cc}, {cxx} and {fc} stand for. Projects look for "gcc" or "clang" in it, so it is the
-  // compiler's own name, without a folder.
-  const std::string& command(Language language) const { return commands_[language]; }
 
   std::vector<LoggedStep> ReadLog() const;
 
  private:
   fs::path folder_;
   Environment environment_;
-  PerLanguage<std::string> commands_;
 };
 
 }  // namespace qaas

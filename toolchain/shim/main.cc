@@ -44,7 +44,7 @@ class Shim {
       : folder_(folder),
         config_(DecodeShimConfig(ReadFile(folder / kShimConfigFile))),
         environment_(WithoutShim(CurrentEnvironment(), folder / kShimLinks)),
-        spare_(folder / ("spare-" + std::to_string(getpid()) + "-")) {}
+        spare_(folder / ("spare-" + std::to_string(getpid()) + "/")) {}
 
   int Run(const std::string& name, Strings words) const {
     if (const auto tool = config_.tools.find(name); tool != config_.tools.end()) {
@@ -58,12 +58,17 @@ class Shim {
                     .folder = fs::current_path(),
                     .spare_objects = spare_,
                     .origin_of = [this](const fs::path& file) { return OriginOf(file); }};
-    for (Step& step : Rewrite(config_, call)) {
-      const int exit_code = Compile(step, call.words != words);
+    std::vector<Step> steps = Rewrite(config_, call);
+    const bool had_response_file = call.words != words;
+    if (had_response_file || steps.size() > 1) fs::create_directory(spare_);
+    int exit_code = 0;
+    for (Step& step : steps) {
+      exit_code = Compile(step, had_response_file);
       if (step.log) Log(step.mode, *step.log, exit_code);
-      if (exit_code != 0) return exit_code;
+      if (exit_code != 0) break;
     }
-    return 0;
+    RemoveTree(spare_);
+    return exit_code;
   }
 
  private:

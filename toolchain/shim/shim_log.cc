@@ -23,6 +23,17 @@ std::string Fingerprint(std::string_view content) {
          std::to_string(std::hash<std::string_view>()(content));
 }
 
+std::size_t SizeIn(const std::string& fingerprint) { return std::stoull(fingerprint); }
+
+bool WasCompiled(const std::string& glob, const std::vector<LoggedStep>& log) {
+  for (const LoggedStep& step : log) {
+    for (const LoggedSource& source : step.sources) {
+      if (PathMatches(glob, source.path)) return true;
+    }
+  }
+  return false;
+}
+
 std::string Encode(const LoggedStep& step) {
   Record record;
   record.Add("command", step.command);

@@ -45,6 +45,9 @@ struct LoggedStep {
 };
 
 std::string Fingerprint(std::string_view content);
+std::size_t SizeIn(const std::string& fingerprint);
+
+bool WasCompiled(const std::string& glob, const std::vector<LoggedStep>& log);
 
 std::string Encode(const LoggedStep& step);
 std::vector<LoggedStep> DecodeShimLog(std::string_view bytes);

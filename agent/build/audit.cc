@@ -1,0 +1,165 @@
+#include "agent/build/audit.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "agent/build/elf_file.h"
+#include "agent/build/evidence.h"
+#include "agent/build/provenance.h"
+#include "common/errors.h"
+
+namespace qaas {
+namespace {
+
+constexpr std::string_view kBypassRemedy =
+    "The build may name a compiler by its full path, or reset PATH; let it use {cc}, {cxx} and "
+    "{fc}";
+
+std::string FirstFew(Strings names) {
+  constexpr std::size_t kMost = 5;
+  if (names.size() <= kMost) return Join(names, ", ");
+  const std::size_t rest = names.size() - kMost;
+  names.resize(kMost);
+  return fmt::format("{} and {} more", Join(names, ", "), rest);
+}
+
+// It asks nothing of the compiler, so it is right however it was built.
+bool IsAsShipped(const pb::Variant& variant) {
+  return variant.compiler().empty() && variant.flags().ByteSizeLong() == 0 &&
+         variant.files().empty();
+}
+
+bool IsSharedLibrary(const LoggedStep& step) {
+  return step.links && step.exit_code == 0 && Contains(step.flags, "-shared");
+}
+
+void RequireMatch(std::string_view key, const std::string& glob,
+                  const std::vector<LoggedStep>& log) {
+  if (WasCompiled(glob, log)) return;
+  Strings compiled;
+  for (const LoggedStep& step : log) {
+    for (const LoggedSource& source : step.sources) compiled.push_back(source.path);
+  }
+  throw UserError(fmt::format("{} names '{}', which matches none of the compiled files ({})", key,
+                              glob, FirstFew(compiled)));
+}
+
+Evidence Gather(std::vector<LoggedStep> compiles, const LoggedStep& link, CompilerFinder& finder) {
+  Evidence evidence{std::move(compiles), link};
+  evidence.tools[link.compiler] = finder.Identify(link.compiler);
+  for (const LoggedStep& step : evidence.compiles)
+    evidence.tools[step.compiler] = finder.Identify(step.compiler);
+  return evidence;
+}
+
+void RequireOwnCompiler(const Evidence& evidence, const pb::Variant& variant) {
+  const auto require = [&](const LoggedStep& step) {
+    if (!step.borrowed_compiler) return;
+    throw UserError(
+        fmt::format("{} has no compiler to stand in for {}", variant.compiler(), step.command));
+  };
+  std::ranges::for_each(evidence.compiles, require);
+  require(evidence.link);
+}
+
+}  // namespace
+
+std::vector<fs::path> LinkedFiles(const fs::path& root, const std::vector<LoggedStep>& log) {
+  std::set<fs::path> names;
+  std::set<std::uintmax_t> sizes;
+  for (const LoggedStep& step : log) {
+    if (!step.links || step.exit_code != 0 || step.outputs.front().fingerprint.empty()) continue;
+    names.insert(step.outputs.front().path.filename());
+    sizes.insert(SizeIn(step.outputs.front().fingerprint));
+  }
+  std::vector<fs::path> files;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
+    if (!fs::is_regular_file(entry.symlink_status())) continue;
+    const bool suspect =
+        names.contains(entry.path().filename()) || sizes.contains(entry.file_size());
+    if (suspect && ReadElf(entry) && FindLink(log, entry) != nullptr) files.push_back(entry);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+fs::path FindExecutable(const std::string& stated, const fs::path& root,
+                        const std::vector<LoggedStep>& log) {
+  fs::path file = (root / stated).lexically_normal();
+  if (!fs::is_regular_file(file)) {
+    Strings made;
+    std::vector<fs::path> namesakes;
+    for (const fs::path& linked : LinkedFiles(root, log)) {
+      made.push_back(linked.lexically_relative(root));
+      if (linked.filename() == stated) namesakes.push_back(linked);
+    }
+    if (namesakes.size() != 1) {
+      throw UserError(
+          fmt::format("the build ended without making {}; {}", stated,
+                      made.empty() ? "it linked nothing" : "it linked " + FirstFew(made)));
+    }
+    file = namesakes.front();
+  }
+  file = fs::canonical(file);
+  if (!IsWithin(file, root)) throw UserError(stated + " is a link that leads out of the build");
+  if (!ReadElf(file)) {
+    throw UserError(stated +
+                    " is not a compiled program. If it is a wrapper script, as libtool makes, "
+                    "let build.executable name the program that it starts");
+  }
+  return file;
+}
+
+void Audit(const Audited& build, const Families& families, CompilerFinder& finder,
+           pb::BuildResult& result) {
+  const pb::Variant& variant = build.task.recipe().variant();
+  const std::string name = build.executable.lexically_relative(build.root);
+  const auto object_to = [&](const std::string& fault) {
+    if (!IsAsShipped(variant))
+      throw UserError(
+          fmt::format("{}, so the variant had no effect there. {}", fault, kBypassRemedy));
+    result.add_notes(ValidUtf8(fault + ", so its flags are not known."));
+  };
+
+  const LoggedStep* link = FindLink(build.log, build.executable);
+  if (link == nullptr) {
+    object_to(name + " was not linked through qaas's compilers");
+    return;
+  }
+  if (link->exit_code != 0)
+    throw UserError("linking " + name + " failed, though the build went on");
+
+  // Any library may be loaded while the program runs.
+  std::vector<const LoggedStep*> links = {link};
+  for (const LoggedStep& step : build.log) {
+    if (IsSharedLibrary(step)) links.push_back(&step);
+  }
+  Provenance provenance = TraceLinks(build.log, links, build.root);
+  if (!provenance.bypassed.empty()) {
+    object_to(FirstFew(provenance.bypassed) + " did not come through qaas's compilers");
+  } else if (provenance.compiles.empty()) {
+    object_to("no source of " + name + " came through qaas's compilers");
+  }
+  if (!provenance.prebuilt.empty()) {
+    result.add_notes(
+        ValidUtf8("Linked as found, without a source: " + FirstFew(provenance.prebuilt) + "."));
+  }
+  for (const pb::FileRule& rule : variant.files()) RequireMatch("files", rule.glob(), build.log);
+  for (const std::string& glob : build.campaign.build().keep_flags())
+    RequireMatch("build.keep_flags", glob, build.log);
+
+  const Evidence evidence = Gather(std::move(provenance.compiles), *link, finder);
+  RequireOwnCompiler(evidence, variant);
+  *result.mutable_facts() = FactsOf(evidence, families.rules());
+  if (build.task.configured_as_baseline() && build.task.facts().openmp() &&
+      !result.facts().openmp() && !Contains(link->flags, "-fno-openmp")) {
+    throw UserError("it was built without OpenMP, which the baseline has");
+  }
+  for (pb::FlagGroup& group : FlagGroupsOf(evidence)) *result.add_flag_groups() = std::move(group);
+  result.set_relaxed_math(RelaxesMath(evidence, families));
+  result.set_unoptimised(IsUnoptimised(evidence, families));
+}
+
+}  // namespace qaas

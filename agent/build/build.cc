@@ -1,0 +1,267 @@
+#include "agent/build/build.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "agent/build/audit.h"
+#include "agent/build/bundle.h"
+#include "agent/build/compile_cache.h"
+#include "agent/build/elf_file.h"
+#include "agent/build/identity.h"
+#include "agent/build/provenance.h"
+#include "agent/build/stale_products.h"
+#include "agent/process/bounded_log.h"
+#include "agent/process/launch.h"
+#include "common/blobs/archive.h"
+#include "common/errors.h"
+#include "toolchain/probe.h"
+#include "toolchain/recipes.h"
+#include "toolchain/shim_folder.h"
+#include "toolchain/task_environment.h"
+
+namespace qaas {
+namespace {
+
+constexpr std::size_t kLogBytesAtEachEnd = 1 << 20;
+constexpr std::size_t kTailLines = 20;
+
+class BuildEnded : public std::runtime_error {
+ public:
+  BuildEnded(pb::BuildResult::Status how, const std::string& reason)
+      : std::runtime_error(reason), status(how) {}
+  pb::BuildResult::Status status;
+};
+
+template <typename Map>
+void SetAll(Environment& environment, const Map& stated, const Placeholders& known) {
+  for (const auto& [name, value] : stated) environment[name] = known.InText(value);
+}
+
+std::string FirstErrorIn(const std::string& log) {
+  for (const std::string& line : Split(log, '\n')) {
+    if (MatchesAny({"*error: *", "Error: *", "*undefined reference*", "*: not found"}, line)) {
+      return ": " + std::string(Trim(line));
+    }
+  }
+  return "";
+}
+
+class Builder {
+ public:
+  Builder(const pb::Assignment& assignment, const fs::path& cache_folder, Workspace& workspace)
+      : campaign_(assignment.campaign()),
+        task_(assignment.task().build()),
+        variant_(task_.recipe().variant()),
+        workspace_(workspace),
+        root_(workspace.folder() / "source"),
+        cache_{cache_folder, assignment.task().node_class(),
+               workspace.folder() / "cache-statistics"},
+        known_(CommonPlaceholders(campaign_, variant_)),
+        redactor_(RedactorFor(campaign_, {})) {
+    const std::uint32_t most = campaign_.build().jobs();
+    known_.values["jobs"] =
+        std::to_string(most == 0 ? assignment.cpu_count() : std::min(most, assignment.cpu_count()));
+    known_.paths["build"] = root_;
+    known_.paths["executable"] = root_ / known_.InText(campaign_.build().executable());
+  }
+
+  pb::BuildResult Build() {
+    try {
+      BuildOrThrow();
+      result_.set_status(pb::BuildResult::BUILT);
+    } catch (const BuildEnded& ended) {
+      Reject(ended.status, ended.what());
+    } catch (const UserError& fault) {
+      Reject(pb::BuildResult::FAILED, fault.what());
+    }
+    for (pb::FlagGroup& group : *result_.mutable_flag_groups()) {
+      for (std::string& flag : *group.mutable_flags()) flag = Shown(flag);
+    }
+    result_.set_log_digest(workspace_.PublishText(Shown(log_.Text())));
+    return result_;
+  }
+
+ private:
+  std::string Shown(std::string text) const {
+    boost::replace_all(text, root_.native(), "{build}");
+    return Printable(redactor_.Redact(std::move(text)));
+  }
+
+  void Reject(pb::BuildResult::Status status, const std::string& reason) {
+    constexpr std::size_t kLongestReason = 600;
+    result_.set_status(status);
+    result_.set_reason(ValidUtf8(Shown(reason).substr(0, kLongestReason)));
+    result_.set_log_tail(LastLines(Shown(log_.Text()), kTailLines));
+    log_.Append("qaas: " + reason + "\n");
+  }
+
+  void BuildOrThrow() {
+    const Environment loaded = RecipeEnvironment(CampaignEnvironment(campaign_), task_.recipe());
+    environment_ = loaded;
+    environment_["TMPDIR"] = workspace_.folder() / "tmp";
+    fs::create_directory(environment_["TMPDIR"]);
+    CopySource();
+    NameCompilers();
+    SetAll(environment_, campaign_.build().env(), known_);
+    SetAll(environment_, variant_.env(), known_);
+    // Again, since `env` may have set CC.
+    NameCompilers();
+    redactor_ = RedactorFor(campaign_, environment_);
+    Probe();
+
+    // Which of the project's target flags are single files' own shows only in a build. Until then
+    // they stay, since those files may not compile without.
+    Strings replaced = ToStrings(task_.facts().project_target_flags());
+    BuiltTree built = Compile(replaced);
+    if (KeptProjectTargetFlag(replaced)) {
+      log_.Append("qaas: building again, without the project's own target flags\n");
+      replaced = ToStrings(result_.facts().project_target_flags());
+      CopySource();
+      built = Compile(replaced);
+    }
+    Pack(built, loaded);
+  }
+
+  void CopySource() {
+    RemoveTree(root_);
+    Unpack(workspace_.Blob(campaign_.source().digest()), root_);
+    for (const pb::Input& input : campaign_.build().inputs()) AddInput(input);
+    // __DATE__ and __TIME__ would make equal builds differ.
+    environment_.try_emplace("SOURCE_DATE_EPOCH", std::to_string(AgeStaleProducts(root_)));
+    if (const fs::path stale = known_.paths.at("executable"); ReadElf(stale)) fs::remove(stale);
+  }
+
+  void AddInput(const pb::Input& input) const {
+    const fs::path target = root_ / input.name();
+    fs::create_directories(target.parent_path());
+    RemoveTree(target);
+    if (input.has_node_path()) {
+      if (!fs::exists(input.node_path()))
+        throw UserError("the input " + input.node_path() + " is not on this node");
+      fs::create_symlink(input.node_path(), target);
+      return;
+    }
+    const TemporaryFolder unpacked(workspace_.folder());
+    Unpack(workspace_.Blob(input.digest()), unpacked.path());
+    fs::rename(unpacked.path() / "input", target);
+  }
+
+  ShimConfig Config() const {
+    return ConfigureShim(task_.recipe(), ToStrings(campaign_.build().keep_flags()), root_,
+                         families_, environment_);
+  }
+
+  void NameCompilers() {
+    const PerLanguage<std::string> commands = CompilerCommands(Config(), environment_);
+    known_.paths["cc"] = commands[Language::kC];
+    known_.paths["cxx"] = commands[Language::kCxx];
+    known_.paths["fc"] = commands[Language::kFortran];
+  }
+
+  void Probe() {
+    if (task_.facts().languages().empty()) return;
+    pb::ProjectFacts needs = task_.facts();
+    // Its vars may be what turns OpenMP off.
+    if (!task_.configured_as_baseline() && !variant_.vars().empty())
+      needs.set_openmp(campaign_.run().threads() > 1 && needs.openmp());
+    if (Contains(variant_.flags().all(), "-fno-openmp") ||
+        Contains(variant_.flags().add(), "-fno-openmp"))
+      needs.set_openmp(false);
+    if (const auto failure = ProbeRecipe(task_.recipe(), needs, root_, families_, environment_)) {
+      log_.Append(failure->log);
+      throw BuildEnded(pb::BuildResult::SKIPPED, failure->reason);
+    }
+  }
+
+  BuiltTree Compile(const Strings& replaced_target_flags) {
+    ShimConfig config = Config();
+    config.project_target_flags = replaced_target_flags;
+    fs::remove(cache_.statistics);
+    cache_.Attach(config, task_.recipe(), families_, environment_);
+    const TemporaryFolder shim_folder(workspace_.folder());
+    const ShimFolder shim(shim_folder.path(), config, environment_);
+
+    const std::string command = known_.InCommand(campaign_.build().command());
+    log_.Append("$ " + command + "\n");
+    const Launched ran =
+        RunCommand({.command = command,
+                    .environment = shim.environment(),
+                    .folder = root_,
+                    .timeout_seconds = campaign_.build().timeout_seconds(),
+                    .merge_streams = true,
+                    .on_output = [&](Stream, std::string_view bytes) { log_.Append(bytes); }});
+    if (ran.timed_out)
+      throw BuildEnded(pb::BuildResult::TIMED_OUT, "the build " + ran.HowItEnded());
+    if (!ran.ok()) throw UserError("the build " + ran.HowItEnded() + FirstErrorIn(log_.Text()));
+
+    result_.Clear();
+    const std::vector<LoggedStep> steps = shim.ReadLog();
+    BuiltTree built{root_,
+                    FindExecutable(known_.InText(campaign_.build().executable()), root_, steps),
+                    LinkedFiles(root_, steps)};
+    CompilerFinder finder(families_, environment_);
+    Audit({campaign_, task_, root_, built.executable, steps}, families_, finder, result_);
+    if (const LoggedStep* link = FindLink(steps, built.executable))
+      built.link_driver = link->compiler;
+    result_.set_build_seconds(ran.seconds);
+    result_.set_cached_compiles(cache_.Hits());
+    return built;
+  }
+
+  bool KeptProjectTargetFlag(const Strings& replaced) const {
+    const auto replaces = [](const pb::Flags& flags) {
+      return std::ranges::any_of(
+          kLanguages, [&](Language language) { return !ReplacingFlags(flags, language).empty(); });
+    };
+    return (replaces(variant_.flags()) ||
+            std::ranges::any_of(variant_.files(), replaces, &pb::FileRule::flags)) &&
+           !std::ranges::all_of(result_.facts().project_target_flags(),
+                                [&](const std::string& flag) { return Contains(replaced, flag); });
+  }
+
+  void Pack(const BuiltTree& built, Environment run_environment) {
+    SetAll(run_environment, campaign_.run().env(), known_);
+    SetAll(run_environment, variant_.env(), known_);
+    const fs::path archive = workspace_.folder() / "bundle";
+    const PackedBundle packed = PackBundle(built, run_environment, families_, archive);
+    if (packed.openmp_runtimes.size() > 1) {
+      const std::string fault = "loads two OpenMP runtimes (" + Join(packed.openmp_runtimes, ", ") +
+                                "), whose threads would fight for the cores";
+      if (!variant_.compiler().empty()) throw UserError("it " + fault);
+      result_.add_notes("The program " + fault + ".");
+    }
+    if (packed.names_build_folder) {
+      result_.add_notes(
+          "The build writes its own folder's path into the program; that folder is gone when the "
+          "program runs.");
+    }
+    *result_.mutable_bundle() = packed.bundle;
+    result_.mutable_bundle()->set_digest(workspace_.PublishFile(archive));
+    result_.set_identity(EntrantIdentity(packed.code_digest, campaign_, task_.recipe()));
+    result_.set_code_bytes(packed.code_bytes);
+  }
+
+  const pb::Campaign& campaign_;
+  const pb::BuildTask& task_;
+  const pb::Variant& variant_;
+  Workspace& workspace_;
+  const Families families_ = Families::Load();
+  const fs::path root_;
+  const CompileCache cache_;
+  Placeholders known_;
+  Redactor redactor_;
+  Environment environment_;
+  BoundedLog log_{kLogBytesAtEachEnd};
+  pb::BuildResult result_;
+};
+
+}  // namespace
+
+pb::BuildResult BuildVariant(const pb::Assignment& assignment, const fs::path& cache_folder,
+                             Workspace& workspace) {
+  return Builder(assignment, cache_folder, workspace).Build();
+}
+
+}  // namespace qaas

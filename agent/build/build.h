@@ -1,0 +1,13 @@
+#pragma once
+
+#include "agent/process/workspace.h"
+#include "proto/messages.pb.h"
+#include "proto/task.pb.h"
+
+namespace qaas {
+
+// Probes, builds, audits and bundles one variant. Its failure is a result.
+pb::BuildResult BuildVariant(const pb::Assignment& assignment, const fs::path& cache_folder,
+                             Workspace& workspace);
+
+}  // namespace qaas

@@ -1,0 +1,181 @@
+#include "agent/build/bundle.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "agent/build/elf_file.h"
+#include "common/blobs/archive.h"
+#include "common/blobs/digest.h"
+#include "common/errors.h"
+#include "common/subprocess.h"
+
+namespace qaas {
+namespace {
+
+bool IsRuntimeLibrary(const std::string& name, const Families& families) {
+  return std::ranges::any_of(families.all(), [&](const Family& family) {
+    return MatchesAny(family.runtime_libraries, name);
+  });
+}
+
+bool IsNeededToRun(const fs::path& relative) {
+  return !MatchesAny({"*.o", "*.a", "*.gch", "CMakeFiles", "meson-private", ".git"},
+                     relative.filename());
+}
+
+// The bundle while it is being put together.
+class Stage {
+ public:
+  Stage(const BuiltTree& built, const Environment& environment, const fs::path& parent)
+      : built_(built),
+        environment_(environment),
+        folder_(parent),
+        program_(Moved(built.executable)) {
+    fs::rename(built.root, root() / "tree");
+    fs::create_directory(root() / "lib");
+    for (const fs::path& file : built.linked) {
+      own_[file.filename()] = Moved(file);
+      if (const std::string soname = ReadElf(Moved(file)).value().soname; !soname.empty()) {
+        own_[soname] = Moved(file);
+      }
+    }
+  }
+
+  const fs::path& root() const { return folder_.path(); }
+  const fs::path& program() const { return program_; }
+  const Strings& library_folders() const { return library_folders_; }
+  fs::path Moved(const fs::path& file) const {
+    return root() / "tree" / file.lexically_relative(built_.root);
+  }
+
+  // Each library that is gathered may need others.
+  std::map<std::string, fs::path> GatherLibraries(const Families& families) {
+    for (std::set<std::string> gathered;;) {
+      std::map<std::string, fs::path> loaded = LoadedLibraries(program_, SearchingBundle());
+      const std::size_t before = gathered.size();
+      for (const auto& [name, path] : loaded) {
+        if (!gathered.contains(name) && Gather(name, path, families)) gathered.insert(name);
+      }
+      if (gathered.size() > before) continue;
+      for (const auto& [name, path] : loaded) {
+        if (path.empty())
+          throw UserError(
+              fmt::format("the program needs {}, which is not found; give its folder in `setup`, "
+                          "or in LD_LIBRARY_PATH under run.env",
+                          name));
+        if (own_.contains(name) && !IsWithin(path, root())) {
+          throw UserError(
+              fmt::format("the program loads {} in place of the library that was built with it",
+                          path.string()));
+        }
+      }
+      return loaded;
+    }
+  }
+
+ private:
+  Environment SearchingBundle() const {
+    Environment environment = environment_;
+    Strings folders;
+    for (const std::string& folder : library_folders_) folders.push_back(root() / folder);
+    PrependPath(environment, "LD_LIBRARY_PATH", Join(folders, ":"));
+    return environment;
+  }
+
+  bool Gather(const std::string& name, const fs::path& found, const Families& families) {
+    if (IsWithin(found, root())) return false;
+    const fs::path inside = root() / "lib" / name;
+    if (const fs::path own = FindInTree(name, found.empty()); !own.empty()) {
+      if (fs::exists(own.parent_path() / name)) {
+        const std::string folder = own.parent_path().lexically_relative(root());
+        if (!Contains(library_folders_, folder))
+          library_folders_.insert(library_folders_.end() - 1, folder);
+      } else {
+        fs::create_symlink(own.lexically_relative(inside.parent_path()), inside);
+      }
+      return true;
+    }
+    const fs::path runtime = IsRuntimeLibrary(name, families) ? RuntimeFor(name, found) : "";
+    return !runtime.empty() && fs::copy_file(runtime, inside);
+  }
+
+  // One that the build linked or, if the loader finds none, one that came with the source.
+  fs::path FindInTree(const std::string& name, bool missing) const {
+    if (own_.contains(name)) return own_.at(name);
+    if (!missing) return {};
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root() / "tree")) {
+      if (entry.path().filename() == name && ReadElf(entry)) return entry;
+    }
+    return {};
+  }
+
+  // A compiler outside the system's folders has its own, unless the user chose another.
+  fs::path RuntimeFor(const std::string& name, const fs::path& found) const {
+    if (built_.link_driver.empty() || !(found.empty() || MatchesAny({"/lib*", "/usr/lib*"}, found)))
+      return found;
+    const Captured answer = Capture({.arguments = {built_.link_driver, "-print-file-name=" + name},
+                                     .environment = environment_});
+    const fs::path own = Trim(answer.out);
+    return own.is_absolute() && ReadElf(own) ? own : found;
+  }
+
+  const BuiltTree& built_;
+  const Environment& environment_;
+  TemporaryFolder folder_;
+  fs::path program_;
+  std::map<std::string, fs::path> own_;
+  Strings library_folders_ = {"lib"};
+};
+
+}  // namespace
+
+PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
+                        const Families& families, const fs::path& archive) {
+  std::set<fs::path> linked(built.linked.begin(), built.linked.end());
+  linked.insert(built.executable);
+  for (const fs::path& file : linked) MakeRelocatable(file, built.root);
+
+  Stage stage(built, environment, archive.parent_path());
+  const std::map<std::string, fs::path> loaded = stage.GatherLibraries(families);
+
+  PackedBundle packed;
+  const ElfFile program = ReadElf(stage.program()).value();
+  packed.code_bytes = program.code_bytes;
+  packed.names_build_folder = HasInData(stage.program(), built.root.native());
+  packed.bundle.set_executable(stage.program().lexically_relative(stage.root()));
+  packed.bundle.mutable_library_folders()->Assign(stage.library_folders().begin(),
+                                                  stage.library_folders().end());
+
+  Hasher hasher;
+  hasher.FeedField(program.code_digest);
+  for (const auto& [name, path] : loaded) {
+    if (MatchesAny({"libgomp.*", "libomp.*", "libiomp5.*", "libnvomp.*"}, name)) {
+      packed.openmp_runtimes.push_back(name);
+    }
+    if (!IsWithin(path, stage.root())) {
+      hasher.FeedField(path.native());
+      continue;
+    }
+    const ElfFile library = ReadElf(path).value();
+    hasher.FeedField(library.code_digest);
+    if (IsWithin(fs::canonical(path), stage.root() / "tree")) {
+      packed.bundle.add_own_libraries(path.lexically_relative(stage.root()));
+      packed.code_bytes += library.code_bytes;
+    }
+  }
+  // The program may open or start any of these.
+  std::set<std::string> others;
+  for (const fs::path& file : linked) others.insert(ReadElf(stage.Moved(file)).value().code_digest);
+  for (const std::string& digest : others) hasher.FeedField(digest);
+  packed.code_digest = hasher.Finish();
+
+  ArchiveWriter writer(archive);
+  writer.AddTree(stage.root() / "tree", "tree", IsNeededToRun);
+  writer.AddTree(stage.root() / "lib", "lib");
+  writer.Finish();
+  return packed;
+}
+
+}  // namespace qaas

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "common/environment.h"
+#include "common/files.h"
+
+namespace qaas {
+
+// A linked program or shared library.
+struct ElfFile {
+  // Empty for a static program, and for a library.
+  std::string interpreter;
+  std::string soname;
+  std::uint64_t code_bytes = 0;
+  // Of what gets loaded. Build ids, debug information and search paths don't count.
+  std::string code_digest;
+};
+
+std::optional<ElfFile> ReadElf(const fs::path& file);
+
+// Whether the text is among the constants and data that get loaded.
+bool HasInData(const fs::path& file, std::string_view text);
+
+// Rewrites, in place, the search paths and needed libraries that lead into `root`, so that the
+// tree can move.
+void MakeRelocatable(const fs::path& file, const fs::path& root);
+
+// The libraries that the loader finds for a program, by the name that was asked for. The path of a
+// missing one is empty. The program does not run.
+std::map<std::string, fs::path> LoadedLibraries(const fs::path& program, Environment environment);
+
+}  // namespace qaas

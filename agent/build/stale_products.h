@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+#include "common/files.h"
+
+namespace qaas {
+
+// Objects and programs that were left in the source would make a build "up to date". They may also
+// be a vendor's, so they stay, older than any source: what has a rule is made again.
+// Returns the newest source file's modification time.
+std::int64_t AgeStaleProducts(const fs::path& root);
+
+}  // namespace qaas

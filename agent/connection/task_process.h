@@ -1,0 +1,27 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "agent/connection/scratch.h"
+#include "common/subprocess.h"
+#include "proto/messages.pb.h"
+
+namespace qaas {
+
+// One run of qaas-task.
+class TaskProcess {
+ public:
+  // Returns once the task's processes are gone. They end with the calling thread too.
+  pb::Completion Run(const pb::Assignment& assignment, const Scratch& scratch,
+                     const fs::path& cache);
+  // From any thread, before or during Run.
+  void Revoke();
+
+ private:
+  std::mutex mutex_;
+  std::optional<Subprocess> process_;
+  bool revoked_ = false;
+};
+
+}  // namespace qaas

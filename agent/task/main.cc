@@ -1,0 +1,79 @@
+// qaas-task: does one task for the agent.
+#include <sys/prctl.h>
+
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+
+#include "agent/build/build.h"
+#include "agent/process/launch.h"
+#include "agent/run/round.h"
+#include "agent/task/cpu_lock.h"
+#include "agent/task/survey.h"
+#include "agent/task/task_files.h"
+#include "agent/topology/machine.h"
+#include "toolchain/task_environment.h"
+
+namespace qaas {
+namespace {
+
+pb::TaskResult Work(const pb::Assignment& assignment, const fs::path& cache, Workspace& workspace) {
+  const pb::Campaign& campaign = assignment.campaign();
+  const pb::Task& task = assignment.task();
+  pb::TaskResult result;
+  try {
+    if (task.has_survey()) *result.mutable_survey() = Survey(campaign, task.survey());
+    if (task.has_build()) *result.mutable_build() = BuildVariant(assignment, cache, workspace);
+    if (task.has_round()) *result.mutable_round() = RunRounds(campaign, task.round(), workspace);
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception& error) {
+    result.set_error(Printable(RedactorFor(campaign, {}).Redact(error.what())));
+  }
+  result.mutable_output_digests()->Assign(workspace.published().begin(),
+                                          workspace.published().end());
+  return result;
+}
+
+void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cache) {
+  pb::Assignment assignment;
+  if (!assignment.ParseFromString(ReadFile(folder / kAssignmentFile))) {
+    throw std::runtime_error("the assignment is damaged");
+  }
+  setenv("TMPDIR", folder.c_str(), 1);
+
+  // Until there are processes to end, dying is all that is needed.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  const bool timed = assignment.task().has_round() || assignment.task().survey().diagnose();
+  const Descriptor lock = LockCpus(OfferedCpus(), timed ? CpuUse::kAlone : CpuUse::kShared);
+  SuperviseLaunches(lock.get());
+
+  const std::chrono::duration<double> started = std::chrono::system_clock::now().time_since_epoch();
+  const auto start = std::chrono::steady_clock::now();
+  Workspace workspace(scratch, folder);
+  pb::TaskResult result = Work(assignment, cache, workspace);
+  EndDescendants();
+  result.set_started_unix(started.count());
+  result.set_seconds(
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  WriteFile(folder / kResultFile, result.SerializeAsString());
+}
+
+}  // namespace
+}  // namespace qaas
+
+int main(int argc, char** argv) {
+  if (argc != 4) {
+    std::fputs("qaas-task is started by qaas-agent\n", stderr);
+    return 2;
+  }
+  try {
+    qaas::DoTask(argv[1], argv[2], argv[3]);
+    return 0;
+  } catch (const std::exception& error) {
+    qaas::EndDescendants();
+    std::fprintf(stderr, "qaas-task: %s\n", error.what());
+    return 1;
+  }
+}

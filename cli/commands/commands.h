@@ -1,0 +1,38 @@
+// Each command returns its exit code, or throws.
+#pragma once
+
+#include <string>
+
+#include "common/text.h"
+
+namespace qaas {
+
+inline constexpr int kExitVerdict = 0;
+inline constexpr int kExitBadInput = 2;
+inline constexpr int kExitNotMeasured = 3;
+
+// What the command line said. Each command reads its own part.
+struct Arguments {
+  std::string file = "qaas.yaml";
+  std::string folder = ".";
+  std::string id;
+  std::string variant;
+  std::string out;
+  Strings overrides;
+  Strings command;
+  bool json = false;
+};
+
+int InitCommand(const Arguments& arguments);
+int PlanCommand(const Arguments& arguments);
+int RunCommand(const Arguments& arguments);
+int ResumeCommand(const Arguments& arguments);
+int CancelCommand(const Arguments& arguments);
+int ListCommand(const Arguments& arguments);
+int DeleteCommand(const Arguments& arguments);
+int ReportCommand(const Arguments& arguments);
+int LogsCommand(const Arguments& arguments);
+int WithCommand(const Arguments& arguments);
+int DoctorCommand(const Arguments& arguments);
+
+}  // namespace qaas

@@ -1,0 +1,100 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/commands/commands.h"
+#include "cli/commands/controller_link.h"
+#include "cli/commands/output.h"
+#include "toolchain/recipes.h"
+#include "toolchain/task_environment.h"
+
+namespace qaas {
+namespace {
+
+std::string Size(std::uint64_t bytes) {
+  if (bytes >= 1 << 30) return fmt::format("{:.1f} GiB", double(bytes) / (1 << 30));
+  return bytes >= 1 << 20 ? fmt::format("{:g} MiB", double(bytes) / (1 << 20))
+                          : fmt::format("{} KiB", bytes >> 10);
+}
+
+std::string ProfilingRights(const pb::Machine& machine) {
+  if (!machine.has_perf_event_paranoid()) return "this kernel has no perf events";
+  const int level = machine.perf_event_paranoid();
+  return fmt::format("perf_event_paranoid is {}: ordinary users may {}", level,
+                     level <= 1   ? "sample their programs and the kernel"
+                     : level == 2 ? "sample their programs, but not the kernel"
+                                  : "not use perf events");
+}
+
+std::string Noise(double noise) {
+  return fmt::format("{:.1f}% from run to run of a fixed 30 ms job{}", 100 * noise,
+                     noise > 0.03 ? "; small gains will take many runs to confirm" : "");
+}
+
+void PrintMachine(const pb::SurveyResult& survey) {
+  const pb::Machine& machine = survey.machine();
+  Strings caches;
+  for (const pb::Machine::Cache& cache : machine.caches())
+    caches.push_back(fmt::format("{} {} x {}", cache.name(), cache.count(), Size(cache.bytes())));
+  Strings vectors = ToStrings(machine.instruction_sets());
+  std::erase_if(vectors, [](const std::string& set) {
+    return !MatchesAny(
+        {"sse4_2", "avx", "avx2", "fma", "avx512f", "amx_tile", "asimd", "sve", "sve2"}, set);
+  });
+
+  std::vector<Strings> rows = {
+      {"Host", fmt::format("{}, {}, Linux {}", machine.host(), machine.operating_system(),
+                           machine.kernel())},
+      {"CPU",
+       fmt::format("{} ({}; {})", machine.cpu_model(), machine.architecture(), Join(vectors, " "))},
+      {"Topology", fmt::format("sockets: {}, NUMA nodes: {}, cores: {}, hardware threads: {}",
+                               machine.sockets(), machine.numa_nodes(), machine.cores(),
+                               machine.hardware_threads())},
+      {"Caches", Join(caches, ", ")},
+      {"Memory", Size(machine.memory_bytes())},
+      {"CPUs offered", machine.offered_cpus()},
+      {"Governor", machine.frequency_governor()},
+      {"Huge pages", machine.huge_pages()},
+      {"Profiling", ProfilingRights(machine)},
+      {"Noise", Noise(survey.noise())},
+  };
+  std::erase_if(rows, [](const Strings& row) { return row[1].empty(); });
+  PrintColumns(rows);
+}
+
+void PrintCompilers(const pb::SurveyResult& survey) {
+  if (survey.trials().empty()) {
+    fmt::print("No compiler of a known family is on PATH.\n");
+    return;
+  }
+  std::vector<Strings> rows = {{"COMPILER", "LANGUAGE", "COMMAND", "STATE"}};
+  for (const pb::SurveyResult::Trial& trial : survey.trials()) {
+    rows.push_back({Describe(trial.tool()), TitleOf(LanguageByKey(trial.language()).value()),
+                    trial.tool().path(),
+                    !trial.problem().empty() ? trial.problem()
+                    : trial.openmp_problem().empty()
+                        ? "works, with OpenMP"
+                        : "works without OpenMP: " + trial.openmp_problem().substr(
+                                                         trial.openmp_problem().find(": ") + 2)});
+  }
+  PrintColumns(rows);
+}
+
+}  // namespace
+
+int DoctorCommand(const Arguments& arguments) {
+  pb::Campaign campaign;
+  const Environment inherited = InheritedEnvironment(CurrentEnvironment());
+  campaign.mutable_inherited_env()->insert(inherited.begin(), inherited.end());
+  const pb::SurveyResult survey = ControllerLink().Plan(campaign, true).survey();
+  if (arguments.json) {
+    PrintJson(survey);
+  } else {
+    PrintMachine(survey);
+    fmt::print("\n");
+    PrintCompilers(survey);
+  }
+  return 0;
+}
+
+}  // namespace qaas

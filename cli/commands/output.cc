@@ -1,0 +1,54 @@
+#include "cli/commands/output.h"
+
+#include <fmt/format.h>
+#include <google/protobuf/util/json_util.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "common/environment.h"
+
+namespace qaas {
+
+Terminal TerminalAt(int descriptor) {
+  const Environment environment = CurrentEnvironment();
+  if (isatty(descriptor) == 0 || Lookup(environment, "TERM") == "dumb") return {};
+  winsize size{};
+  ioctl(descriptor, TIOCGWINSZ, &size);
+  constexpr int kUsualColumns = 80;
+  return {.columns = size.ws_col > 0 ? size.ws_col : kUsualColumns,
+          .colour = Lookup(environment, "NO_COLOR").empty()};
+}
+
+void PrintColumns(const std::vector<Strings>& rows) {
+  std::vector<std::size_t> widths;
+  for (const Strings& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i + 1 < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  for (const Strings& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i)
+      line += fmt::format("{:<{}}  ", Printable(row[i]), widths[i]);
+    fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+}
+
+void PrintJson(const google::protobuf::Message& message) {
+  google::protobuf::util::JsonPrintOptions options;
+  options.add_whitespace = true;
+  options.preserve_proto_field_names = true;
+  options.always_print_primitive_fields = true;
+  std::string text;
+  if (!MessageToJsonString(message, &text, options).ok())
+    throw std::runtime_error("cannot print JSON");
+  fmt::print("{}", text);
+}
+
+std::string ShortPath(const fs::path& path) {
+  const fs::path here = fs::current_path();
+  return IsWithin(path, here) ? path.lexically_relative(here) : path;
+}
+
+}  // namespace qaas

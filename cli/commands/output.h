@@ -1,0 +1,23 @@
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <string>
+#include <vector>
+
+#include "aggregator/export/export.h"
+#include "common/files.h"
+#include "common/text.h"
+
+namespace qaas {
+
+Terminal TerminalAt(int descriptor);
+
+// Aligned, but for the last column.
+void PrintColumns(const std::vector<Strings>& rows);
+void PrintJson(const google::protobuf::Message& message);
+
+// Relative, where it lies below the current folder.
+std::string ShortPath(const fs::path& path);
+
+}  // namespace qaas

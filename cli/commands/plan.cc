@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include "cli/campaign/campaign_file.h"
+#include "cli/commands/commands.h"
+#include "cli/commands/controller_link.h"
+#include "cli/commands/output.h"
+#include "toolchain/recipes.h"
+#include "toolchain/task_environment.h"
+
+namespace qaas {
+namespace {
+
+std::string Title(const pb::Toolchain& toolchain) {
+  for (const Language language : kLanguages) {
+    if (!ToolOf(toolchain, language).path().empty()) return Describe(ToolOf(toolchain, language));
+  }
+  return toolchain.name();
+}
+
+std::string Describe(const pb::Flags& flags) {
+  Strings parts;
+  const auto add = [&](std::string_view label, const auto& words) {
+    if (!words.empty()) parts.push_back(std::string(label) + ShellJoin(ToStrings(words)));
+  };
+  add("", flags.all());
+  add("C: ", flags.c());
+  add("C++: ", flags.cxx());
+  add("Fortran: ", flags.fortran());
+  if (parts.empty()) parts.emplace_back("the project's own");
+  add("plus ", flags.add());
+  add("link: ", flags.link());
+  return Join(parts, "; ");
+}
+
+std::string Details(const pb::Variant& variant, const Redactor& redactor) {
+  Strings parts = {Describe(variant.flags())};
+  for (const pb::FileRule& rule : variant.files()) {
+    Strings choice;
+    if (!rule.compiler().empty()) choice.push_back(rule.compiler());
+    if (rule.flags().ByteSizeLong() > 0) choice.push_back(Describe(rule.flags()));
+    parts.push_back(rule.glob() + ": " + Join(choice, " "));
+  }
+  for (const auto* settings : {&variant.vars(), &variant.env()}) {
+    for (const auto& [name, value] : Environment(settings->begin(), settings->end()))
+      parts.push_back(name + "=" + value);
+  }
+  return redactor.Redact(Join(parts, "; "));
+}
+
+void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
+  std::vector<Strings> rows = {{"VARIANT", "COMPILER", "FLAGS"}};
+  for (const pb::PlannedVariant& planned : preview.variants()) {
+    const pb::Variant& variant = planned.recipe().variant();
+    const pb::Toolchain* toolchain = FindToolchain(planned.recipe(), variant.compiler());
+    const Redactor redactor = RedactorFor(campaign, {variant.env().begin(), variant.env().end()});
+    rows.push_back(
+        {variant.name() + (planned.baseline() ? " (baseline)" : ""),
+         toolchain != nullptr         ? Title(*toolchain)
+         : variant.compiler().empty() ? "the project's own"
+                                      : variant.compiler(),
+         planned.problem().empty() ? Details(variant, redactor) : "skipped: " + planned.problem()});
+  }
+  PrintColumns(rows);
+
+  fmt::print("\n{} variant{}, built with: {}\n", preview.variants_size(),
+             preview.variants_size() == 1 ? "" : "s",
+             Printable(RedactorFor(campaign, {}).Redact(campaign.build().command())));
+  if (preview.may_grow())
+    fmt::print("A second stage may add variants that combine the flags that gained.\n");
+  for (const pb::SurveyResult::Compiler& compiler : preview.survey().compilers()) {
+    if (compiler.candidates_size() < 2) continue;
+    fmt::print("If {} cannot build the project, {} is tried.\n", Title(compiler.candidates(0)),
+               Title(compiler.candidates(1)));
+  }
+}
+
+}  // namespace
+
+int PlanCommand(const Arguments& arguments) {
+  const pb::Campaign campaign =
+      CheckCampaign({arguments.file, arguments.overrides, CurrentEnvironment()}, Families::Load());
+  const pb::Preview preview = ControllerLink().Plan(campaign, false);
+  if (arguments.json) {
+    PrintJson(preview);
+  } else {
+    PrintPlan(campaign, preview);
+  }
+  return 0;
+}
+
+}  // namespace qaas

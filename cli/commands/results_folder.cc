@@ -1,0 +1,103 @@
+#include "cli/commands/results_folder.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <set>
+
+#include "aggregator/export/export.h"
+#include "cli/campaign/results_marker.h"
+#include "cli/campaign/variant_file.h"
+#include "common/blobs/archive.h"
+#include "common/errors.h"
+
+namespace qaas {
+namespace {
+
+void DraftBest(ControllerLink& controller, const pb::BestBuild& best, const fs::path& folder) {
+  const TemporaryFolder work;
+  const BlobStore blobs(work.path() / "blobs");
+  controller.Fetch(best.bundle().digest(), blobs);
+  Unpack(blobs.PathOf(best.bundle().digest()), work.path() / "bundle");
+
+  fs::create_directory(folder);
+  Strings files = ToStrings(best.bundle().own_libraries());
+  files.push_back(best.bundle().executable());
+  for (const fs::path file : files)
+    fs::copy_file(work.path() / "bundle" / file, folder / file.filename());
+  WriteFile(folder / "variant.yaml", VariantFileText(best.variant_file()));
+}
+
+void Draft(ControllerLink& controller, const pb::Report& report, const fs::path& draft) {
+  for (const auto& [name, text] : ReportFiles(report)) WriteFile(draft / name, text);
+  fs::create_directory(draft / "logs");
+  controller.ReadLogs(report.campaign().id(), "", [&](const pb::Log& log) {
+    WriteFile(draft / "logs" / fmt::format("{}.{}.log", log.variant(), log.step()), log.text());
+  });
+  if (report.has_verdict() && report.has_best_build())
+    DraftBest(controller, report.best_build(), draft / "best");
+}
+
+// The marker lists them, one to a line.
+std::set<fs::path> OwnFiles(const fs::path& folder) {
+  std::set<fs::path> own;
+  if (!fs::exists(folder / kResultsMarker)) return own;
+  for (const std::string& name : Split(ReadFile(folder / kResultsMarker), '\n')) {
+    if (IsWithin(fs::weakly_canonical((folder / name).parent_path()), fs::canonical(folder)))
+      own.insert(name);
+  }
+  return own;
+}
+
+void Mark(const fs::path& folder, const std::set<fs::path>& own) {
+  WriteFile(folder / kResultsMarker, Join(ToStrings(own), "\n") + "\n");
+}
+
+}  // namespace
+
+void CheckResultsFolder(const fs::path& folder) {
+  fs::path existing = folder;
+  std::error_code error;
+  while (!fs::exists(existing, error)) existing = existing.parent_path();
+  if (!fs::is_directory(existing) || access(existing.c_str(), W_OK | X_OK) != 0) {
+    throw UserError(fmt::format("cannot write results in {}: choose another folder with --out",
+                                existing.string()));
+  }
+  if (existing == folder && !fs::is_empty(folder) && !fs::exists(folder / kResultsMarker)) {
+    throw UserError(
+        fmt::format("{} holds files that qaas did not write: give --out a new or empty folder",
+                    folder.string()));
+  }
+}
+
+void WriteResultsFolder(ControllerLink& controller, const pb::Report& report,
+                        const fs::path& folder) {
+  CheckResultsFolder(folder);
+  fs::create_directories(folder);
+  const std::set<fs::path> old = OwnFiles(folder);
+  Mark(folder, old);
+  const TemporaryFolder draft(folder);
+  Draft(controller, report, draft.path());
+
+  std::set<fs::path> fresh;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(draft.path())) {
+    if (entry.is_directory()) continue;
+    const fs::path name = entry.path().lexically_relative(draft.path());
+    if (fs::exists(fs::symlink_status(folder / name)) && !old.contains(name)) {
+      throw UserError(fmt::format(
+          "{} is not a file that qaas wrote; move it, or run `qaas report {} --out DIR`",
+          (folder / name).string(), report.campaign().id()));
+    }
+    fresh.insert(name);
+  }
+  for (const fs::path& name : old) fs::remove(folder / name);
+  std::error_code not_empty;
+  fs::remove(folder / "best", not_empty);
+  Mark(folder, fresh);
+  for (const fs::path& name : fresh) {
+    fs::create_directories((folder / name).parent_path());
+    fs::rename(draft.path() / name, folder / name);
+  }
+}
+
+}  // namespace qaas

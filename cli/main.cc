@@ -1,0 +1,158 @@
+// qaas: the command line.
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/commands/commands.h"
+#include "common/errors.h"
+#include "common/installation.h"
+
+namespace qaas {
+namespace {
+
+using Action = int (*)(const Arguments&);
+
+class CommandLine {
+ public:
+  CommandLine() : app_("Finds the fastest correct build of a C, C++ or Fortran program.", "qaas") {
+    app_.set_version_flag("--version", "qaas " + Version());
+    app_.require_subcommand(0, 1);
+    app_.footer(
+        "Start with `qaas init`, then `qaas run`. `qaas COMMAND --help` tells more.\n\n"
+        "Exit codes: 0 a verdict was reached, 2 bad input, 3 nothing could be measured.\n"
+        "Campaigns are kept in $QAAS_HOME (default ~/.local/state/qaas), and work is\n"
+        "done in $QAAS_SCRATCH (default $TMPDIR).");
+    AddCampaignCommands();
+    AddStoreCommands();
+    AddOtherCommands();
+  }
+
+  int Run(int argc, char** argv) {
+    // What follows `--` is another program's.
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    const bool wraps = argc > 1 && std::string_view(argv[1]) == "with" && dashes != argv + argc;
+    try {
+      app_.parse(wraps ? static_cast<int>(dashes - argv) : argc, argv);
+    } catch (const CLI::ParseError& error) {
+      return app_.exit(error) == 0 ? 0 : kExitBadInput;
+    }
+    if (wraps) arguments_.command.assign(dashes + 1, argv + argc);
+    if (action_ != nullptr) return action_(arguments_);
+    std::cerr << app_.help();
+    return kExitBadInput;
+  }
+
+ private:
+  CLI::App* Add(const std::string& name, Action action, const std::string& summary,
+                const std::string& details) {
+    return app_.add_subcommand(name, summary)
+        ->group("Commands")
+        ->footer(details)
+        ->callback([this, action] { action_ = action; });
+  }
+
+  void AddFile(CLI::App* command) {
+    command->add_option("FILE", arguments_.file, "The campaign file (default: qaas.yaml)")
+        ->type_name("");
+    command
+        ->add_option("--set", arguments_.overrides,
+                     "Override a key, as in --set run.threads=4; may be repeated")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+  }
+  CLI::Option* AddId(CLI::App* command) {
+    return command->add_option("ID", arguments_.id, "As `qaas list` shows it")->type_name("");
+  }
+  void AddOut(CLI::App* command, const std::string& otherwise) {
+    command->add_option("--out", arguments_.out, "The results folder (default: " + otherwise + ")")
+        ->type_name("DIR");
+  }
+  void AddJson(CLI::App* command) { command->add_flag("--json", arguments_.json, "Print JSON"); }
+
+  void AddCampaignCommands() {
+    Add("init", InitCommand, "Write a commented qaas.yaml that fits a project",
+        "It never overwrites a file. Add a check of your program's output before you trust a "
+        "verdict.")
+        ->add_option("DIR", arguments_.folder, "The project's folder (default: this one)")
+        ->type_name("");
+
+    CLI::App* plan =
+        Add("plan", PlanCommand, "Validate a campaign, and list its variants with their flags",
+            "It loads the campaign's modules and setup script to find the compilers.\nNothing is "
+            "built or run.");
+    AddFile(plan);
+    AddJson(plan);
+
+    CLI::App* run =
+        Add("run", RunCommand, "Build, check and time every variant, and say which is fastest",
+            "Builds use a copy of the source. Progress goes to standard error; the table and\n"
+            "the verdict to standard output. After Ctrl-C, `qaas resume` carries on.\n\n"
+            "Example: qaas run qaas.yaml --set variants=quick --set measure.budget=10m");
+    AddFile(run);
+    AddOut(run, "qaas-results/ID");
+
+    CLI::App* resume =
+        Add("resume", ResumeCommand, "Carry on with a campaign that was stopped",
+            "Without an ID, the latest one that was stopped. It keeps the source and settings\n"
+            "that it began with, and repeats no finished build or round.");
+    AddId(resume);
+    AddOut(resume, "the campaign's own");
+
+    AddId(Add("cancel", CancelCommand, "End a campaign for good",
+              "Its logs and measurements stay, but it cannot be resumed."))
+        ->required();
+  }
+
+  void AddStoreCommands() {
+    AddJson(Add("list", ListCommand, "List the campaigns",
+                "Oldest first, each with its state and verdict."));
+
+    CLI::App* report = Add(
+        "report", ReportCommand, "Show a campaign's verdict, and write its results folder again",
+        "A campaign that has not ended gives what has been measured so far, without a verdict.");
+    AddId(report)->required();
+    AddOut(report, "the campaign's own");
+
+    CLI::App* logs = Add("logs", LogsCommand, "Show the output of a campaign's builds and runs",
+                         "Output is kept of each variant's first run, and of a run that failed.");
+    AddId(logs)->required();
+    logs->add_option("VARIANT", arguments_.variant, "Only this variant")->type_name("");
+
+    AddId(Add("delete", DeleteCommand, "Forget a campaign, and free its disk space",
+              "Its results folder stays."))
+        ->required();
+  }
+
+  void AddOtherCommands() {
+    Add("with", WithCommand,
+        "Run your own build command under a variant: qaas with VARIANT.yaml -- COMMAND",
+        "Run it in the source's top folder, on a clean build. It exits as the command does.\n\n"
+        "Example: qaas with qaas-results/ID/best/variant.yaml -- make -j8")
+        ->add_option("VARIANT.yaml", arguments_.file,
+                     "Such as best/variant.yaml of a results folder")
+        ->type_name("")
+        ->required();
+
+    AddJson(Add(
+        "doctor", DoctorCommand, "Show this node's topology, compilers, profiling rights and noise",
+        "It builds and runs a tiny program with each compiler, which takes a few seconds."));
+  }
+
+  CLI::App app_;
+  Arguments arguments_;
+  Action action_ = nullptr;
+};
+
+}  // namespace
+}  // namespace qaas
+
+int main(int argc, char** argv) {
+  try {
+    return qaas::CommandLine().Run(argc, argv);
+  } catch (const qaas::UserError& error) {
+    std::cerr << "qaas: " << qaas::Printable(error.what()) << '\n';
+    return qaas::kExitBadInput;
+  } catch (const std::exception& error) {
+    std::cerr << "qaas: " << qaas::Printable(error.what()) << '\n';
+    return qaas::kExitNotMeasured;
+  }
+}
