@@ -135,8 +135,10 @@ std::string ReadCompiler(const YamlNode& node, const PathBase& base) {
   std::string written = node.Line();
   if (written.starts_with('/')) return written;
   if (written.find('/') != written.npos) return base.Existing(node);
-  if (written.starts_with('-') || written.find_first_of(" \t,") != written.npos) {
-    node.Fail(Quoted(written) + " is not one compiler; give a name or a path, without flags");
+  const auto foreign = [](unsigned char c) { return c <= ' ' || c == ',' || c > '~'; };
+  if (written.starts_with('-') || std::ranges::any_of(written, foreign)) {
+    node.Fail(Quoted(written) +
+              " is not one compiler; give an ASCII name or a path, without flags");
   }
   return written;
 }

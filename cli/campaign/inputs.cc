@@ -46,9 +46,6 @@ ListedInput ReadInput(const YamlNode& node, InputsFor use, const PathBase& base,
     if (use == InputsFor::kBuild) from.Fail("{build} does not exist before the build");
     input.set_build_path(BuildPath(from));
     path = input.build_path();
-    if (!map.Find("as") && path.filename().string().find('{') != std::string::npos) {
-      from.Fail("a name with a placeholder needs `as`: {from: ..., as: NAME}");
-    }
   } else if (path = base.Existing(from); from.Line().starts_with('/')) {
     if (link && !link->Boolean())
       link->Fail("an absolute path is always linked; copy it in `prepare`");

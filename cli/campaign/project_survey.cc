@@ -14,13 +14,14 @@ namespace {
 
 using Variables = std::map<std::string, std::string>;
 
-// The top folder's files first, and none of tests or of other people's code.
+// The top folder's files first, and none of tests, GPU ports or other people's code.
 std::vector<fs::path> NearFiles(const fs::path& root) {
   constexpr std::size_t kMostFiles = 2000;
   constexpr std::ptrdiff_t kDeepest = 3;
-  const Strings aside = {".*",          "test*",       "example*",    "doc*",
-                         "contrib",     "third*party", "extern*",     "vendor",
-                         "subprojects", "CMakeFiles",  "qaas-results"};
+  const Strings aside = {".*",          "test*",       "example*",   "doc*",
+                         "contrib",     "third*party", "extern*",    "vendor",
+                         "subprojects", "cuda",        "hip",        "sycl",
+                         "opencl",      "*offload",    "CMakeFiles", "qaas-results"};
   std::vector<fs::path> files;
   std::vector<fs::path> folders = {""};
   for (std::size_t i = 0; i < folders.size() && i + files.size() < kMostFiles; ++i) {
@@ -103,7 +104,7 @@ Strings MakePrograms(std::string text) {
   Variables variables;
   Learn(FindAll(R"(^ *(\w+\h*[:?]?=[^#\n]*))", text), variables);
   const Pattern rule(R"(^([^\s:=#][^:=#]*):(?!=))");
-  const Pattern output(R"(^\t(?!.*\s-(?:c|E|S|shared)(?:\s|$)).*\s-o\s*(\S+))");
+  const Pattern output(R"(^\t(?!.*\s-(?:c|E|S|shared)(?:\s|$)).*\s-o\s*([^\s;&|]+))");
   Strings programs;
   std::string target;
   for (const std::string& line : Split(text, '\n')) {

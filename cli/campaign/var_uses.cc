@@ -25,20 +25,22 @@ void AddBraced(const std::string& text, Names& names) {
 Names UsedByAll(const pb::Campaign& campaign) {
   Names names;
   AddBraced(campaign.build().command(), names);
+  AddBraced(campaign.build().executable(), names);
   AddBraced(campaign.run().command(), names);
   AddBraced(campaign.run().prepare(), names);
   for (const auto& [name, value] : campaign.build().env()) AddBraced(value, names);
   for (const auto& [name, value] : campaign.run().env()) AddBraced(value, names);
-  for (const pb::Input& input : campaign.run().inputs()) AddBraced(input.build_path(), names);
+  for (const pb::Input& input : campaign.run().inputs()) {
+    AddBraced(input.build_path(), names);
+    AddBraced(input.name(), names);
+  }
   for (const pb::Check& check : campaign.checks()) AddBraced(check.command().command(), names);
   return names;
 }
 
-void CheckVariant(const ListedVariant& listed, Names used, const Names& defined,
-                  const pb::Campaign& campaign) {
+void CheckVariant(const ListedVariant& listed, Names used, const Names& defined) {
   const pb::Variant& variant = listed.variant;
   Names literal;
-  AddBraced(campaign.build().executable(), literal);
   for (const FlagKey& key : FlagKeys()) {
     for (const std::string& flag : key.Of(variant.flags())) AddBraced(flag, literal);
   }
@@ -51,8 +53,8 @@ void CheckVariant(const ListedVariant& listed, Names used, const Names& defined,
   }
   for (const auto& [name, value] : variant.vars()) {
     if (literal.contains(name)) {
-      listed.node.Fail(fmt::format(
-          "{{{}}} is filled in commands and `env`, but not in flags or `executable`", name));
+      listed.node.Fail(
+          fmt::format("{{{}}} is filled in commands and `env`, but not in flags", name));
     }
     if (!used.contains(name)) {
       listed.node.Fail(fmt::format(
@@ -83,7 +85,7 @@ void CheckVarUses(const pb::Campaign& campaign, const VariantList& list) {
       }
     }
   }
-  for (const ListedVariant& listed : list.variants) CheckVariant(listed, used, defined, campaign);
+  for (const ListedVariant& listed : list.variants) CheckVariant(listed, used, defined);
 }
 
 }  // namespace qaas

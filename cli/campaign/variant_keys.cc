@@ -62,8 +62,12 @@ Strings ReadFlags(const YamlNode& node, const std::string& key) {
   if (!flags.empty() && key != "link_flags" && flags[0].find_first_of("-+@") != 0) {
     node.Fail(Quoted(flags[0]) + " is not a flag; flags start with '-'");
   }
+  static const Strings pasted = {"\u2013*", "\u2014*", "\u2212*", "-[!D]*\u00A0-*"};
   for (const std::string& flag : flags) {
     if (flag.ends_with(',')) node.Fail(Quoted(flag) + " ends in a comma; separate flags by spaces");
+    if (MatchesAny(pasted, flag)) {
+      node.Fail(Quoted(flag) + " holds a typographic dash or space; type it again");
+    }
     if (flag == "-Wl") node.Fail("inside [] or {}, put a flag that holds commas in quotes");
   }
   return flags;

@@ -70,11 +70,34 @@ std::map<std::string, std::string> ChosenNames(const std::vector<Item>& items) {
   return names;
 }
 
+// What follows the compiler in the names of the presets' variants.
+Strings PresetWords(const Strings& presets, const Families& families) {
+  Strings words;
+  for (const std::string& preset : presets) {
+    for (const FlagSet& set : families.presets().at(preset).sets) {
+      Append(words, set.empty() ? Strings{"default"} : set);
+    }
+  }
+  return words;
+}
+
+// Which names a preset takes is known only on a node, so keep clear of all that it might.
+std::string NameBesidePresets(const pb::Variant& variant, const std::string& prefix,
+                              const Strings& preset_words) {
+  const std::string name = ReadableName(variant, prefix);
+  const std::string compiler = fs::path(variant.compiler()).filename();
+  const std::string head = (compiler.empty() ? prefix : compiler) + "_";
+  const auto of_preset = [&](const std::string& word) { return Contains(preset_words, word); };
+  const bool may_clash = name.starts_with(head) &&
+                         std::ranges::all_of(Split(name.substr(head.size()), '_'), of_preset);
+  constexpr std::string_view kMark = "_own";
+  return may_clash ? name.substr(0, kLongestVariantName - kMark.size()).append(kMark) : name;
+}
+
 // False where the same recipe is listed under that name already.
-bool GiveName(pb::Variant& variant, const std::string& prefix,
-              std::map<std::string, std::string>& names) {
+bool GiveName(pb::Variant& variant, std::string name, std::map<std::string, std::string>& names) {
   const std::string digest = RecipeDigest(variant);
-  for (std::string name = ReadableName(variant, prefix);; name = DistinctName(name, variant)) {
+  for (;; name = DistinctName(name, variant)) {
     const auto [holder, fresh] = names.emplace(name, digest);
     if (fresh) variant.set_name(name);
     if (fresh || holder->second == digest) return fresh;
@@ -106,11 +129,14 @@ VariantList ReadVariantList(const YamlNode& node, const std::vector<pb::Compiler
   }
 
   std::map<std::string, std::string> names = ChosenNames(items);
+  const Strings preset_words = PresetWords(list.presets, families);
   std::size_t bytes = 0;
   for (const Item& item : items) {
     for (std::size_t i = 0, end = static_cast<std::size_t>(item.count()); i < end; ++i) {
       pb::Variant variant = item.matrix ? item.matrix->At(i) : item.variant;
-      const bool fresh = !variant.name().empty() || GiveName(variant, item.prefix, names);
+      const bool fresh =
+          !variant.name().empty() ||
+          GiveName(variant, NameBesidePresets(variant, item.prefix, preset_words), names);
       bytes += variant.ByteSizeLong();
       if (bytes > kMostVariantBytes) {
         item.node.Fail("written out, the variants pass the limit of 3 MiB; list fewer");

@@ -184,6 +184,12 @@ class TreeBuilder : public YAML::EventHandler {
       advice = "use single quotes, in which a backslash stays as it is";
     } else if (line.find('\t') < line.find_first_not_of(" \t")) {
       advice = "indent with spaces, not tabs";
+    } else if (line.starts_with("```")) {
+      advice = "remove the Markdown fence";
+    } else if (text_.find("\u00A0") != text_.npos) {
+      const std::string_view before(text_.data(), text_.find("\u00A0"));
+      advice = fmt::format("replace the no-break space on line {}",
+                           std::ranges::count(before, '\n') + 1);
     } else if (Pattern(R"((?:^|[:-] +)(?:\{\w+\}|\*))").Find(line)) {
       advice = "put a value that starts with '{' or '*' in quotes";
     }

@@ -197,6 +197,11 @@ TEST_F(CampaignFile, EachMistakeIsRefusedWithItsLineAndCause) {
       {variant + "{name: orig}", 4, "as shipped"},
       {variant + "{name: ../x}", 4, "cannot name a file"},
       {variant + "{name: a}\n  - {name: a, flags: -g}", 5, "two variants"},
+      {variant + "{flags: -O3 \u2013g}", 4, "typographic"},
+      {variant + "{flags: -O3\u00A0-g}", 4, "typographic"},
+      {variant + "{compiler: \uFF47cc}", 4, "ASCII"},
+      {"```yaml\n" + kSmallest, 1, "Markdown fence"},
+      {"name:\u00A0x\n" + kSmallest, 2, "no-break space on line 1"},
       {variant + "{flags: O3}", 4, "not a flag"},
       {variant + "{flags: -DA='b}", 4, "quote is not closed"},
       {variant + "{link_flags: [-Wl,-z,now]}", 4, "commas"},
@@ -294,6 +299,18 @@ TEST_F(CampaignFile, AMatrixIsTheProductOfItsAxesWithReadableNames) {
   EXPECT_THAT(campaign.presets(), IsEmpty());
 }
 
+TEST_F(CampaignFile, AMatrixKeepsClearOfThePresetsNames) {
+  EXPECT_THAT(
+      Names(Read(kSmallest + "variants: [matrix: {compiler: gcc, flags: [-O1, -O3, '']}, quick]")),
+      ElementsAre("gcc_O1", "gcc_O3_own", "gcc_default_own"));
+}
+
+TEST_F(CampaignFile, AVarMayChooseTheExecutable) {
+  EXPECT_THAT(Names(Read("build: {executable: 'heat.{kind}'}\ncheck: exit-code\nbaseline: kind=a\n"
+                         "variants: [matrix: {vars: {kind: [a, b]}}]")),
+              ElementsAre("kind=a", "kind=b"));
+}
+
 TEST_F(CampaignFile, ListedCompilersAreTheDefaultOfVariantsAndMatrices) {
   Put(folder / "tools/cc", "#!/bin/sh");
   const pb::Campaign campaign = Read(kSmallest + R"(
@@ -354,7 +371,7 @@ TEST_F(VariantFile, AHandTypedOneReads) {
 TEST_F(VariantFile, WhatIsWrittenReadsBackTheSame) {
   const auto piece =
       rc::gen::element<std::string>("a", " ", "\"", "'", "\\", ": ", " #", "null", "~", "é", "{x}",
-                                    "$y", "- ", "*", "&", "!", "010", "\t", "\xC2\xA0", "\xC2\x85");
+                                    "$y", "- ", "*", "&", "!", "010", "\t", "\xC2\xA0");
   const auto text = rc::gen::map(rc::gen::resize(4, rc::gen::container<Strings>(piece)),
                                  [](const Strings& parts) { return Join(parts, ""); });
   EXPECT_TRUE(rc::check([&] {
@@ -366,7 +383,7 @@ TEST_F(VariantFile, WhatIsWrittenReadsBackTheSame) {
     variant.mutable_flags()->add_all(*text);
     variant.mutable_flags()->add_link(*text);
     (*variant.mutable_vars())["null"] = *text;
-    (*variant.mutable_env())["A"] = *text + "\r\n" + *text;
+    (*variant.mutable_env())["A"] = *text + "\r\n\xC2\x85" + *text;
     pb::FileRule& rule = *variant.add_files();
     rule.set_glob("*" + *text);
     rule.mutable_flags()->add_fortran("-O1");

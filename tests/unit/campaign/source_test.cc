@@ -219,7 +219,8 @@ using Starter = Sources;
 
 TEST_F(Starter, FindsTheProgramOfEachBuildSystem) {
   Put(folder / "Makefile",
-      "EXE = sim\r\n$(EXE): a.o \\\r\n b.o\r\n\t$(CC) $^ -o $@\r\n%.o: %.c\r\n\t$(CC) -c $< -o "
+      "EXE = sim\r\n$(EXE): a.o \\\r\n b.o\r\n\t$(CC) $^ -o $@; echo done\r\n%.o: %.c\r\n\t$(CC) "
+      "-c $< -o "
       "$@\r\n");
   EXPECT_THAT(SurveyProject(folder).executables, ElementsAre("sim"));
   Put(folder / "configure.ac", "");
