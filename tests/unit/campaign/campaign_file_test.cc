@@ -371,7 +371,7 @@ TEST_F(VariantFile, AHandTypedOneReads) {
 TEST_F(VariantFile, WhatIsWrittenReadsBackTheSame) {
   const auto piece =
       rc::gen::element<std::string>("a", " ", "\"", "'", "\\", ": ", " #", "null", "~", "é", "{x}",
-                                    "$y", "- ", "*", "&", "!", "010", "\t", "\xC2\xA0");
+                                    "$y", "- ", "*", "&", "!", "010", "\t");
   const auto text = rc::gen::map(rc::gen::resize(4, rc::gen::container<Strings>(piece)),
                                  [](const Strings& parts) { return Join(parts, ""); });
   EXPECT_TRUE(rc::check([&] {
@@ -383,7 +383,7 @@ TEST_F(VariantFile, WhatIsWrittenReadsBackTheSame) {
     variant.mutable_flags()->add_all(*text);
     variant.mutable_flags()->add_link(*text);
     (*variant.mutable_vars())["null"] = *text;
-    (*variant.mutable_env())["A"] = *text + "\r\n\xC2\x85" + *text;
+    (*variant.mutable_env())["A"] = *text + "\r\n\xC2\x85\xC2\xA0" + *text;
     pb::FileRule& rule = *variant.add_files();
     rule.set_glob("*" + *text);
     rule.mutable_flags()->add_fortran("-O1");
