@@ -136,7 +136,7 @@ TEST_F(LaunchTest, NoSignalIsBlockedOrIgnored) {
 }
 
 TEST_F(LaunchTest, PeakMemoryIsTheProgramsOwn) {
-  const std::string ballast(200 << 20, 'x');
+  [[maybe_unused]] const std::string ballast(200 << 20, 'x');
   EXPECT_LT(Run("/bin/true").max_rss_bytes, 10U << 20);
   EXPECT_GT(Run("dd if=/dev/zero of=/dev/null bs=40M count=1").max_rss_bytes, 40U << 20);
 }
