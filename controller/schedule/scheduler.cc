@@ -8,9 +8,9 @@ void Scheduler::AddNode(NodeId node, const std::string& node_class, std::uint32_
   nodes_[node] = {node_class, cpu_count};
 }
 
-std::vector<Placed> Scheduler::RemoveNode(NodeId node) {
+std::vector<Booking> Scheduler::RemoveNode(NodeId node) {
   const auto removed = nodes_.extract(node);
-  return removed ? removed.mapped().running : std::vector<Placed>();
+  return removed ? removed.mapped().running : std::vector<Booking>();
 }
 
 void Scheduler::SetTasks(const std::string& campaign, std::vector<pb::Task> tasks) {
@@ -18,7 +18,7 @@ void Scheduler::SetTasks(const std::string& campaign, std::vector<pb::Task> task
     queues_.erase(campaign);
     return;
   }
-  for (const Placed& running : Running(campaign)) {
+  for (const Booking& running : Running(campaign)) {
     std::erase_if(tasks, [&](const pb::Task& task) { return task.key() == running.task.key(); });
   }
   queues_[campaign].tasks.assign(std::make_move_iterator(tasks.begin()),
@@ -26,13 +26,13 @@ void Scheduler::SetTasks(const std::string& campaign, std::vector<pb::Task> task
 }
 
 bool Scheduler::Release(NodeId node, const std::string& campaign, const std::string& key) {
-  return nodes_.contains(node) && std::erase_if(nodes_.at(node).running, [&](const Placed& placed) {
-                                    return placed.campaign == campaign && placed.task.key() == key;
+  return nodes_.contains(node) && std::erase_if(nodes_.at(node).running, [&](const Booking& booking) {
+                                    return booking.campaign == campaign && booking.task.key() == key;
                                   }) > 0;
 }
 
-std::vector<Placed> Scheduler::Place() {
-  std::vector<Placed> started;
+std::vector<Booking> Scheduler::Place() {
+  std::vector<Booking> started;
   for (auto& [id, node] : nodes_) {
     while (PlaceOne(id, node)) started.push_back(node.running.back());
   }
@@ -52,7 +52,7 @@ bool Scheduler::PlaceOne(NodeId id, Node& node) {
   if (next == nullptr) return false;
 
   std::uint32_t idle = node.cpu_count;
-  for (const Placed& placed : node.running) idle -= placed.cpu_count;
+  for (const Booking& booking : node.running) idle -= booking.cpu_count;
   std::deque<pb::Task>& tasks = next->second.tasks;
   const bool alone = !tasks.front().has_build();
   if (idle == 0 || (alone && idle < node.cpu_count)) return false;
@@ -64,11 +64,11 @@ bool Scheduler::PlaceOne(NodeId id, Node& node) {
   return true;
 }
 
-std::vector<Placed> Scheduler::Running(const std::string& campaign) const {
-  std::vector<Placed> running;
+std::vector<Booking> Scheduler::Running(const std::string& campaign) const {
+  std::vector<Booking> running;
   for (const auto& [id, node] : nodes_) {
     std::ranges::copy_if(node.running, std::back_inserter(running),
-                         [&](const Placed& placed) { return placed.campaign == campaign; });
+                         [&](const Booking& booking) { return booking.campaign == campaign; });
   }
   return running;
 }

@@ -13,7 +13,7 @@ namespace qaas {
 
 using NodeId = std::uint64_t;
 
-struct Placed {
+struct Booking {
   NodeId node = 0;
   std::string campaign;
   pb::Task task;
@@ -24,7 +24,7 @@ class Scheduler {
  public:
   void AddNode(NodeId node, const std::string& node_class, std::uint32_t cpu_count);
   // Returns what it was doing.
-  std::vector<Placed> RemoveNode(NodeId node);
+  std::vector<Booking> RemoveNode(NodeId node);
 
   // In place of those that the campaign had queued. Tasks that are running are not queued again.
   void SetTasks(const std::string& campaign, std::vector<pb::Task> tasks);
@@ -32,8 +32,8 @@ class Scheduler {
   bool Release(NodeId node, const std::string& campaign, const std::string& key);
 
   // Starts all that can start now.
-  std::vector<Placed> Place();
-  std::vector<Placed> Running(const std::string& campaign) const;
+  std::vector<Booking> Place();
+  std::vector<Booking> Running(const std::string& campaign) const;
   bool HasNodeOfClass(const std::string& node_class) const;
   bool HasNodes() const { return !nodes_.empty(); }
 
@@ -41,7 +41,7 @@ class Scheduler {
   struct Node {
     std::string node_class;
     std::uint32_t cpu_count = 0;
-    std::vector<Placed> running;
+    std::vector<Booking> running;
   };
   struct Queue {
     std::deque<pb::Task> tasks;

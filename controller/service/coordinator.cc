@@ -153,7 +153,7 @@ void Coordinator::Receive(NodeId node, const pb::AgentMessage& message) {
 void Coordinator::Disconnect(NodeId node) {
   const std::lock_guard lock(mutex_);
   agents_.erase(node);
-  for (const Placed& lost : scheduler_.RemoveNode(node)) {
+  for (const Booking& lost : scheduler_.RemoveNode(node)) {
     CountDeath(lost.campaign, lost.task.key(), "its agent was lost");
     Advance(lost.campaign);
   }
@@ -236,13 +236,13 @@ void Coordinator::Advance(const std::string& id) {
 }
 
 void Coordinator::Dispatch() {
-  for (std::vector<Placed> started; !(started = scheduler_.Place()).empty();) {
-    for (const Placed& placed : started) {
+  for (std::vector<Booking> started; !(started = scheduler_.Place()).empty();) {
+    for (const Booking& booking : started) {
       try {
-        Assign(placed);
+        Assign(booking);
       } catch (const std::exception& error) {
-        scheduler_.Release(placed.node, placed.campaign, placed.task.key());
-        Fail(placed.campaign, error.what());
+        scheduler_.Release(booking.node, booking.campaign, booking.task.key());
+        Fail(booking.campaign, error.what());
       }
     }
   }
@@ -250,29 +250,29 @@ void Coordinator::Dispatch() {
     pb::CampaignEvent event;
     event.set_state(Status::RUNNING);
     *event.mutable_progress() = active.progress;
-    for (const Placed& placed : scheduler_.Running(id)) event.add_working_on(placed.task.title());
+    for (const Booking& booking : scheduler_.Running(id)) event.add_working_on(booking.task.title());
     for (const auto& [ticket, follower] : active.followers) follower(event);
   }
 }
 
-void Coordinator::Assign(const Placed& placed) {
-  const Active& active = active_.at(placed.campaign);
+void Coordinator::Assign(const Booking& booking) {
+  const Active& active = active_.at(booking.campaign);
   pb::ControllerMessage message;
   pb::Assignment& assignment = *message.mutable_assignment();
   pb::Lease& lease = *assignment.mutable_lease();
   if (active.errand) {
-    lease.set_campaign(placed.campaign);
-    lease.set_key(placed.task.key());
+    lease.set_campaign(booking.campaign);
+    lease.set_key(booking.task.key());
   } else {
-    lease = store_.Lease(placed.campaign, placed.task);
+    lease = store_.Lease(booking.campaign, booking.task);
   }
   *assignment.mutable_campaign() = active.campaign;
   assignment.mutable_campaign()->clear_variants();
-  *assignment.mutable_task() = placed.task;
-  assignment.set_cpu_count(placed.cpu_count);
+  *assignment.mutable_task() = booking.task;
+  assignment.set_cpu_count(booking.cpu_count);
 
-  Agent& agent = agents_.at(placed.node);
-  agent.leases[{placed.campaign, placed.task.key()}] = lease;
+  Agent& agent = agents_.at(booking.node);
+  agent.leases[{booking.campaign, booking.task.key()}] = lease;
   agent.line(message);
 }
 

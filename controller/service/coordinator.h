@@ -72,7 +72,7 @@ class Coordinator {
   void CountDeath(const std::string& id, const std::string& key, const std::string& cause);
   void Advance(const std::string& id);
   void Dispatch();
-  void Assign(const Placed& placed);
+  void Assign(const Booking& booking);
   Strings ActiveIds() const;
   void Fail(const std::string& id, const std::string& reason);
   void End(const std::string& id, pb::CampaignStatus::State state, const pb::Ending& ending);

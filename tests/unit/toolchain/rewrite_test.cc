@@ -1,0 +1,100 @@
+#include "toolchain/shim/rewrite.h"
+
+#include <rapidcheck.h>
+
+#include "common/shell.h"
+#include "tests/support/testing.h"
+#include "toolchain/families.h"
+
+namespace qaas {
+namespace {
+
+class Rewriting : public testing::Test {
+ protected:
+  Rewriting() {
+    config_.compilers = {{"cc", {Language::kC, {"real-cc"}}},
+                         {"f95", {Language::kFortran, {"real-f95"}}}};
+    config_.variant = {.compilers = {{Compiler{"C"}, Compiler{"CXX"}, Compiler{"F"}}},
+                       .replacing = {{Strings{"-O1"}, Strings{"-O1"}, Strings{"-O1"}}}};
+  }
+
+  Strings Lines(const std::string& line, const fs::path& folder = "/src") const {
+    const Strings words = ShellSplit(line);
+    // Through its file, as the shim gets it.
+    const ShimConfig config = DecodeShimConfig(Encode(config_));
+    Strings lines;
+    for (const Step& step :
+         Rewrite(config, {words[0], {words.begin() + 1, words.end()}, folder, "/spare/"})) {
+      lines.push_back(step.compiler.path + " " + ShellJoin(step.words));
+    }
+    return lines;
+  }
+
+  ShimConfig config_{.root = "/src",
+                     .rules = Families::Load({QAAS_SOURCE_DIR "/configs/compilers"}).rules()};
+};
+
+TEST_F(Rewriting, OnlyLevelTargetMathAndLtoFlagsGo) {
+  config_.project_target_flags = {"-march=znver3", "-mavx2"};
+  EXPECT_THAT(Lines("cc -O5 -march=znver3 -mavx2 -ffast-math -flto=auto -fp-model fast=2 -fopenmp "
+                    "'-DA=\"b c\"' -I -O -c a.c"),
+              ElementsAre("C -fopenmp '-DA=\"b c\"' -I -O -c a.c -O1"));
+  EXPECT_THAT(Lines("cc -Xlinker -O3 -Wl,-O2 -Ofast a.o"),
+              ElementsAre("C -Xlinker -O3 -Wl,-O2 a.o -O1"));
+}
+
+TEST_F(Rewriting, AFilesOwnTargetFlagComesLast) {
+  config_.variant.replacing[Language::kC] = {"-march=native"};
+  EXPECT_THAT(Lines("cc -march=skylake-avx512 -c a.c"),
+              ElementsAre("C -c a.c -march=native -march=skylake-avx512"));
+}
+
+TEST_F(Rewriting, LinkFlagsStayOffCompileLines) {
+  config_.variant.added = {"-lm", "-L", "/opt", "-Wl,-z,now", "-fno-plt"};
+  config_.link_flags = {"-static"};
+  EXPECT_THAT(Lines("cc -c a.c"), ElementsAre("C -c a.c -O1 -fno-plt"));
+  EXPECT_THAT(Lines("cc a.o"), ElementsAre("C a.o -O1 -lm -L /opt -Wl,-z,now -fno-plt -static"));
+}
+
+TEST_F(Rewriting, ProbesGetTheCompilerButKeepTheirFlags) {
+  for (const std::string words : {"--version", "-O3 conftest.c", "-O3 conftest.o -o conftest",
+                                  "-O3 -x c -c -", "-O3 a.c -o /dev/null"}) {
+    EXPECT_THAT(Lines("cc " + words), ElementsAre("C " + words));
+  }
+  EXPECT_THAT(Lines("cc -O3 -c src.c", "/src/b/CMakeFiles/CMakeScratch/TryCompile-x"),
+              ElementsAre("C -O3 -c src.c"));
+  EXPECT_THAT(Lines("f95 -O3 -E a.F90 -o a-pp.f90"), ElementsAre("F -E a.F90 -o a-pp.f90 -O1"));
+}
+
+TEST_F(Rewriting, OnlyDebugInformationAndAPathMapAreAdded) {
+  config_.variant = {};
+  config_.compilers["cc"].real = {"real-cc", "-g", "-ffile-prefix-map"};
+  EXPECT_THAT(Lines("cc -O3 -c /src/lib/a.c", "/src/b"),
+              ElementsAre("real-cc -g -ffile-prefix-map=/src=. -O3 -c ../lib/a.c"));
+}
+
+TEST_F(Rewriting, EachLanguageOfOneCommandGetsItsOwnCompiler) {
+  EXPECT_THAT(Lines("f95 m.f90 t.c -lm -o p"),
+              ElementsAre("F m.f90 -c -o /spare/0.o -O1", "C t.c -c -o /spare/1.o -O1",
+                          "F /spare/0.o /spare/1.o -lm -o p -O1"));
+}
+
+TEST_F(Rewriting, AVariantThatAsksForNothingChangesNothing) {
+  config_.variant = {};
+  const Strings vocabulary =
+      ShellSplit("-c -E -o -x c -O3 -mavx2 -flto a.c b.f90 c.o -l m '' 'a b' -Xlinker -");
+  EXPECT_TRUE(rc::check([&] {
+    const std::string words =
+        ShellJoin(*rc::gen::container<Strings>(rc::gen::elementOf(vocabulary)));
+    RC_ASSERT(Lines("cc " + words) == Strings{"real-cc " + words});
+  }));
+}
+
+TEST(ResponseFile, AnyWordsSurvive) {
+  EXPECT_TRUE(rc::check([](const Strings& words) {
+    RC_ASSERT(ParseResponseFile(ResponseFileText(words)) == words);
+  }));
+}
+
+}  // namespace
+}  // namespace qaas
