@@ -13,22 +13,12 @@ target_link_options(qaas_options INTERFACE LINKER:--as-needed)
 function(qaas_library name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
   list(FILTER sources EXCLUDE REGEX "/main\\.cc$")
-  if(NOT sources) # SCAFFOLD
-    add_library(${name} INTERFACE) # SCAFFOLD
-    target_link_libraries(${name} INTERFACE qaas_options ${ARGN}) # SCAFFOLD
-    return() # SCAFFOLD
-  endif() # SCAFFOLD
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC qaas_options ${ARGN})
 endfunction()
 
 # qaas_program(NAME FOLDER DESTINATION LIBRARY...): FOLDER/main.cc.
 function(qaas_program name folder destination)
-  file(GLOB main CONFIGURE_DEPENDS ${folder}/main.cc) # SCAFFOLD
-  if(NOT main) # SCAFFOLD
-    add_executable(${name} EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/common/text.cc) # SCAFFOLD
-    return() # SCAFFOLD
-  endif() # SCAFFOLD
   add_executable(${name} ${folder}/main.cc)
   target_link_libraries(${name} PRIVATE qaas_options ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${destination})

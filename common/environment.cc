@@ -46,7 +46,7 @@ std::optional<fs::path> FindProgram(const std::string& name, const Environment& 
     return IsProgram(name) ? std::optional<fs::path>(name) : std::nullopt;
   }
   for (const std::string& folder : Split(Lookup(environment, "PATH"), ':')) {
-    if (const fs::path file = fs::path(folder) / name; IsProgram(file)) return file;
+    if (fs::path file = fs::path(folder) / name; IsProgram(file)) return file;
   }
   return std::nullopt;
 }

@@ -62,6 +62,10 @@ std::string LastLines(std::string_view bytes, std::size_t count) {
   return Join(lines, "\n");
 }
 
+std::string CountOf(std::size_t count, std::string_view noun) {
+  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
 std::string FormatDuration(double seconds) {
   std::array<char, 64> text{};
   const long whole = std::lround(seconds);

@@ -51,6 +51,8 @@ std::string Printable(std::string_view bytes);
 // The last `count` lines, printable, and at most 4 KiB.
 std::string LastLines(std::string_view bytes, std::size_t count);
 
+// "1 run", "2 runs".
+std::string CountOf(std::size_t count, std::string_view noun);
 // "850 ms", "12.3 s", "4 min 10 s", "2 h 5 min".
 std::string FormatDuration(double seconds);
 // RFC 3339, UTC.

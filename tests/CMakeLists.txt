@@ -8,10 +8,6 @@ target_compile_definitions(qaas_test_support PUBLIC QAAS_SOURCE_DIR="${PROJECT_S
 # qaas_tests(NAME FOLDER LIBRARY...): one test program of the sources in FOLDER.
 function(qaas_tests name folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cc)
-  if(NOT sources) # SCAFFOLD
-    add_custom_target(${name}) # SCAFFOLD
-    return() # SCAFFOLD
-  endif() # SCAFFOLD
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE qaas_test_support ${ARGN})
   # Assertions compile slowly under optimisation, and gain nothing from it.

@@ -136,6 +136,14 @@ PerLanguage<std::string> CompilerCommands(const ShimConfig& config,
   return commands;
 }
 
+void AddCompilerPlaceholders(const ShimConfig& config, const Environment& environment,
+                             Placeholders& known) {
+  const PerLanguage<std::string> commands = CompilerCommands(config, environment);
+  known.paths["cc"] = commands[Language::kC];
+  known.paths["cxx"] = commands[Language::kCxx];
+  known.paths["fc"] = commands[Language::kFortran];
+}
+
 ShimFolder::ShimFolder(fs::path folder, const ShimConfig& config, Environment environment)
     : folder_(std::move(folder)), environment_(std::move(environment)) {
   const fs::path links = folder_ / kShimLinks;

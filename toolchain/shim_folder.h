@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "common/environment.h"
+#include "common/shell.h"
 #include "proto/recipe.pb.h"
 #include "toolchain/families.h"
 #include "toolchain/shim/shim_config.h"
@@ -19,6 +20,8 @@ ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, co
 // What {cc}, {cxx} and {fc} stand for. Projects look for "gcc" or "clang" in it, so it is the
 // compiler's own name, without a folder.
 PerLanguage<std::string> CompilerCommands(const ShimConfig& config, const Environment& environment);
+void AddCompilerPlaceholders(const ShimConfig& config, const Environment& environment,
+                             Placeholders& known);
 
 class ShimFolder {
  public:

@@ -13,6 +13,7 @@
 #include "agent/build/provenance.h"
 #include "agent/build/stale_products.h"
 #include "agent/process/bounded_log.h"
+#include "agent/process/disk_guard.h"
 #include "agent/process/launch.h"
 #include "common/blobs/archive.h"
 #include "common/errors.h"
@@ -103,11 +104,11 @@ class Builder {
     environment_["TMPDIR"] = workspace_.folder() / "tmp";
     fs::create_directory(environment_["TMPDIR"]);
     CopySource();
-    NameCompilers();
+    AddCompilerPlaceholders(Config(), environment_, known_);
     SetAll(environment_, campaign_.build().env(), known_);
     SetAll(environment_, variant_.env(), known_);
     // Again, since `env` may have set CC.
-    NameCompilers();
+    AddCompilerPlaceholders(Config(), environment_, known_);
     redactor_ = RedactorFor(campaign_, environment_);
     Probe();
 
@@ -140,7 +141,8 @@ class Builder {
     if (input.has_node_path()) {
       if (!fs::exists(input.node_path()))
         throw UserError("the input " + input.node_path() + " is not on this node");
-      fs::create_symlink(input.node_path(), target);
+      // A copy, since a build may write to it.
+      fs::copy(input.node_path(), target, fs::copy_options::recursive);
       return;
     }
     const TemporaryFolder unpacked(workspace_.folder());
@@ -151,13 +153,6 @@ class Builder {
   ShimConfig Config() const {
     return ConfigureShim(task_.recipe(), ToStrings(campaign_.build().keep_flags()), root_,
                          families_, environment_);
-  }
-
-  void NameCompilers() {
-    const PerLanguage<std::string> commands = CompilerCommands(Config(), environment_);
-    known_.paths["cc"] = commands[Language::kC];
-    known_.paths["cxx"] = commands[Language::kCxx];
-    known_.paths["fc"] = commands[Language::kFortran];
   }
 
   void Probe() {
@@ -191,7 +186,8 @@ class Builder {
                     .folder = root_,
                     .timeout_seconds = campaign_.build().timeout_seconds(),
                     .merge_streams = true,
-                    .on_output = [&](Stream, std::string_view bytes) { log_.Append(bytes); }});
+                    .on_output = [&](Stream, std::string_view bytes) { log_.Append(bytes); },
+                    .reason_to_stop = DiskGuard(root_)});
     if (ran.timed_out)
       throw BuildEnded(pb::BuildResult::TIMED_OUT, "the build " + ran.HowItEnded());
     if (!ran.ok()) throw UserError("the build " + ran.HowItEnded() + FirstErrorIn(log_.Text()));

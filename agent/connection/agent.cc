@@ -66,7 +66,6 @@ class Connection {
     pb::AgentMessage message;
     pb::Hello& hello = *message.mutable_hello();
     hello.set_protocol(kProtocol);
-    hello.set_name(machine_.host());
     hello.set_node_class(machine_.node_class());
     hello.set_cpu_count(OfferedCpus().size());
     Send(message);

@@ -55,10 +55,6 @@ std::string FormatShare(double share) {
   return fmt::format("{:.2g}%", share * 100);
 }
 
-std::string CountOf(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string ListOf(const Strings& names) {
   constexpr std::size_t kMostNamed = 5;
   if (names.size() <= 1) return Join(names, "");

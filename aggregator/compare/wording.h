@@ -14,8 +14,6 @@ namespace qaas {
 std::string FormatRatio(double ratio);
 // "0.5%", "12%".
 std::string FormatShare(double share);
-// "1 variant", "3 variants".
-std::string CountOf(std::size_t count, std::string_view noun);
 // "a", "a and b", "a, b, c, d and 7 more".
 std::string ListOf(const Strings& names);
 

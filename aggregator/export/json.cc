@@ -23,24 +23,13 @@ std::string Print(const pb::Report& report, bool indented) {
   return json;
 }
 
-// The page gets forwarded, so it does not carry the set-up scripts, which it never shows.
-pb::Report WithoutScripts(pb::Report report) {
-  if (report.best_build().has_variant_file()) {
-    pb::VariantFile& file = *report.mutable_best_build()->mutable_variant_file();
-    file.clear_setup();
-    file.clear_compilers();
-  }
-  return report;
-}
-
 }  // namespace
 
 std::string ReportJson(const pb::Report& report) { return Print(report, true); }
 
 std::string ReportHtml(const pb::Report& report) {
   // Without a `<`, nothing can end the script element or open a comment in it.
-  const std::string json =
-      boost::replace_all_copy(Print(WithoutScripts(report), false), "<", "\\u003c");
+  const std::string json = boost::replace_all_copy(Print(report, false), "<", "\\u003c");
   const std::string outcome =
       report.has_verdict() ? report.verdict().summary() : ProblemText(report);
   std::string page(PageTemplate());

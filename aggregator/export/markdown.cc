@@ -95,8 +95,8 @@ std::string Conditions(const pb::CampaignSummary& campaign) {
   if (!campaign.machine().cpu_model().empty()) {
     facts.push_back(MarkdownText(campaign.machine().cpu_model()));
   }
-  if (campaign.threads() > 0) facts.push_back(Counted(campaign.threads(), "thread"));
-  if (campaign.run_count() > 0) facts.push_back(Counted(campaign.run_count(), "run"));
+  if (campaign.threads() > 0) facts.push_back(CountOf(campaign.threads(), "thread"));
+  if (campaign.run_count() > 0) facts.push_back(CountOf(campaign.run_count(), "run"));
   return Join(facts, " · ") + "\n";
 }
 

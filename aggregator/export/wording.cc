@@ -57,10 +57,6 @@ void AddTo(std::vector<UnrankedGroup>& groups, const Variant& variant, const std
 
 }  // namespace
 
-std::string Counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string SpeedupText(double speedup) { return RatioText(speedup) + "×"; }
 
 std::string IntervalText(const pb::Estimate& estimate) {

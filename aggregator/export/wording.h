@@ -14,8 +14,6 @@ namespace qaas {
 inline constexpr std::string_view kRaceCaveat =
     "Race figures come from the runs that chose the ranking, and may flatter.";
 
-// "1 run", "2 runs".
-std::string Counted(std::size_t count, std::string_view noun);
 // "1.423×".
 std::string SpeedupText(double speedup);
 // "1.391–1.452".

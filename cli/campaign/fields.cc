@@ -17,12 +17,6 @@ fs::path WithoutLastSlash(const fs::path& path) {
 }
 
 void ReadScript(const YamlNode& node, const PathBase& base, pb::Setup& setup) {
-  if (node.kind() == YamlNode::Kind::kMap) {
-    const YamlMap map(node, {"script", "path"});
-    setup.set_script(map.Require("script").Bytes());
-    if (const auto path = map.Find("path")) setup.set_script_path(path->Line());
-    return;
-  }
   const fs::path file = base.Existing(node);
   setup.set_script_path(file);
   try {

@@ -52,12 +52,7 @@ void WriteFlags(const pb::Flags& flags, Block& block) {
 
 void WriteSetup(const pb::Setup& setup, Block& block) {
   block.List("modules", ToStrings(setup.modules()));
-  if (setup.script().empty() && setup.script_path().empty()) return;
-  // The text itself, so that the file works where the script is absent or has changed.
-  Block script;
-  script.Text("path", setup.script_path());
-  script.Always("script", setup.script());
-  block.Map("setup", script);
+  block.Text("setup", setup.script_path());
 }
 
 Block ValuesBlock(const google::protobuf::Map<std::string, std::string>& values) {
@@ -95,7 +90,7 @@ pb::VariantFile ReadVariantFile(const fs::path& file) {
   if (root.kind() == YamlNode::Kind::kNothing)
     root.Fail("the file is empty; give `compiler` or `flags`");
   const YamlMap map =
-      VariantMap(root, {"compilers", "modules", "setup", "keep_flags", "project_target_flags"});
+      VariantMap(root, {"compilers", "modules", "setup", "keep_flags", "file_target_flags"});
   const PathBase base(file, CurrentEnvironment());
   const std::vector<pb::CompilerChoice> compilers = ReadCompilers(map.OrNothing("compilers"), base);
 
@@ -105,8 +100,8 @@ pb::VariantFile ReadVariantFile(const fs::path& file) {
   Fill(read.mutable_compilers(), compilers);
   *read.mutable_setup() = ReadSetup(map, base);
   Fill(read.mutable_keep_flags(), ReadSourceGlobs(map.OrNothing("keep_flags")));
-  if (const auto flags = map.Find("project_target_flags")) {
-    Fill(read.mutable_project_target_flags(), ReadFlags(*flags, "project_target_flags"));
+  if (const auto flags = map.Find("file_target_flags")) {
+    Fill(read.mutable_file_target_flags(), ReadFlags(*flags, "file_target_flags"));
   }
   return read;
 }
@@ -127,7 +122,7 @@ std::string VariantFileText(const pb::VariantFile& file) {
   block.List("compilers", compilers);
   WriteSetup(file.setup(), block);
   block.List("keep_flags", ToStrings(file.keep_flags()));
-  block.Text("project_target_flags", ShellJoin(ToStrings(file.project_target_flags())));
+  block.Text("file_target_flags", ShellJoin(ToStrings(file.file_target_flags())));
   return "# Build with it: qaas with variant.yaml -- YOUR BUILD COMMAND\n" + block.Joined();
 }
 

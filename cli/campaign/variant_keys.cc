@@ -78,8 +78,9 @@ std::string ReadVariantCompiler(const YamlNode& node, const PathBase& base) {
 }
 
 void CheckVarName(const YamlNode& where, const std::string& name) {
-  static const Strings built_in = {"executable", "build", "threads", "ranks", "nodes",
-                                   "reference",  "cc",    "cxx",     "fc",    "jobs"};
+  static const Strings built_in = {
+      "executable", "build", "threads", "ranks",  "nodes",  "reference",        "cc",
+      "cxx",        "fc",    "jobs",    "stdout", "stderr", "reference_stdout", "reference_stderr"};
   CheckVariableName(where, name);
   if (Contains(built_in, name)) where.Fail("{" + name + "} is built in; choose another name");
 }

@@ -23,8 +23,9 @@ std::string Describe(const pb::Flags& flags) {
     if (!words.empty()) parts.push_back(std::string(label) + ShellJoin(ToStrings(words)));
   };
   add("", flags.all());
-  add("C: ", flags.c());
-  add("C++: ", flags.cxx());
+  const bool alike = ToStrings(flags.c()) == ToStrings(flags.cxx());
+  add(alike ? "C, C++: " : "C: ", flags.c());
+  if (!alike) add("C++: ", flags.cxx());
   add("Fortran: ", flags.fortran());
   if (parts.empty()) parts.emplace_back("the project's own");
   add("plus ", flags.add());
@@ -62,8 +63,7 @@ void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
   }
   PrintColumns(rows);
 
-  fmt::print("\n{} variant{}, built with: {}\n", preview.variants_size(),
-             preview.variants_size() == 1 ? "" : "s",
+  fmt::print("\n{}, built with: {}\n", CountOf(preview.variants_size(), "variant"),
              Printable(RedactorFor(campaign, {}).Redact(campaign.build().command())));
   if (preview.may_grow())
     fmt::print("A second stage may add variants that combine the flags that gained.\n");

@@ -118,7 +118,7 @@ int ResumeCommand(const Arguments& arguments) {
 int ReportCommand(const Arguments& arguments) {
   ControllerLink controller;
   const pb::Report report = controller.Report(arguments.id);
-  if (!report.has_verdict()) fmt::print(stderr, "There is no verdict: {}\n", report.problem());
+  if (!report.has_verdict()) fmt::print("{}", TerminalReport(report, TerminalAt(STDOUT_FILENO)));
   Present(controller, report, ResultsFolderFor(FindCampaign(controller, arguments.id), arguments));
   return 0;
 }

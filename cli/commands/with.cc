@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <thread>
 
 #include "cli/campaign/variant_file.h"
 #include "cli/commands/commands.h"
@@ -59,10 +60,12 @@ int WithCommand(const Arguments& arguments) {
   const fs::path root = fs::current_path();
   Placeholders known{.paths = {{"build", root}},
                      .values = {file.variant().vars().begin(), file.variant().vars().end()}};
-  for (const auto& [name, value] : file.variant().env()) environment[name] = known.InText(value);
 
   ShimConfig config =
       ConfigureShim(recipe, ToStrings(file.keep_flags()), root, families, environment);
+  AddCompilerPlaceholders(config, environment, known);
+  known.values["jobs"] = std::to_string(std::thread::hardware_concurrency());
+  for (const auto& [name, value] : file.variant().env()) environment[name] = known.InText(value);
   config.project_target_flags = {"*"};
   config.file_target_flags = ToStrings(file.file_target_flags());
   // It stays, since CMake remembers the compiler's path from one command to the next.

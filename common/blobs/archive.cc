@@ -154,7 +154,7 @@ void ReadMembers(const fs::path& file,
                  const std::function<void(const std::string&, std::string_view)>& visit) {
   ForEachEntry(file, [&](archive* reader, archive_entry* entry) {
     const char* name = archive_entry_pathname(entry);
-    if (archive_entry_filetype(entry) != AE_IFREG || name == nullptr) return;
+    if (name == nullptr) return;
     std::string content;
     std::array<char, 1 << 16> part{};
     for (la_ssize_t count = 0;

@@ -51,9 +51,7 @@ pb::BestBuild BestBuildOf(const pb::Campaign& campaign, const Roster& roster, st
   }
   if (campaign.has_setup()) *file.mutable_setup() = campaign.setup();
   *file.mutable_keep_flags() = campaign.build().keep_flags();
-  const pb::ProjectFacts& facts = roster[roster.baseline()].build->facts();
-  *file.mutable_project_target_flags() = facts.project_target_flags();
-  *file.mutable_file_target_flags() = facts.file_target_flags();
+  *file.mutable_file_target_flags() = roster[index].build->facts().file_target_flags();
 
   // The build had build.env too, and a variant file has no other place for it.
   const Placeholders known = CommonPlaceholders(campaign, recipe.variant());

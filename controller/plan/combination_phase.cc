@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <map>
 
-#include "controller/plan/judge.h"
 #include "controller/plan/phases.h"
+#include "controller/plan/referee.h"
 
 namespace qaas {
 namespace {
@@ -39,7 +39,7 @@ void Combine(CampaignState& state, PresetCompiler& compiler, const Choices& cent
   if (!centre_cost) return;
   const pb::Toolchain& toolchain = *state.entry(*at_centre).toolchain;
 
-  const double to_beat = *centre_cost - Judge(state).margin();
+  const double to_beat = *centre_cost - Referee(state).margin();
   Choices combined = centre;
   std::map<std::string, double> best_by_axis;
   for (const std::size_t index : compiler.variants) {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "aggregator/stats/signed_rank.h"
-#include "controller/plan/judge.h"
 #include "controller/plan/phases.h"
+#include "controller/plan/referee.h"
 #include "controller/plan/rounds.h"
 #include "controller/plan/timing.h"
 
@@ -38,18 +38,18 @@ bool Confirm(CampaignState& state, std::size_t challenger, std::size_t wanted) {
   return true;
 }
 
-void RecordChoice(CampaignState& state, const Judge& judge, const Placed& challenger) {
+void RecordChoice(CampaignState& state, const Referee& referee, const Placed& challenger) {
   CampaignRecord& record = state.record;
   record.challenger = challenger.index;
   const bool strict_baseline = !state.baseline().relaxed_math();
-  for (const Placed& variant : judge.RankAll()) {
+  for (const Placed& variant : referee.RankAll()) {
     const Entry& entry = state.entry(variant.index);
     if (variant.index != challenger.index && !entry.outpaced &&
-        !judge.Behind(variant, challenger)) {
+        !referee.Behind(variant, challenger)) {
       record.rivals.push_back(variant.index);
     }
     if (!record.best_strict && !entry.relaxed_math() &&
-        (!strict_baseline || judge.baseline().cost - variant.cost > judge.margin())) {
+        (!strict_baseline || referee.baseline().cost - variant.cost > referee.margin())) {
       record.best_strict = variant.index;
     }
   }
@@ -59,16 +59,16 @@ void RecordChoice(CampaignState& state, const Judge& judge, const Placed& challe
 }  // namespace
 
 bool PlanConfirmation(CampaignState& state) {
-  const Judge judge(state);
+  const Referee referee(state);
   for (;;) {
-    std::vector<Placed> ranked = judge.Rank(state.contenders);
+    std::vector<Placed> ranked = referee.Rank(state.contenders);
     // All the contenders have failed, so those that they had outpaced are the best there is.
-    if (ranked.empty()) ranked = judge.RankAll();
+    if (ranked.empty()) ranked = referee.RankAll();
     if (ranked.empty()) return true;
-    const Placed& challenger = judge.Prefer(ranked);
-    if (!Confirm(state, challenger.index, judge.PairsToConfirm(challenger))) return false;
+    const Placed& challenger = referee.Prefer(ranked);
+    if (!Confirm(state, challenger.index, referee.PairsToConfirm(challenger))) return false;
     if (state.entry(challenger.index).ok()) {
-      RecordChoice(state, judge, challenger);
+      RecordChoice(state, referee, challenger);
       return true;
     }
   }

@@ -28,11 +28,7 @@ Ledger::Ledger(const History& history) : history_(history), worked_(history.size
     const pb::TaskResult& result = history[i].result();
     const double start = result.started_unix();
     worked_[i + 1] = worked_[i] + Cover(busy, start, start + result.seconds());
-    if (result.outcome_case() != pb::TaskResult::kError) {
-      index_by_key_.emplace(history[i].task().key(), i);
-    } else if (first_error_ == nullptr) {
-      first_error_ = &history[i];
-    }
+    index_by_key_.emplace(history[i].task().key(), i);
   }
 }
 

@@ -17,11 +17,9 @@ class Ledger {
   explicit Ledger(const History& history);
 
   const History& history() const { return history_; }
-  // Null if the task has not succeeded; or not within the first `length` results.
+  // Null if the task has not ended; or not within the first `length` results.
   const pb::TaskResult* Take(const std::string& key);
   const pb::TaskResult* Take(const std::string& key, std::size_t length);
-  // The first task that could not be done, or null.
-  const pb::CompletedTask* first_error() const { return first_error_; }
 
   // The length of history that holds all that was taken.
   std::size_t position() const { return position_; }
@@ -34,7 +32,6 @@ class Ledger {
   const History& history_;
   std::unordered_map<std::string_view, std::size_t> index_by_key_;
   std::vector<double> worked_;
-  const pb::CompletedTask* first_error_ = nullptr;
   std::size_t position_ = 0;
 };
 

@@ -1,7 +1,5 @@
 #include "controller/plan/planner.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
@@ -19,10 +17,6 @@ constexpr std::array kPhases = {PlanSurvey,       PlanBaseline, PlanBuilds, Plan
 void Replay(CampaignState& state) {
   if (std::ranges::all_of(kPhases, [&](const auto& phase) { return phase(state); })) {
     state.End(pb::Ending::VERDICT, "");
-  } else if (const pb::CompletedTask* failed = state.ledger.first_error()) {
-    state.End(pb::Ending::NOT_MEASURED,
-              fmt::format("the task '{}' could not be done: {}", failed->task().title(),
-                          failed->result().error()));
   }
 }
 

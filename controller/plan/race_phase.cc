@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "aggregator/compare/wording.h"
-#include "controller/plan/judge.h"
 #include "controller/plan/phases.h"
+#include "controller/plan/referee.h"
 #include "controller/plan/rounds.h"
 #include "controller/plan/timing.h"
 
@@ -42,12 +42,12 @@ Indexes Admit(CampaignState& state, const Indexes& running) {
 }
 
 // Leaves the contenders best first, and returns their standings.
-std::vector<Placed> DropOutpaced(CampaignState& state, const Judge& judge, bool may_drop) {
-  const std::vector<Placed> ranked = judge.Rank(state.contenders);
+std::vector<Placed> DropOutpaced(CampaignState& state, const Referee& referee, bool may_drop) {
+  const std::vector<Placed> ranked = referee.Rank(state.contenders);
   std::vector<Placed> kept;
   state.contenders.clear();
   for (const Placed& variant : ranked) {
-    if (may_drop && judge.Behind(variant, ranked.front())) {
+    if (may_drop && referee.Behind(variant, ranked.front())) {
       state.entry(variant.index).outpaced = true;
     } else {
       kept.push_back(variant);
@@ -57,12 +57,13 @@ std::vector<Placed> DropOutpaced(CampaignState& state, const Judge& judge, bool 
   return kept;
 }
 
-bool Settled(const CampaignState& state, const Judge& judge, const std::vector<Placed>& ranked) {
+bool Settled(const CampaignState& state, const Referee& referee,
+             const std::vector<Placed>& ranked) {
   // The confirmation is sized by the noise, so even a lone contender runs until that is known.
   if (state.table.degrees_of_freedom() < kFewestDegreesOfFreedom) return false;
-  const auto beaten = [&](const Placed& variant) { return judge.CannotBeat(variant, ranked[0]); };
+  const auto beaten = [&](const Placed& variant) { return referee.CannotBeat(variant, ranked[0]); };
   const auto behind_baseline = [&](const Placed& variant) {
-    return variant.runs >= kRobustRuns && judge.Behind(variant, judge.baseline());
+    return variant.runs >= kRobustRuns && referee.Behind(variant, referee.baseline());
   };
   return std::all_of(ranked.begin() + 1, ranked.end(), beaten) ||
          std::ranges::all_of(ranked, behind_baseline);
@@ -88,19 +89,20 @@ double SecondsLeft(const CampaignState& state, std::size_t played, std::size_t a
     return std::max(round, RaceGuess(state, state.contenders.size()) - double(played) * round) +
            AfterRaceGuess(state, std::nullopt);
   }
-  const Judge judge(state);
-  const std::vector<Placed> ranked = judge.Rank(state.contenders);
+  const Referee referee(state);
+  const std::vector<Placed> ranked = referee.Rank(state.contenders);
   double longest = 1;
   double runs = 0;
   for (const Placed& variant : std::span(ranked).subspan(1)) {
-    const double rounds = std::clamp(judge.RunsToSettle(variant, ranked[0]) - double(variant.runs),
-                                     1.0, double(kMostRounds - played));
+    const double rounds =
+        std::clamp(referee.RunsToSettle(variant, ranked[0]) - double(variant.runs), 1.0,
+                   double(kMostRounds - played));
     longest = std::max(longest, rounds);
     runs += rounds;
   }
   runs = std::min(runs + longest, double(allowance)) + longest;
   return runs * round / double(ranked.size() + 1) +
-         AfterRaceGuess(state, judge.PairsToConfirm(ranked[0]));
+         AfterRaceGuess(state, referee.PairsToConfirm(ranked[0]));
 }
 
 bool Race(CampaignState& state) {
@@ -119,9 +121,9 @@ bool Race(CampaignState& state) {
       return false;
     }
     allowance -= contenders.size();
-    const Judge judge(state);
-    const std::vector<Placed> ranked = DropOutpaced(state, judge, round >= 2);
-    if (ranked.empty() || round == kMostRounds || (round >= 2 && Settled(state, judge, ranked))) {
+    const Referee referee(state);
+    const std::vector<Placed> ranked = DropOutpaced(state, referee, round >= 2);
+    if (ranked.empty() || round == kMostRounds || (round >= 2 && Settled(state, referee, ranked))) {
       return true;
     }
     if (round >= kRobustRuns && contenders.size() > 2 &&
@@ -165,7 +167,7 @@ bool RunFixedRounds(CampaignState& state) {
     done += *played;
     std::erase_if(running, [&](std::size_t index) { return !state.entry(index).ok(); });
   }
-  DropOutpaced(state, Judge(state), state.table.Noise().has_value());
+  DropOutpaced(state, Referee(state), state.table.Noise().has_value());
   return true;
 }
 

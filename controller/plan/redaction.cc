@@ -18,9 +18,10 @@ void Hide(const Redactor& redactor, pb::Flags* flags) {
   }
 }
 
+// A report gets forwarded, and a script may hold anything. Its path stays.
 template <typename Owner>
-void HideInScript(const Redactor& redactor, Owner& owner) {
-  if (owner.has_setup()) Hide(redactor, owner.mutable_setup()->mutable_script());
+void DropScript(Owner& owner) {
+  if (owner.has_setup()) owner.mutable_setup()->clear_script();
 }
 
 // The literal values of a script's NAME=value words. The controller may not run it to find more.
@@ -42,8 +43,8 @@ std::multimap<std::string, std::string> AssignmentsIn(std::string_view script) {
 void Hide(const Redactor& redactor, pb::BestBuild* best) {
   Hide(redactor, best->mutable_build_command());
   pb::VariantFile& file = *best->mutable_variant_file();
-  HideInScript(redactor, file);
-  for (pb::CompilerChoice& compiler : *file.mutable_compilers()) HideInScript(redactor, compiler);
+  DropScript(file);
+  for (pb::CompilerChoice& compiler : *file.mutable_compilers()) DropScript(compiler);
   pb::Variant& variant = *file.mutable_variant();
   if (variant.has_flags()) Hide(redactor, variant.mutable_flags());
   for (pb::FileRule& rule : *variant.mutable_files()) Hide(redactor, rule.mutable_flags());

@@ -26,9 +26,10 @@ void Scheduler::SetTasks(const std::string& campaign, std::vector<pb::Task> task
 }
 
 bool Scheduler::Release(NodeId node, const std::string& campaign, const std::string& key) {
-  return nodes_.contains(node) && std::erase_if(nodes_.at(node).running, [&](const Booking& booking) {
-                                    return booking.campaign == campaign && booking.task.key() == key;
-                                  }) > 0;
+  return nodes_.contains(node) &&
+         std::erase_if(nodes_.at(node).running, [&](const Booking& booking) {
+           return booking.campaign == campaign && booking.task.key() == key;
+         }) > 0;
 }
 
 std::vector<Booking> Scheduler::Place() {

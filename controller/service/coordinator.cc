@@ -250,7 +250,8 @@ void Coordinator::Dispatch() {
     pb::CampaignEvent event;
     event.set_state(Status::RUNNING);
     *event.mutable_progress() = active.progress;
-    for (const Booking& booking : scheduler_.Running(id)) event.add_working_on(booking.task.title());
+    for (const Booking& booking : scheduler_.Running(id))
+      event.add_working_on(booking.task.title());
     for (const auto& [ticket, follower] : active.followers) follower(event);
   }
 }

@@ -216,18 +216,27 @@ variants:
 }
 
 TEST_F(Building, FortranUnderNinjaTakesItsOwnFlagsAndFileRules) {
-  Write("src/how.F90",
-        "program how\n  use iso_fortran_env\n  print '(a)', compiler_options()\nend program\n");
+  Write("src/how.F90", R"(program how
+  integer, allocatable :: values(:)
+  allocate(values(command_argument_count()))
+#ifdef __OPTIMIZE__
+  print *, 'optimised', size(values)
+#endif
+#ifdef __FAST_MATH__
+  print *, 'fast'
+#endif
+end program
+)");
   Write("CMakeLists.txt",
         "cmake_minimum_required(VERSION 3.16)\nproject(p C Fortran)\nadd_executable(prog "
         "src/how.F90 one.c)\n");
   const pb::Report report = Build("cmake -B b -G Ninja && ninja -C b", R"(
   - {name: twin, compiler: gcc}
-  - {name: own, compiler: gcc, fortran_flags: -O1, c_flags: -Wstrict-prototypes -O2}
-  - {name: rule, flags: -O1, files: {src/how.F90: {flags: -O3}}})");
+  - {name: own, compiler: gcc, fortran_flags: -O1, c_flags: -O2 -ffast-math}
+  - {name: rule, flags: -O1, files: {src/how.F90: {flags: -O0 -ffast-math}}})");
   EXPECT_EQ(VariantOf(report, "twin").same_as(), "orig");
-  EXPECT_THAT(Printed("own"), AllOf(HasSubstr("-O1"), Not(HasSubstr("-O2"))));
-  EXPECT_THAT(Printed("rule"), AllOf(HasSubstr("-O3"), Not(HasSubstr("-O1"))));
+  EXPECT_THAT(Printed("own"), AllOf(HasSubstr("optimised"), Not(HasSubstr("fast"))));
+  EXPECT_THAT(Printed("rule"), AllOf(HasSubstr("fast"), Not(HasSubstr("optimised"))));
 }
 
 }  // namespace

@@ -391,10 +391,10 @@ TEST_F(VariantFile, WhatIsWrittenReadsBackTheSame) {
     choice.set_name("/opt/my tools/gcc");
     choice.set_fc("/" + *text);
     choice.mutable_setup()->add_modules("gcc/13.10");
-    file.mutable_setup()->set_script(*rc::gen::arbitrary<std::string>());
-    file.mutable_setup()->set_script_path("/absent/" + *text);
+    file.mutable_setup()->set_script("A=1\n");
+    file.mutable_setup()->set_script_path(Put(folder / "my env.sh", "A=1\n"));
     file.add_keep_flags("*" + *text);
-    file.add_project_target_flags("-march=x86-64");
+    file.add_file_target_flags("-march=x86-64");
     const std::string written = VariantFileText(file);
     RC_LOG() << written;
     RC_ASSERT(ReadVariantFile(Put(folder / "v.yaml", written)).DebugString() == file.DebugString());

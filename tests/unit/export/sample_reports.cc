@@ -42,8 +42,7 @@ pb::Report SampleReport() {
     variants { name: "crash" flags: "-O2" option_number: 4 status: RUN_FAILED reason: "SIGSEGV" }
     variants { name: "hang" flags: "-O1" option_number: 5 status: TIMED_OUT reason: "over 9 s" }
     variants { name: "icx" compiler: "icx" status: SKIPPED reason: "icx is not installed" }
-    best_build { build_command: "make CFLAGS='-g' && echo $HOME"
-                 variant_file { setup { script: "export KEY=1" } } }
+    best_build { build_command: "make CFLAGS='-g' && echo $HOME" }
   )");
 }
 

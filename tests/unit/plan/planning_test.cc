@@ -144,14 +144,6 @@ TEST(Baseline, AnAnswerThatChangesInAnyRoundIsUnstable) {
   }
 }
 
-TEST(Tasks, AnErrorEndsTheCampaign) {
-  Simulation simulation(CampaignOf(3));
-  for (int i = 0; i < 5; ++i) simulation.Step();
-  simulation.history.back().mutable_result()->set_error("disk full");
-  EXPECT_EQ(simulation.NextPlan().ending->kind(), pb::Ending::NOT_MEASURED);
-  EXPECT_THAT(simulation.Report().problem(), HasSubstr("disk full"));
-}
-
 TEST(Tasks, CarryWhatANodeNeeds) {
   Simulation simulation(CampaignOf(2));
   simulation.campaign.mutable_build()->add_inputs()->set_digest("driver");

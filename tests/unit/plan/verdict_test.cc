@@ -249,7 +249,7 @@ TEST(Report, HoldsNoSecret) {
   (*campaign.mutable_variants(0)->mutable_env())["API_TOKEN"] = "hush2";
   (*campaign.mutable_build()->mutable_env())["DB_PASSWORD"] = "hush3";
   campaign.mutable_setup()->set_script("A=1; export MY_SECRET='a hush4'\nB_KEY=hush5\nC=");
-  campaign.mutable_build()->set_command("make L=hush1");
+  campaign.mutable_build()->set_command("make L=hush1 K=hush5");
   campaign.mutable_run()->set_command("run https://me:hush6@host/");
   AddFlag(simulation, 1, "-DT=hush2");
   simulation.on_build = [](const pb::Recipe&, pb::BuildResult& build) {
@@ -257,7 +257,7 @@ TEST(Report, HoldsNoSecret) {
   };
   const pb::Report report = simulation.Finish();
   EXPECT_THAT(report.DebugString(), Not(HasSubstr("hush")));
-  EXPECT_THAT(report.best_build().variant_file().setup().script(), HasSubstr("A=1"));
+  EXPECT_EQ(report.best_build().variant_file().setup().script(), "");
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "controller/plan/judge.h"
+#include "controller/plan/referee.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 
 namespace qaas {
 
-Judge::Judge(const CampaignState& state)
+Referee::Referee(const CampaignState& state)
     : state_(state),
       margin_(std::log1p(state.campaign.measure().margin())),
       noise_(state.table.Noise()) {
@@ -18,7 +18,7 @@ Judge::Judge(const CampaignState& state)
   if (state.table.RunsOf(baseline) > 0) baseline_ = {state.table.StandingOf(baseline), baseline};
 }
 
-std::vector<Placed> Judge::Rank(const std::vector<std::size_t>& variants) const {
+std::vector<Placed> Referee::Rank(const std::vector<std::size_t>& variants) const {
   std::vector<Placed> ranked;
   ranked.reserve(variants.size());
   for (const std::size_t index : variants) {
@@ -32,33 +32,33 @@ std::vector<Placed> Judge::Rank(const std::vector<std::size_t>& variants) const 
   return ranked;
 }
 
-std::vector<Placed> Judge::RankAll() const {
+std::vector<Placed> Referee::RankAll() const {
   std::vector<std::size_t> all(state_.roster->size());
   std::iota(all.begin(), all.end(), 0);
   std::erase(all, state_.roster->baseline());
   return Rank(all);
 }
 
-double Judge::StandardError(const Placed& a, const Placed& b) const {
+double Referee::StandardError(const Placed& a, const Placed& b) const {
   // Only the rounds that both were in tell them apart.
   return noise_.value_or(0) * std::sqrt(2 / double(std::min(a.runs, b.runs)));
 }
 
-bool Judge::CannotBeat(const Placed& variant, const Placed& leader) const {
+bool Referee::CannotBeat(const Placed& variant, const Placed& leader) const {
   return variant.lenient_cost - leader.cost + margin_ >=
          clear_multiple_ * StandardError(variant, leader);
 }
 
-bool Judge::Behind(const Placed& variant, const Placed& leader) const {
+bool Referee::Behind(const Placed& variant, const Placed& leader) const {
   return variant.lenient_cost - leader.cost > margin_ && CannotBeat(variant, leader);
 }
 
-double Judge::RunsToSettle(const Placed& variant, const Placed& leader) const {
+double Referee::RunsToSettle(const Placed& variant, const Placed& leader) const {
   const double gap = std::max(variant.lenient_cost - leader.cost, 0.0) + margin_;
   return 2 * std::pow(clear_multiple_ * noise_.value() / std::max(gap, 1e-6), 2);
 }
 
-const Placed& Judge::Prefer(const std::vector<Placed>& ranked) const {
+const Placed& Referee::Prefer(const std::vector<Placed>& ranked) const {
   const Placed& leader = ranked.front();
   const auto gains = [&](const Placed& variant) { return baseline_.cost - variant.cost > margin_; };
   // A preference must not turn a win into a tie.
@@ -84,7 +84,7 @@ const Placed& Judge::Prefer(const std::vector<Placed>& ranked) const {
   return *simplest;
 }
 
-std::size_t Judge::PairsToConfirm(const Placed& challenger) const {
+std::size_t Referee::PairsToConfirm(const Placed& challenger) const {
   if (!noise_) return kMostPairs;
   // The race flatters the gain, and the interval should be well clear of 1.
   const double gain = std::abs(baseline_.cost - challenger.cost);

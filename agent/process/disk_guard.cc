@@ -1,4 +1,4 @@
-#include "agent/run/disk_guard.h"
+#include "agent/process/disk_guard.h"
 
 #include <algorithm>
 #include <cstdint>

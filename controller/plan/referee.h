@@ -13,9 +13,9 @@ struct Placed : Standing {
   std::size_t index = 0;
 };
 
-class Judge {
+class Referee {
  public:
-  explicit Judge(const CampaignState& state);
+  explicit Referee(const CampaignState& state);
 
   // Best first, without those that failed or have not raced.
   std::vector<Placed> Rank(const std::vector<std::size_t>& variants) const;
