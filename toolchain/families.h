@@ -42,6 +42,8 @@ struct Family {
   // For a family that relaxes floating point by default: what makes it strict.
   Strings strict_math_flags;
   bool optimises_by_default = false;
+  // Flags of other compilers that its Fortran compiler refuses, and that are safe to drop.
+  Strings fortran_lacks;
   // ccache understands its command line.
   bool cacheable = false;
   Strings runtime_libraries;

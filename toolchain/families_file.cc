@@ -58,8 +58,8 @@ std::vector<Spelling> ReadSpellings(const YAML::Node& node) {
 Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
   CheckKeys(node,
             {"name", "version", "commands", "archivers", "openmp", "debug", "path_map",
-             "fortran_path_map", "strict_math", "optimises_by_default", "cacheable", "runtime",
-             "options"},
+             "fortran_path_map", "strict_math", "optimises_by_default", "cacheable",
+             "fortran_lacks", "runtime", "options"},
             {"name", "version", "commands", "openmp", "options"});
   Family family{
       .name = node["name"].as<std::string>(),
@@ -69,6 +69,7 @@ Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
       .debug_flag = Optional<std::string>(node["debug"], "-g"),
       .strict_math_flags = Words(node["strict_math"]),
       .optimises_by_default = Optional<bool>(node["optimises_by_default"]),
+      .fortran_lacks = Optional<Strings>(node["fortran_lacks"]),
       .cacheable = Optional<bool>(node["cacheable"]),
       .runtime_libraries = Optional<Strings>(node["runtime"]),
   };

@@ -118,7 +118,7 @@ class Probe {
   std::string Name(Language language) const {
     if (toolchain_ == nullptr) return Command(language);
     const pb::Tool& tool = ToolOf(*toolchain_, language);
-    return tool.path().empty() ? toolchain_->name() : Describe(tool);
+    return Describe(tool.path().empty() ? LeadingTool(*toolchain_) : tool);
   }
 
   std::string Kind(Language language) const {

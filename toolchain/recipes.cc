@@ -1,5 +1,7 @@
 #include "toolchain/recipes.h"
 
+#include <algorithm>
+
 namespace qaas {
 
 const pb::Tool& ToolOf(const pb::Toolchain& toolchain, Language language) {
@@ -10,6 +12,16 @@ const pb::Tool& ToolOf(const pb::Toolchain& toolchain, Language language) {
 pb::Tool& MutableToolOf(pb::Toolchain& toolchain, Language language) {
   if (language == Language::kC) return *toolchain.mutable_c();
   return language == Language::kCxx ? *toolchain.mutable_cxx() : *toolchain.mutable_fortran();
+}
+
+const pb::Tool& LeadingTool(const pb::Toolchain& toolchain) {
+  if (toolchain.has_c()) return toolchain.c();
+  return toolchain.has_cxx() ? toolchain.cxx() : toolchain.fortran();
+}
+
+bool IsAsShipped(const pb::Variant& variant) {
+  return variant.compiler().empty() && variant.flags().ByteSizeLong() == 0 &&
+         variant.files().empty();
 }
 
 const pb::Toolchain* FindToolchain(const pb::Recipe& recipe, const std::string& name) {
@@ -30,6 +42,17 @@ Strings ReplacingFlags(const pb::Flags& flags, Language language) {
                 : language == Language::kCxx ? flags.cxx()
                                              : flags.fortran());
   return words;
+}
+
+bool RunReachesBuild(const pb::Campaign& campaign, const pb::Variant& variant) {
+  const pb::Run& run = campaign.run();
+  std::string texts = run.command() + run.prepare();
+  for (const auto* environment : {&run.env(), &variant.env()}) {
+    for (const auto& [name, value] : *environment) texts += value;
+  }
+  return MatchesAny({"*{executable}*", "*{build}*"}, texts) ||
+         MatchesAny({"*.so", "*.so.*"}, campaign.build().executable()) ||
+         std::ranges::any_of(run.inputs(), &pb::Input::has_build_path);
 }
 
 Placeholders CommonPlaceholders(const pb::Campaign& campaign, const pb::Variant& variant) {

@@ -14,13 +14,20 @@ namespace qaas {
 // Its path is empty where the toolchain has none.
 const pb::Tool& ToolOf(const pb::Toolchain& toolchain, Language language);
 pb::Tool& MutableToolOf(pb::Toolchain& toolchain, Language language);
+// The first that it has.
+const pb::Tool& LeadingTool(const pb::Toolchain& toolchain);
 // Null for the project's own compiler, whose name is empty.
 const pb::Toolchain* FindToolchain(const pb::Recipe& recipe, const std::string& name);
 // "gcc 12.2.0".
 std::string Describe(const pb::Tool& tool);
 
+// It asks nothing of the compiler, so it is right however it was built.
+bool IsAsShipped(const pb::Variant& variant);
 // Empty: the language keeps the project's own.
 Strings ReplacingFlags(const pb::Flags& flags, Language language);
+
+// Whether the run is told where the variant's build is. A library is found without that.
+bool RunReachesBuild(const pb::Campaign& campaign, const pb::Variant& variant);
 
 // The variant's vars, {threads}, {ranks} and {nodes}.
 Placeholders CommonPlaceholders(const pb::Campaign& campaign, const pb::Variant& variant);

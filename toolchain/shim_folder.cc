@@ -20,6 +20,13 @@ Compiler CompilerOf(const std::string& path, const Family* family, Language lang
   return {path, family->debug_flag, family->path_map_flag[language]};
 }
 
+// Without running it.
+Compiler CompilerByName(const fs::path& path, const Families& families, Language language) {
+  std::optional<CommandName> parsed = ParseCommandName(fs::canonical(path).filename(), families);
+  if (!parsed) parsed = ParseCommandName(path.filename(), families);
+  return CompilerOf(path, parsed ? parsed->family : nullptr, language);
+}
+
 Treatment TreatmentOf(const pb::Toolchain* toolchain, const pb::Flags& flags,
                       const Families& families) {
   Treatment treatment{.added = ToStrings(flags.add())};
@@ -28,6 +35,10 @@ Treatment TreatmentOf(const pb::Toolchain* toolchain, const pb::Flags& flags,
     if (toolchain == nullptr) continue;
     const pb::Tool& tool = ToolOf(*toolchain, language);
     treatment.compilers[language] = CompilerOf(tool.path(), families.Find(tool.family()), language);
+    if (const Family* family = families.Find(tool.family());
+        family != nullptr && language == Language::kFortran) {
+      treatment.compilers[language].lacks = family->fortran_lacks;
+    }
   }
   return treatment;
 }
@@ -50,10 +61,7 @@ void AddStandIns(ShimConfig& config, const Families& families, const CompilerFin
     const std::optional<fs::path> real = finder.FindCommand(name);
     if (!real && config.variant.compilers[language].path.empty()) return;
     StandIn& stand_in = config.compilers[name] = {.language = language};
-    if (!real) return;
-    std::optional<CommandName> parsed = ParseCommandName(fs::canonical(*real).filename(), families);
-    if (!parsed) parsed = ParseCommandName(name, families);
-    stand_in.real = CompilerOf(*real, parsed ? parsed->family : nullptr, language);
+    if (real) stand_in.real = CompilerByName(*real, families, language);
   };
   for (const auto& [name, path] : finder.CompilersOnPath()) {
     const CommandName parsed = ParseCommandName(name, families).value();
@@ -64,15 +72,30 @@ void AddStandIns(ShimConfig& config, const Families& families, const CompilerFin
   for (const Language language : kLanguages) {
     for (const std::string& name : kUsualNames[language]) add(name, language);
     const fs::path chosen = config.variant.compilers[language].path;
-    if (!chosen.empty()) add(chosen.filename(), language);
+    if (chosen.empty()) continue;
+    config.commands[language] = chosen.filename();
+    add(chosen.filename(), language);
+  }
+}
+
+// A CC with a full path, as Spack sets it, would lead past the shim.
+void CatchStatedCompilers(ShimConfig& config, const Families& families,
+                          const Environment& environment) {
+  for (const Language language : kLanguages) {
+    const fs::path stated = Lookup(environment, kVariables[language].front());
+    if (!stated.is_absolute() || !IsProgram(stated)) continue;
+    std::string name = stated.filename();
+    const auto namesake = config.compilers.find(name);
+    if (namesake != config.compilers.end() && namesake->second.real.path != stated)
+      name = "own-" + name;
+    config.compilers[name] = {language, CompilerByName(stated, families, language)};
+    config.commands[language] = name;
   }
 }
 
 void AddArchivers(ShimConfig& config, const pb::Toolchain& toolchain, const Families& families,
                   const CompilerFinder& finder) {
-  const pb::Tool& tool = toolchain.has_c()     ? toolchain.c()
-                         : toolchain.has_cxx() ? toolchain.cxx()
-                                               : toolchain.fortran();
+  const pb::Tool& tool = LeadingTool(toolchain);
   for (const std::string name : {"ar", "ranlib", "nm"}) {
     const std::optional<fs::path> program = finder.Archiver(tool, name);
     if (!program) continue;
@@ -122,16 +145,16 @@ ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, co
   const CompilerFinder finder(families, environment);
   AddStandIns(config, families, finder);
   if (toolchain != nullptr) AddArchivers(config, *toolchain, families, finder);
+  if (toolchain == nullptr && !IsAsShipped(variant))
+    CatchStatedCompilers(config, families, environment);
   return config;
 }
 
 PerLanguage<std::string> CompilerCommands(const ShimConfig& config,
                                           const Environment& environment) {
-  PerLanguage<std::string> commands;
+  PerLanguage<std::string> commands = config.commands;
   for (const Language language : kLanguages) {
-    const fs::path chosen = config.variant.compilers[language].path;
-    commands[language] =
-        chosen.empty() ? OwnCommand(config, environment, language) : chosen.filename().string();
+    if (commands[language].empty()) commands[language] = OwnCommand(config, environment, language);
   }
   return commands;
 }
@@ -162,11 +185,12 @@ ShimFolder::ShimFolder(fs::path folder, const ShimConfig& config, Environment en
   }
 
   for (const Language language : kLanguages) {
-    const fs::path chosen = config.variant.compilers[language].path;
-    if (chosen.empty()) continue;
-    for (const Strings& variables : {kVariables[language], MpiWrapperVariables(language)}) {
-      for (const std::string& variable : variables) environment_[variable] = chosen.filename();
-    }
+    const std::string& command = config.commands[language];
+    if (command.empty()) continue;
+    for (const std::string& variable : kVariables[language]) environment_[variable] = command;
+    if (config.variant.compilers[language].path.empty()) continue;
+    for (const std::string& variable : MpiWrapperVariables(language))
+      environment_[variable] = command;
   }
   PrependPath(environment_, "PATH", links);
   // For a project that calls ccache by its full path.

@@ -41,6 +41,22 @@ fs::path PlaceScript(const pb::Setup& setup, const fs::path& spare_folder) {
   return spare_folder / "setup.sh";
 }
 
+// The literal values of a script's NAME=value words. They count even where it fails.
+std::multimap<std::string, std::string> AssignmentsIn(std::string_view script) {
+  constexpr std::string_view kBetweenWords = " \t\r\n;";
+  std::multimap<std::string, std::string> assignments;
+  for (std::size_t equals = 0; (equals = script.find('=')) != script.npos;) {
+    const std::string_view before = script.substr(0, equals);
+    const std::string_view name = before.substr(before.find_last_of(kBetweenWords) + 1);
+    script.remove_prefix(equals + 1);
+    const bool quoted = script.starts_with('"') || script.starts_with('\'');
+    const std::string_view value = quoted ? script.substr(1, script.find(script.front(), 1) - 1)
+                                          : script.substr(0, script.find_first_of(kBetweenWords));
+    if (!value.starts_with('$')) assignments.emplace(name, value);
+  }
+  return assignments;
+}
+
 }  // namespace
 
 Environment InheritedEnvironment(const Environment& submitter) {
@@ -101,6 +117,13 @@ Redactor RedactorFor(const pb::Campaign& campaign, Environment environment) {
   }
   for (const auto* stated : {&campaign.build().env(), &campaign.run().env()}) {
     environment.insert(stated->begin(), stated->end());
+  }
+  Strings scripts = {campaign.setup().script()};
+  for (const pb::CompilerChoice& compiler : campaign.compilers())
+    scripts.push_back(compiler.setup().script());
+  for (const auto& [name, value] : AssignmentsIn(Join(scripts, "\n"))) {
+    // One name may have several values.
+    if (LooksSecret(name)) environment[value + " " + name] = value;
   }
   return {environment, passed};
 }

@@ -9,13 +9,14 @@
 #include "agent/build/evidence.h"
 #include "agent/build/provenance.h"
 #include "common/errors.h"
+#include "toolchain/recipes.h"
 
 namespace qaas {
 namespace {
 
 constexpr std::string_view kBypassRemedy =
-    "The build may name a compiler by its full path, or reset PATH; let it use {cc}, {cxx} and "
-    "{fc}";
+    "If it is left over from an earlier build, clean the source. If the build names a compiler by "
+    "its full path, let it use {cc}, {cxx} and {fc}";
 
 std::string FirstFew(Strings names) {
   constexpr std::size_t kMost = 5;
@@ -23,12 +24,6 @@ std::string FirstFew(Strings names) {
   const std::size_t rest = names.size() - kMost;
   names.resize(kMost);
   return fmt::format("{} and {} more", Join(names, ", "), rest);
-}
-
-// It asks nothing of the compiler, so it is right however it was built.
-bool IsAsShipped(const pb::Variant& variant) {
-  return variant.compiler().empty() && variant.flags().ByteSizeLong() == 0 &&
-         variant.files().empty();
 }
 
 bool IsSharedLibrary(const LoggedStep& step) {
@@ -136,7 +131,8 @@ void Audit(const Audited& build, const Families& families, CompilerFinder& finde
   for (const LoggedStep& step : build.log) {
     if (IsSharedLibrary(step)) links.push_back(&step);
   }
-  Provenance provenance = TraceLinks(build.log, links, build.root);
+  Provenance provenance =
+      TraceLinks(build.log, links, build.root, build.campaign.source().origin());
   if (!provenance.bypassed.empty()) {
     object_to(FirstFew(provenance.bypassed) + " did not come through qaas's compilers");
   } else if (provenance.compiles.empty()) {

@@ -42,7 +42,9 @@ void SetAll(Environment& environment, const Map& stated, const Placeholders& kno
 
 std::string FirstErrorIn(const std::string& log) {
   for (const std::string& line : Split(log, '\n')) {
-    if (MatchesAny({"*error: *", "Error: *", "*undefined reference*", "*: not found"}, line)) {
+    if (MatchesAny({"*error: *", "Error: *", "*undefined reference*", "*: not found",
+                    "qaas-shim: *", "*No rule to make*"},
+                   line)) {
       return ": " + std::string(Trim(line));
     }
   }
@@ -69,6 +71,7 @@ class Builder {
   }
 
   pb::BuildResult Build() {
+    const DiskGuard disk(workspace_.folder());
     try {
       BuildOrThrow();
       result_.set_status(pb::BuildResult::BUILT);
@@ -77,6 +80,8 @@ class Builder {
     } catch (const UserError& fault) {
       Reject(pb::BuildResult::FAILED, fault.what());
     }
+    RemoveTree(root_);
+    if (result_.status() != pb::BuildResult::BUILT) disk.ThrowIfStillFull();
     for (pb::FlagGroup& group : *result_.mutable_flag_groups()) {
       for (std::string& flag : *group.mutable_flags()) flag = Shown(flag);
     }
@@ -173,6 +178,7 @@ class Builder {
   BuiltTree Compile(const Strings& replaced_target_flags) {
     ShimConfig config = Config();
     config.project_target_flags = replaced_target_flags;
+    config.fence = workspace_.folder();
     fs::remove(cache_.statistics);
     cache_.Attach(config, task_.recipe(), families_, environment_);
     const TemporaryFolder shim_folder(workspace_.folder());
@@ -194,9 +200,7 @@ class Builder {
 
     result_.Clear();
     const std::vector<LoggedStep> steps = shim.ReadLog();
-    BuiltTree built{root_,
-                    FindExecutable(known_.InText(campaign_.build().executable()), root_, steps),
-                    LinkedFiles(root_, steps)};
+    BuiltTree built{root_, Executable(steps), LinkedFiles(root_, steps)};
     CompilerFinder finder(families_, environment_);
     Audit({campaign_, task_, root_, built.executable, steps}, families_, finder, result_);
     if (const LoggedStep* link = FindLink(steps, built.executable))
@@ -204,6 +208,16 @@ class Builder {
     result_.set_build_seconds(ran.seconds);
     result_.set_cached_compiles(cache_.Hits());
     return built;
+  }
+
+  fs::path Executable(const std::vector<LoggedStep>& steps) const {
+    try {
+      return FindExecutable(known_.InText(campaign_.build().executable()), root_, steps);
+    } catch (const UserError& missing) {
+      if (std::ranges::all_of(steps, [](const LoggedStep& step) { return step.exit_code == 0; }))
+        throw;
+      throw UserError(missing.what() + FirstErrorIn(log_.Text()));
+    }
   }
 
   bool KeptProjectTargetFlag(const Strings& replaced) const {
@@ -228,6 +242,12 @@ class Builder {
       if (!variant_.compiler().empty()) throw UserError("it " + fault);
       result_.add_notes("The program " + fault + ".");
     }
+    // All that can be told of a build that went past the shim.
+    if (!result_.has_facts()) result_.mutable_facts()->set_openmp(!packed.openmp_runtimes.empty());
+    if (!RunReachesBuild(campaign_, variant_)) {
+      result_.add_notes(
+          "The run names neither {executable} nor {build}, so it does not time this build.");
+    }
     if (packed.names_build_folder) {
       result_.add_notes(
           "The build writes its own folder's path into the program; that folder is gone when the "
@@ -235,7 +255,7 @@ class Builder {
     }
     *result_.mutable_bundle() = packed.bundle;
     result_.mutable_bundle()->set_digest(workspace_.PublishFile(archive));
-    result_.set_identity(EntrantIdentity(packed.code_digest, campaign_, task_.recipe()));
+    result_.set_identity(EntrantIdentity(packed.code_digest, task_.recipe()));
     result_.set_code_bytes(packed.code_bytes);
   }
 

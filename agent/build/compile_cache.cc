@@ -46,9 +46,14 @@ void CompileCache::Attach(ShimConfig& config, const pb::Recipe& recipe, const Fa
   if (!ccache || toolchain == nullptr) return;
   config.ccache = *ccache;
   config.ccache_environment = {
-      {"CCACHE_DIR", folder},          {"CCACHE_BASEDIR", config.root},
-      {"CCACHE_MAXSIZE", "2G"},        {"CCACHE_CONFIGPATH", "/dev/null"},
-      {"CCACHE_STATSLOG", statistics}, {"CCACHE_TEMPDIR", Lookup(environment, "TMPDIR")},
+      // Its direct mode overlooks a new header that hides an old one.
+      {"CCACHE_NODIRECT", "1"},
+      {"CCACHE_DIR", folder},
+      {"CCACHE_BASEDIR", config.root},
+      {"CCACHE_MAXSIZE", "2G"},
+      {"CCACHE_CONFIGPATH", "/dev/null"},
+      {"CCACHE_STATSLOG", statistics},
+      {"CCACHE_TEMPDIR", Lookup(environment, "TMPDIR")},
   };
   for (const Language language : {Language::kC, Language::kCxx}) {
     const pb::Tool& tool = ToolOf(*toolchain, language);
@@ -62,9 +67,7 @@ void CompileCache::Attach(ShimConfig& config, const pb::Recipe& recipe, const Fa
 
 std::uint32_t CompileCache::Hits() const {
   if (!fs::exists(statistics)) return 0;
-  return std::ranges::count_if(Split(ReadFile(statistics), '\n'), [](const std::string& line) {
-    return line == "direct_cache_hit" || line == "preprocessed_cache_hit";
-  });
+  return std::ranges::count(Split(ReadFile(statistics), '\n'), "preprocessed_cache_hit");
 }
 
 }  // namespace qaas

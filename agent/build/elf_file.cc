@@ -174,6 +174,23 @@ std::optional<ElfFile> ReadElf(const fs::path& file) {
   return elf;
 }
 
+Strings SourceNames(std::string image) {
+  elf_version(EV_CURRENT);
+  const std::unique_ptr<Elf, int (*)(Elf*)> elf(elf_memory(image.data(), image.size()), elf_end);
+  Strings names;
+  for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf.get(), section)) != nullptr;) {
+    GElf_Shdr header;
+    if (gelf_getshdr(section, &header) == nullptr || header.sh_type != SHT_SYMTAB) continue;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(elf_getdata(section, nullptr), i, &symbol) != nullptr; ++i) {
+      const char* name = elf_strptr(elf.get(), header.sh_link, symbol.st_name);
+      if (GELF_ST_TYPE(symbol.st_info) == STT_FILE && name != nullptr)
+        names.push_back(fs::path(name).filename());
+    }
+  }
+  return names;
+}
+
 bool HasInData(const fs::path& file, std::string_view text) {
   const ElfReader reader(file);
   return std::ranges::any_of(reader.LoadedSections(), [&](const Section& section) {

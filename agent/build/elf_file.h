@@ -21,6 +21,9 @@ struct ElfFile {
 
 std::optional<ElfFile> ReadElf(const fs::path& file);
 
+// The names of the source files of an object or library, as far as its symbols tell.
+Strings SourceNames(std::string image);
+
 // Whether the text is among the constants and data that get loaded.
 bool HasInData(const fs::path& file, std::string_view text);
 

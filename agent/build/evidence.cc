@@ -36,9 +36,11 @@ void SortTargetFlags(const Evidence& evidence, const FlagRules& rules, pb::Proje
   std::map<std::string, PerLanguage<int>> files_with;
   for (const LoggedStep& step : evidence.compiles) {
     for (const LoggedSource& source : step.sources) {
-      ++files[source.language];
+      // C and C++ count as one, since a lone kernel may be in either.
+      const Language language = source.language == Language::kCxx ? Language::kC : source.language;
+      ++files[language];
       for (const std::string& flag : std::set(step.target_flags.begin(), step.target_flags.end())) {
-        ++files_with[flag][source.language];
+        ++files_with[flag][language];
       }
     }
   }

@@ -2,14 +2,12 @@
 
 #include <string>
 
-#include "proto/campaign.pb.h"
 #include "proto/recipe.pb.h"
 
 namespace qaas {
 
 // Equal for variants that load the same code, and run it by the same command in the same
 // environment.
-std::string EntrantIdentity(const std::string& code_digest, const pb::Campaign& campaign,
-                            const pb::Recipe& recipe);
+std::string EntrantIdentity(const std::string& code_digest, const pb::Recipe& recipe);
 
 }  // namespace qaas

@@ -6,6 +6,8 @@
 #include <ranges>
 #include <set>
 
+#include "agent/build/elf_file.h"
+#include "agent/build/stale_products.h"
 #include "common/blobs/archive.h"
 
 namespace qaas {
@@ -17,17 +19,31 @@ std::string Stem(const fs::path& file) {
   return name.substr(0, name.find('.'));
 }
 
-std::set<std::string> SourceStems(const fs::path& root) {
-  std::set<std::string> stems;
+using Stems = std::set<std::string>;
+
+Stems SourceStems(const fs::path& root) {
+  Stems stems;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
     if (LanguageOfFile(entry)) stems.insert(Stem(entry));
   }
   return stems;
 }
 
+// Of the sources of an object or shared library. Bytecode and stripped files tell only their name.
+Stems StemsIn(const fs::path& name, std::string content) {
+  Stems stems;
+  for (const std::string& source : SourceNames(std::move(content))) {
+    if (LanguageOfFile(source) && source != "crtstuff.c") stems.insert(Stem(source));
+  }
+  if (!stems.empty()) return stems;
+  const std::string stem = Stem(name);
+  return {name.extension() != ".o" && stem.starts_with("lib") ? stem.substr(3) : stem};
+}
+
 class Tracer {
  public:
-  Tracer(const std::vector<LoggedStep>& log, const fs::path& root) : log_(log), root_(root) {
+  Tracer(const std::vector<LoggedStep>& log, const fs::path& root, const fs::path& origin)
+      : log_(log), root_(root), origin_(origin) {
     for (const LoggedStep& step : log) {
       for (const LoggedFile& output : step.outputs) {
         if (step.exit_code != 0) continue;
@@ -45,9 +61,10 @@ class Tracer {
         VisitArchive(input.path);
       } else if (const LoggedStep* maker = MakerOf(input)) {
         Visit(*maker);
-      } else if (!input.fingerprint.empty() && IsWithin(input.path, root_) &&
-                 input.path.extension() == ".o") {
-        strangers_.insert({input.path.lexically_relative(root_), input.path});
+      } else if (MatchesAny({"*.so", "*.so.*"}, input.path.filename())) {
+        VisitSharedLibrary(input.path);
+      } else if (input.path.extension() == ".o" && !input.fingerprint.empty()) {
+        Meet(input.path);
       }
     }
   }
@@ -59,10 +76,13 @@ class Tracer {
       if (!step.sources.empty() && (assumed || reached_.contains(&step)))
         provenance.compiles.push_back(step);
     }
-    const std::set<std::string> stems =
-        strangers_.empty() ? std::set<std::string>() : SourceStems(root_);
-    for (const auto& [title, object] : strangers_) {
-      (stems.contains(Stem(object)) ? provenance.bypassed : provenance.prebuilt).push_back(title);
+    if (strangers_.empty()) return provenance;
+    const Stems own = SourceStems(root_);
+    for (const auto& [title, stems] : strangers_) {
+      // A vendor's library may have a util.c too.
+      const auto known =
+          std::ranges::count_if(stems, [&](const std::string& stem) { return own.contains(stem); });
+      (2 * known >= std::ssize(stems) ? provenance.bypassed : provenance.prebuilt).push_back(title);
     }
     return provenance;
   }
@@ -75,19 +95,42 @@ class Tracer {
     return nullptr;
   }
 
+  // Not an installed library, of which the project may well have an unused copy.
+  bool IsProjects(const fs::path& file) const {
+    return (IsWithin(file, root_) || IsWithin(file, origin_)) && fs::exists(file);
+  }
+
+  std::string TitleOf(const fs::path& file) const {
+    return IsWithin(file, root_) ? file.lexically_relative(root_) : file;
+  }
+
+  void Meet(const fs::path& file) {
+    strangers_[TitleOf(file)] = StemsIn(file, fs::exists(file) ? ReadFile(file) : "");
+  }
+
+  void VisitSharedLibrary(const fs::path& library) {
+    if (!IsProjects(library) || !libraries_.insert(library).second) return;
+    const LoggedStep* link = FindLink(log_, fs::canonical(library));
+    if (link != nullptr && IsWithin(library, root_)) {
+      Visit(*link);
+    } else {
+      Meet(library);
+    }
+  }
+
   void VisitArchive(const fs::path& archive) {
-    if (!IsWithin(archive, root_) || !fs::exists(archive) || !archives_.insert(archive).second)
-      return;
+    if (!IsProjects(archive) || !libraries_.insert(archive).second) return;
     try {
       ReadMembers(archive, [&](const std::string& name, std::string_view content) {
         if (!name.ends_with(".o")) return;
         if (const LoggedStep* maker = MakerOf({"", Fingerprint(content)})) {
           Visit(*maker);
-        } else if (const auto stripped = makers_by_name_.find(name);
-                   stripped != makers_by_name_.end()) {
-          Visit(*stripped->second);
+        } else if (makers_by_name_.contains(name) && IsWithin(archive, root_) &&
+                   !IsStale(archive)) {
+          // It was stripped on its way in.
+          Visit(*makers_by_name_.at(name));
         } else {
-          strangers_.insert({archive.lexically_relative(root_).string() + "(" + name + ")", name});
+          strangers_[TitleOf(archive)].merge(StemsIn(name, std::string(content)));
         }
       });
     } catch (const std::runtime_error&) {
@@ -98,18 +141,21 @@ class Tracer {
 
   const std::vector<LoggedStep>& log_;
   const fs::path& root_;
+  const fs::path& origin_;
   // By fingerprint and by path.
   std::map<std::string, const LoggedStep*> makers_;
   std::map<std::string, const LoggedStep*> makers_by_name_;
   std::set<const LoggedStep*> reached_;
-  std::set<fs::path> archives_;
-  std::map<std::string, fs::path> strangers_;
+  std::set<fs::path> libraries_;
+  // What the shim did not make.
+  std::map<std::string, Stems> strangers_;
   bool opaque_archive_ = false;
 };
 
 }  // namespace
 
 const LoggedStep* FindLink(const std::vector<LoggedStep>& log, const fs::path& file) {
+  if (IsStale(file)) return nullptr;
   const std::string fingerprint =
       fs::is_regular_file(file) ? Fingerprint(ReadFile(file)) : "missing";
   const std::vector<std::function<bool(const LoggedFile&)>> clues = {
@@ -126,8 +172,9 @@ const LoggedStep* FindLink(const std::vector<LoggedStep>& log, const fs::path& f
 }
 
 Provenance TraceLinks(const std::vector<LoggedStep>& log,
-                      const std::vector<const LoggedStep*>& links, const fs::path& root) {
-  Tracer tracer(log, root);
+                      const std::vector<const LoggedStep*>& links, const fs::path& root,
+                      const fs::path& origin) {
+  Tracer tracer(log, root, origin);
   for (const LoggedStep* link : links) tracer.Visit(*link);
   return tracer.Finish();
 }

@@ -15,13 +15,16 @@ const LoggedStep* FindLink(const std::vector<LoggedStep>& log, const fs::path& f
 struct Provenance {
   // Each has sources.
   std::vector<LoggedStep> compiles;
-  // Linked objects that did not come through the shim, though the project has their source.
+  // Linked objects and libraries that did not come through the shim, though the project has their
+  // source.
   Strings bypassed;
   // Those of which it has none, such as a vendor's.
   Strings prebuilt;
 };
 
+// `origin` is the user's own folder, of which `root` is a copy.
 Provenance TraceLinks(const std::vector<LoggedStep>& log,
-                      const std::vector<const LoggedStep*>& links, const fs::path& root);
+                      const std::vector<const LoggedStep*>& links, const fs::path& root,
+                      const fs::path& origin);
 
 }  // namespace qaas

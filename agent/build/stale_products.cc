@@ -12,6 +12,9 @@
 namespace qaas {
 namespace {
 
+// Reproducible archives date every file at 0 or 1, so sources may have to move up.
+constexpr std::time_t kProductTime = 1000;
+
 bool IsProduct(const fs::path& file) {
   const std::string start = ReadSome(Open(file, O_RDONLY), 8);
   return start.starts_with("\177ELF") || start.starts_with("!<arch>") ||
@@ -28,8 +31,6 @@ void SetTime(const fs::path& file, std::time_t seconds) {
 }  // namespace
 
 std::int64_t AgeStaleProducts(const fs::path& root) {
-  // Reproducible archives date every file at 0 or 1, so sources may have to move up.
-  constexpr std::time_t kProductTime = 1000;
   std::int64_t newest = kProductTime;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root)) {
     struct stat status{};
@@ -43,6 +44,11 @@ std::int64_t AgeStaleProducts(const fs::path& root) {
     }
   }
   return newest;
+}
+
+bool IsStale(const fs::path& file) {
+  struct stat status{};
+  return stat(file.c_str(), &status) == 0 && status.st_mtime == kProductTime;
 }
 
 }  // namespace qaas

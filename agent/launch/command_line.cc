@@ -80,4 +80,17 @@ std::string ShellLine(std::string_view command) {
   return (one_program ? "exec " : "") + std::string(command);
 }
 
+std::string Unforgiving(const std::string& command) {
+  if (!PlainWords(command).empty() || !MayHoldSeveralCommands(WithoutFinalNewlines(command))) {
+    return command;
+  }
+  // Unlike -e and pipefail, these leave the course of the command as it is.
+  const std::string traps =
+      R"sh(qaas_worst=0; qaas_note() { local s; for s; do )sh"
+      R"sh(((s == 141 || s <= qaas_worst)) || qaas_worst=$s; done; }; )sh"
+      R"sh(trap 'qaas_note "${PIPESTATUS[@]:0:${#PIPESTATUS[@]}-1}"' DEBUG; )sh"
+      R"sh(trap 'qaas_note $?' ERR; trap 'exit $(($? > qaas_worst ? $? : qaas_worst))' EXIT; )sh";
+  return ShellJoin({"/bin/bash", "-c", traps + command});
+}
+
 }  // namespace qaas

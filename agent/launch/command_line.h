@@ -15,4 +15,8 @@ Strings PlainWords(std::string_view command);
 // that the signal and the mask that we see are its own.
 std::string ShellLine(std::string_view command);
 
+// A command that fails if any of its pipelines or lists has a part that fails unguarded, where a
+// shell tells only of the last part. A broken pipe is no failure.
+std::string Unforgiving(const std::string& command);
+
 }  // namespace qaas

@@ -1,18 +1,43 @@
 #include "agent/process/workspace.h"
 
+#include <fmt/format.h>
+#include <sys/stat.h>
+
 #include "common/blobs/archive.h"
 
 namespace qaas {
+namespace {
+
+// Changes with any write in the folder.
+std::string StateOf(const fs::path& folder) {
+  std::size_t state = 0;
+  for (const fs::directory_entry& entry :
+       fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied)) {
+    struct stat status{};
+    lstat(entry.path().c_str(), &status);
+    // A sum, since the order of entries is not fixed.
+    state +=
+        std::hash<std::string>()(fmt::format("{} {} {}.{}", entry.path().native(), status.st_size,
+                                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+  }
+  return std::to_string(state);
+}
+
+}  // namespace
 
 Workspace::Workspace(const fs::path& agent_scratch, fs::path task_folder)
     : blobs_(agent_scratch / "blobs"),
       unpacked_(agent_scratch / "unpacked"),
-      folder_(std::move(task_folder)) {}
+      folder_(std::move(task_folder)) {
+  fs::create_directories(folder_);
+}
 
 fs::path Workspace::Unpacked(const std::string& digest) const {
   const fs::path archive = Blob(digest);
   fs::path folder = unpacked_ / digest.substr(0, 24);
-  if (fs::exists(folder)) return folder;
+  const fs::path state = folder.string() + ".state";
+  if (fs::exists(state) && fs::exists(folder) && ReadFile(state) == StateOf(folder)) return folder;
+  RemoveTree(folder);
 
   const TemporaryFolder draft(unpacked_);
   Unpack(archive, draft.path());
@@ -22,10 +47,8 @@ fs::path Workspace::Unpacked(const std::string& digest) const {
                     fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write,
                     fs::perm_options::remove);
   }
-  std::error_code error;
-  fs::rename(draft.path(), folder, error);
-  // Another task may have been quicker.
-  if (!fs::exists(folder)) throw fs::filesystem_error("cannot unpack", folder, error);
+  fs::rename(draft.path(), folder);
+  WriteFile(state, StateOf(folder));
   return folder;
 }
 

@@ -5,6 +5,7 @@
 
 #include "agent/check/excerpt.h"
 #include "agent/check/judge.h"
+#include "agent/launch/command_line.h"
 #include "agent/process/bounded_log.h"
 #include "agent/process/disk_guard.h"
 #include "agent/process/launch.h"
@@ -89,15 +90,11 @@ class SingleRun {
   }
 
   bool Time(Judge& judge) {
-    std::vector<fs::path> libraries;
-    for (const std::string& name : order_.entrant.bundle().library_folders()) {
-      libraries.push_back(bundle_ / name);
-    }
     // Apart, so that a flood of output cannot push an error message out.
     BoundedLog out(kLogBytesAtEachEnd);
     BoundedLog err(kLogBytesAtEachEnd);
     Launch launch = LaunchOf(placeholders_.InCommand(run_.command()));
-    launch.environment = WithLibraries(environment_, libraries);
+    launch.environment = ProgramEnvironment();
     launch.timeout_seconds = order_.entrant.timeout_seconds();
     launch.on_output = [&](Stream stream, std::string_view bytes) {
       (stream == Stream::kStdout ? out : err).Append(bytes);
@@ -166,17 +163,28 @@ class SingleRun {
     return true;
   }
 
-  Launch LaunchOf(std::string command) const {
-    return {.command = std::move(command),
+  Environment ProgramEnvironment() const {
+    std::vector<fs::path> libraries;
+    for (const std::string& name : order_.entrant.bundle().library_folders()) {
+      libraries.push_back(bundle_ / name);
+    }
+    return WithLibraries(environment_, libraries);
+  }
+
+  Launch LaunchOf(const std::string& command) const {
+    return {.command = Unforgiving(command),
             .environment = environment_,
             .folder = folder_,
             .cpus = order_.cpus,
             .reason_to_stop = DiskGuard(workspace_.folder())};
   }
 
-  Launched RunUntimed(std::string command, std::string& output) const {
+  Launched RunUntimed(const std::string& command, std::string& output) const {
     BoundedLog log(kLogBytesAtEachEnd);
-    Launch launch = LaunchOf(std::move(command));
+    Launch launch = LaunchOf(command);
+    // Other tools may not get on with the bundle's run-time libraries.
+    if (command.find(bundle_.filename()) != std::string::npos)
+      launch.environment = ProgramEnvironment();
     launch.timeout_seconds = run_.has_timeout_seconds()
                                  ? run_.timeout_seconds()
                                  : std::max(kUntimedSeconds, order_.entrant.timeout_seconds());
@@ -232,7 +240,10 @@ class SingleRun {
 }  // namespace
 
 pb::RunResult RunOnce(const RunOrder& order, Workspace& workspace, std::string& reference_digest) {
-  return SingleRun(order, workspace).Perform(reference_digest);
+  const DiskGuard disk(workspace.folder());
+  Result result = SingleRun(order, workspace).Perform(reference_digest);
+  if (result.status() != Result::OK) disk.ThrowIfStillFull();
+  return result;
 }
 
 }  // namespace qaas

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 #include <tuple>
 
 #include "aggregator/compare/speedups.h"
@@ -11,6 +13,25 @@
 
 namespace qaas {
 namespace {
+
+// A preset spells its flags for each language, and most programs have one.
+pb::Variant ForItsLanguages(const VariantRecord& record) {
+  pb::Variant variant = *record.variant;
+  pb::Flags& flags = *variant.mutable_flags();
+  if (record.build == nullptr || !flags.all().empty()) return variant;
+  const std::map<std::string, Strings> by_language = {{"c", ToStrings(flags.c())},
+                                                      {"cxx", ToStrings(flags.cxx())},
+                                                      {"fortran", ToStrings(flags.fortran())}};
+  std::set<Strings> used;
+  for (const std::string& language : record.build->facts().languages())
+    used.insert(by_language.at(language));
+  if (used.size() != 1) return variant;
+  flags.clear_c();
+  flags.clear_cxx();
+  flags.clear_fortran();
+  flags.mutable_all()->Assign(used.begin()->begin(), used.begin()->end());
+  return variant;
+}
 
 void AddCompiler(const VariantRecord& variant, pb::VariantReport& row) {
   row.set_compiler(variant.variant->compiler());
@@ -125,7 +146,7 @@ pb::VariantReport ReportVariant(const pb::Campaign& campaign, const CampaignReco
   const VariantRecord& variant = record.variants[index];
   pb::VariantReport row;
   row.set_name(variant.name());
-  row.set_flags(DescribeFlags(*variant.variant));
+  row.set_flags(DescribeFlags(ForItsLanguages(variant)));
   row.set_option_number(variant.option_number);
   AddCompiler(variant, row);
   AddStatus(record, variant, row);

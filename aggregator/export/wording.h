@@ -12,7 +12,8 @@
 namespace qaas {
 
 inline constexpr std::string_view kRaceCaveat =
-    "Race figures come from the runs that chose the ranking, and may flatter.";
+    "Race figures come from the runs that chose the ranking, and may flatter. "
+    "A speed-up compares runs of one round, not the medians.";
 
 // "1.423×".
 std::string SpeedupText(double speedup);

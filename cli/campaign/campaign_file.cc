@@ -182,6 +182,7 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
     *campaign.mutable_build()->add_inputs() = listed.input;
   for (const ListedInput& listed : run_inputs) *campaign.mutable_run()->add_inputs() = listed.input;
   ReadVariants(top, families, base, campaign);
+  if (const auto command = run.Find("command")) CheckRunsOwnProgram(campaign, *command);
 
   // Last, so that no mistake waits for a clone.
   Source source(top.Find("source").value_or(YamlNode::OfText(top.node().location(), ".")), base,

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 #include "cli/campaign/variant_keys.h"
 #include "cli/campaign/variant_names.h"
+#include "toolchain/recipes.h"
 
 namespace qaas {
 namespace {
@@ -86,6 +88,23 @@ void CheckVarUses(const pb::Campaign& campaign, const VariantList& list) {
     }
   }
   for (const ListedVariant& listed : list.variants) CheckVariant(listed, used, defined);
+}
+
+void CheckRunsOwnProgram(const pb::Campaign& campaign, const YamlNode& command) {
+  const auto reaches = [&](const pb::Variant& variant) {
+    return RunReachesBuild(campaign, variant);
+  };
+  if (reaches({}) || std::ranges::any_of(campaign.variants(), reaches)) return;
+  const std::string name = fs::path(campaign.build().executable()).filename();
+  std::string words = campaign.run().command();
+  std::ranges::replace_if(
+      words,
+      [](char c) { return std::string_view("/;|&<>()'\"\t\n").find(c) != std::string_view::npos; },
+      ' ');
+  if (Contains(Split(words, ' '), name)) {
+    command.Fail(fmt::format("{} would not be the variant's build here; write {{executable}}",
+                             Quoted(name)));
+  }
 }
 
 }  // namespace qaas

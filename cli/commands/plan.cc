@@ -10,12 +10,7 @@
 namespace qaas {
 namespace {
 
-std::string Title(const pb::Toolchain& toolchain) {
-  for (const Language language : kLanguages) {
-    if (!ToolOf(toolchain, language).path().empty()) return Describe(ToolOf(toolchain, language));
-  }
-  return toolchain.name();
-}
+std::string Title(const pb::Toolchain& toolchain) { return Describe(LeadingTool(toolchain)); }
 
 std::string Describe(const pb::Flags& flags) {
   Strings parts;

@@ -10,6 +10,7 @@
 #include "cli/campaign/variant_file.h"
 #include "common/blobs/archive.h"
 #include "common/errors.h"
+#include "common/shell.h"
 
 namespace qaas {
 namespace {
@@ -25,6 +26,16 @@ void DraftBest(ControllerLink& controller, const pb::BestBuild& best, const fs::
   files.push_back(best.bundle().executable());
   for (const fs::path file : files)
     fs::copy_file(work.path() / "bundle" / file, folder / file.filename());
+  if (!best.bundle().own_libraries().empty()) {
+    // The program may have no search path of its own, and would then load installed copies.
+    const std::string program = fs::path(best.bundle().executable()).filename();
+    const fs::path starter = folder / (program + ".sh");
+    WriteFile(starter, R"sh(#!/bin/sh
+here=$(dirname "$(readlink -f "$0")")
+LD_LIBRARY_PATH=$here${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} exec "$here"/)sh" +
+                           ShellQuote(program) + " \"$@\"\n");
+    fs::permissions(starter, fs::status(folder / program).permissions());
+  }
   WriteFile(folder / "variant.yaml", VariantFileText(best.variant_file()));
 }
 

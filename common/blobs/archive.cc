@@ -154,7 +154,8 @@ void ReadMembers(const fs::path& file,
                  const std::function<void(const std::string&, std::string_view)>& visit) {
   ForEachEntry(file, [&](archive* reader, archive_entry* entry) {
     const char* name = archive_entry_pathname(entry);
-    if (name == nullptr) return;
+    // The members of an ar archive have no type at all.
+    if (name == nullptr || archive_entry_filetype(entry) == AE_IFDIR) return;
     std::string content;
     std::array<char, 1 << 16> part{};
     for (la_ssize_t count = 0;

@@ -34,7 +34,7 @@ class ArchiveWriter {
 // Any format that libarchive reads. Refuses an entry that would land outside `folder`.
 void Unpack(const fs::path& file, const fs::path& folder);
 
-// Calls `visit` with each member's name and content.
+// Calls `visit` with each file's name and content.
 void ReadMembers(const fs::path& file,
                  const std::function<void(const std::string&, std::string_view)>& visit);
 

@@ -24,7 +24,8 @@ rules:
                -Xlinker, -Xassembler, -Xpreprocessor, -Xclang, -Xflang, -mllvm, --param, -target,
                -module, -module-dir, -rpath, -dumpbase, -dumpdir, -fp-model, -tp]
   probe_paths: ["**/CMakeFiles/CMakeTmp", "**/CMakeFiles/CMakeScratch", "**/CMakeFiles/*/CompilerId*",
-                "**/CMakeFiles/Find*", "**/CMakeFiles/FortranCInterface", "**/CMakeFiles/_CMakeLTOTest*",
+                "**/CMakeFiles/FindOpenMP", "**/CMakeFiles/FindMPI",
+                "**/CMakeFiles/FortranCInterface", "**/CMakeFiles/_CMakeLTOTest*",
                 "CMake*CompilerId.*", "conftest*", meson-private]
 
 # What presets are made of. A set has at most one option of an axis, and names follow this order.

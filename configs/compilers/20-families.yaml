@@ -87,6 +87,8 @@ families:
     archivers: {ar: llvm-ar, ranlib: llvm-ranlib, nm: llvm-nm}
     openmp: -fopenmp
     fortran_path_map: ""
+    fortran_lacks: [-funroll-loops, -funroll-all-loops, -ftree-vectorize, -pipe, -fbacktrace,
+                    "-ffree-line-length-*"]
     runtime: ["libomp*", "libc++*", "libunwind*", "libstdc++*", "libgcc_s*", "libFortran*",
               "libflang_rt*"]
     options:

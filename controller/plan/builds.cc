@@ -103,7 +103,7 @@ void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds
   pb::BuildTask& build = *task.mutable_build();
   *build.mutable_recipe() = state.roster->RecipeOf(index);
   const Entry& baseline = state.baseline();
-  if (baseline.build != nullptr && !baseline.build->facts().languages().empty()) {
+  if (baseline.build != nullptr) {
     *build.mutable_facts() = baseline.build->facts();
   }
   build.set_configured_as_baseline(SameSettings(entry.variant->vars(), baseline.variant->vars()) &&

@@ -24,22 +24,6 @@ void DropScript(Owner& owner) {
   if (owner.has_setup()) owner.mutable_setup()->clear_script();
 }
 
-// The literal values of a script's NAME=value words. The controller may not run it to find more.
-std::multimap<std::string, std::string> AssignmentsIn(std::string_view script) {
-  constexpr std::string_view kBetweenWords = " \t\r\n;";
-  std::multimap<std::string, std::string> assignments;
-  for (std::size_t equals = 0; (equals = script.find('=')) != script.npos;) {
-    const std::string_view before = script.substr(0, equals);
-    const std::string_view name = before.substr(before.find_last_of(kBetweenWords) + 1);
-    script.remove_prefix(equals + 1);
-    const bool quoted = script.starts_with('"') || script.starts_with('\'');
-    const std::string_view value = quoted ? script.substr(1, script.find(script.front(), 1) - 1)
-                                          : script.substr(0, script.find_first_of(kBetweenWords));
-    if (!value.starts_with('$')) assignments.emplace(name, value);
-  }
-  return assignments;
-}
-
 void Hide(const Redactor& redactor, pb::BestBuild* best) {
   Hide(redactor, best->mutable_build_command());
   pb::VariantFile& file = *best->mutable_variant_file();
@@ -65,10 +49,6 @@ Redactor ReportRedactor(const pb::Campaign& campaign) {
   };
   add(campaign.build().env());
   add(campaign.run().env());
-  add(AssignmentsIn(campaign.setup().script()));
-  for (const pb::CompilerChoice& compiler : campaign.compilers()) {
-    add(AssignmentsIn(compiler.setup().script()));
-  }
   for (const pb::Variant& variant : campaign.variants()) {
     add(variant.env());
     add(variant.vars());

@@ -105,9 +105,9 @@ if(NONSENSE OR NOT WALL)
   message(FATAL_ERROR "the probes were rewritten")
 endif()
 add_subdirectory("sub dir")
-add_library(two STATIC two.c)
+add_library(FindTwo STATIC two.c)
 add_executable(prog main.c)
-target_link_libraries(prog one two)
+target_link_libraries(prog one FindTwo)
 )");
   Write("sub dir/CMakeLists.txt", "add_library(one SHARED ../one.c)\n");
   const pb::Report report = Build("cmake -B b -DCMAKE_BUILD_TYPE=Release && cmake --build b",
@@ -137,6 +137,8 @@ TEST_F(Building, TheRebuiltLibraryIsLoadedInPlaceOfAnInstalledCopy) {
       "-lone -o prog",
       "[{name: marked, add_flags: -DMARK}]");
   EXPECT_THAT(Printed("marked"), HasSubstr("one[marked ]"));
+  environment_.erase("LD_LIBRARY_PATH");
+  EXPECT_THAT(Shell("../out/best/prog.sh").out, HasSubstr("one["));
 }
 
 TEST_F(Building, ObjectsLeftInTheSourceAreMadeAgain) {
@@ -156,7 +158,61 @@ TEST_F(Building, CodeThatBypassesTheShimFailsTheVariant) {
               "/usr/bin/gcc -c one.c && ar rc libone.a one.o && cc main.c two.c -L. -lone -o prog",
               variants),
           "other"),
-      AllOf(StartsWith("BUILD_FAILED"), HasSubstr("libone.a(one.o)")));
+      AllOf(StartsWith("BUILD_FAILED"), HasSubstr("libone.a")));
+}
+
+TEST_F(Building, ARenamedObjectThatBypassesTheShimFailsTheVariant) {
+  const pb::Report report =
+      Build("/usr/bin/gcc -c one.c -o prog-one.o && cc main.c two.c prog-one.o -o prog",
+            "[{name: other, compiler: clang}]");
+  EXPECT_THAT(Outcome(report, "other"), AllOf(StartsWith("BUILD_FAILED"), HasSubstr("prog-one.o")));
+}
+
+TEST_F(Building, AStaleLibraryFailsTheVariantButAVendorsDoesNot) {
+  Write("Makefile",
+        "prog: main.c two.c libhot.so\n\t$(CC) main.c two.c -L. -lhot -o $@\nlibhot.so:\n\t$(CC) "
+        "-shared -fPIC one.c -o $@\n");
+  ASSERT_TRUE(Shell("make libhot.so").ok());
+  const std::string variants = "[{name: other, compiler: clang}]";
+  EXPECT_THAT(Outcome(Build("make", variants), "other"),
+              AllOf(StartsWith("BUILD_FAILED"), HasSubstr("libhot.so")));
+
+  fs::remove(In("project/one.c"));
+  EXPECT_EQ(Outcome(Build("make", variants), "other"), "OK");
+}
+
+TEST_F(Building, NoObjectIsWrittenInTheUsersFolder) {
+  const std::string object = In("project/one.o");
+  const std::string failure = MessageOf<std::runtime_error>([&] {
+    Build("cc -c one.c -o " + object + " && cc main.c two.c " + object + " -o prog", "quick");
+  });
+  EXPECT_THAT(failure, HasSubstr("outside the build's copy"));
+  EXPECT_FALSE(fs::exists(object));
+}
+
+TEST_F(Building, ACompilerThatTheEnvironmentGivesByPathTakesAVariantsFlags) {
+  environment_["CC"] = Put(In("site/gcc"), "#!/bin/sh\nexec /usr/bin/gcc -DMARK \"$@\"\n");
+  WriteMakefile("");
+  Build("make", "[{name: tuned, flags: -O2}]");
+  EXPECT_THAT(Printed("orig"), HasSubstr("one[marked ]"));
+  EXPECT_THAT(Printed("tuned"), HasSubstr("one[optimised marked ]"));
+}
+
+TEST_F(Building, TheCacheSeesANewHeaderThatHidesAnOldOne) {
+  Write("usual/tune.h", "");
+  Write("local/README", "");
+  WriteMakefile("CFLAGS = -Ilocal -Iusual");
+  Write("one.c", "#include <tune.h>\n" + ReadFile(In("project/one.c")));
+  Build("make", "[{name: cached, compiler: gcc, flags: -O2}]");
+  Write("local/tune.h", "#define MARK\n");
+  Build("make", "[{name: cached, compiler: gcc, flags: -O2}]");
+  EXPECT_THAT(Printed("cached"), HasSubstr("one[optimised marked ]"));
+}
+
+TEST_F(Building, AVarThatOnlyReachesADataFileKeepsVariantsApart) {
+  const pb::Report report = Build("echo {size} > prog.cfg; cc *.c -o prog",
+                                  "[{matrix: {vars: {size: [1, 2]}}}]\nbaseline: size=1");
+  EXPECT_EQ(Outcome(report, "size=2"), "OK");
 }
 
 TEST_F(Building, ABuildThatHidesAFailedLinkFails) {

@@ -77,6 +77,40 @@ measure: {margin: 10%}
   EXPECT_EQ(report.verdict().best(), "orig");
 }
 
+TEST_F(Verdicts, ACrashIsSeenThroughAPipeOrAList) {
+  WriteSleeper("variants: [{name: crash, add_flags: -DCRASH}]\n");
+  for (const std::string command :
+       {"yes | {executable} | tee log", "{executable} > out; cat out"}) {
+    const pb::Report report =
+        Verdict({"--set", "check=exit-code", "--set", "run.command='" + command + "'"});
+    EXPECT_THAT(Outcome(report, "crash"), StartsWith("RUN_FAILED")) << command;
+  }
+}
+
+TEST_F(Verdicts, WhatARunLeavesInItsBuildIsGoneForTheNext) {
+  WriteSleeper(R"(
+run: {command: "cd {build} && mkdir restart && ./sleeper"}
+variants: [{name: twin, compiler: gcc}]
+)");
+  EXPECT_EQ(Outcome(Verdict(), "orig"), "OK");
+}
+
+TEST_F(Verdicts, ARunOfAnotherCopyOfTheProgramIsRefused) {
+  WriteSleeper("run: {command: /usr/local/bin/sleeper -n 3}\n");
+  const Captured ran = Qaas({"run"});
+  EXPECT_EQ(ran.exit_code, 2);
+  EXPECT_THAT(ran.err, AllOf(HasSubstr("qaas.yaml:3"), HasSubstr("{executable}")));
+}
+
+TEST_F(Verdicts, ASetupScriptThatFailsLeaksNoSecret) {
+  WriteSleeper("setup: env.sh\n");
+  Write("env.sh", "set -x\nexport API_TOKEN=swordfish\nexit 1\n");
+  const Captured ran = Qaas({"run", "--out", In("out")});
+  EXPECT_EQ(ran.exit_code, 3);
+  EXPECT_THAT(ran.err, HasSubstr("API_TOKEN=[hidden]"));
+  EXPECT_EQ(Shell("grep -rl swordfish ../out").out, "");
+}
+
 TEST_F(Verdicts, AMetricRanksInPlaceOfTime) {
   WriteSleeper(R"(
 metric: {name: rate, value: 'rate = (\S+)', better: higher}

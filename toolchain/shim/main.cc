@@ -57,7 +57,8 @@ class Shim {
                     .words = ExpandResponseFiles(words),
                     .folder = fs::current_path(),
                     .spare_objects = spare_,
-                    .origin_of = [this](const fs::path& file) { return OriginOf(file); }};
+                    .origin_of = [this](const fs::path& file) { return OriginOf(file); },
+                    .exists = [](const fs::path& file) { return access(file.c_str(), F_OK) == 0; }};
     std::vector<Step> steps = Rewrite(config_, call);
     const bool had_response_file = call.words != words;
     if (had_response_file || steps.size() > 1) fs::create_directory(spare_);

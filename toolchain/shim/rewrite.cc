@@ -216,7 +216,7 @@ class Rewriter {
     std::vector<Argument> own_targets;
     for (const Argument& argument : line.arguments) {
       if (IsTarget(argument)) log.target_flags.push_back(argument.Text());
-      if ((choice.replaces && IsReplaced(argument)) ||
+      if ((choice.replaces && IsReplaced(argument)) || argument.IsFlagOf(choice.compiler.lacks) ||
           (choice.forbids_lto && argument.IsFlagOf(rules_.lto))) {
         Append(log.removed, argument.words);
       } else {
@@ -233,6 +233,14 @@ class Rewriter {
       std::ranges::move(ParseFlags(config_.link_flags, rules_), std::back_inserter(arguments));
 
     Describe(line, arguments, log);
+    for (const LoggedFile& output : log.outputs) {
+      if (config_.fence.empty() || IsWithin(output.path, config_.fence) ||
+          IsWithin(output.path, "/dev") || line.output == "-")
+        continue;
+      throw UserError(output.path.string() +
+                      " lies outside the build's copy of the source, where variants would share "
+                      "it; use a relative path, or {build}");
+    }
     return {choice.compiler, Words(choice.compiler, arguments, !log.sources.empty()), line.mode,
             log};
   }
@@ -278,9 +286,12 @@ class Rewriter {
     }
     for (const std::string& folder : folders) {
       for (const std::string& name : libraries) {
-        const fs::path archive =
-            Absolute(folder) / (name.starts_with(':') ? name.substr(1) : "lib" + name + ".a");
-        if (IsWithin(archive, config_.root)) log.inputs.push_back({archive});
+        Strings files = {"lib" + name + ".so", "lib" + name + ".a"};
+        if (Contains(log.flags, "-static")) files = {files.back()};
+        if (name.starts_with(':')) files = {name.substr(1)};
+        const auto found = std::ranges::find_if(
+            files, [&](const std::string& file) { return call_.exists(Absolute(folder) / file); });
+        if (found != files.end()) log.inputs.push_back({Absolute(folder) / *found});
       }
     }
   }

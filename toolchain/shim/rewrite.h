@@ -21,6 +21,7 @@ struct Call {
   std::string spare_objects;
   // The source that a preprocessed file was made from, or else the file itself.
   std::function<fs::path(const fs::path&)> origin_of = [](const fs::path& file) { return file; };
+  std::function<bool(const fs::path&)> exists = [](const fs::path&) { return false; };
 };
 
 struct Step {
@@ -32,7 +33,7 @@ struct Step {
 };
 
 // One step, or several where the call's sources need different compilers or flags.
-// Throws UserError where there is no compiler for the call.
+// Throws UserError where there is no compiler for the call, or it would write outside the fence.
 std::vector<Step> Rewrite(const ShimConfig& config, const Call& call);
 
 }  // namespace qaas

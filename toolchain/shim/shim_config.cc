@@ -8,11 +8,12 @@ namespace {
 void AddCompiler(Record& record, const std::string& name, const Compiler& compiler) {
   record.AddAll(name,
                 {compiler.path, compiler.debug_flag, compiler.path_map_flag, compiler.cache_key});
+  record.AddAll(name, compiler.lacks);
 }
 
 Compiler GetCompiler(const Record& record, const std::string& name) {
   const Strings parts = record.GetAll(name);
-  return {parts.at(0), parts.at(1), parts.at(2), parts.at(3)};
+  return {parts.at(0), parts.at(1), parts.at(2), parts.at(3), {parts.begin() + 4, parts.end()}};
 }
 
 std::string Encode(const std::string& kind, const Treatment& treatment) {
@@ -41,6 +42,7 @@ Treatment DecodeTreatment(const Record& record) {
 std::string Encode(const ShimConfig& config) {
   Record build;
   build.Add("root", config.root.native());
+  build.Add("fence", config.fence.native());
   for (const auto& [name, list] : kFlagRuleLists) build.AddAll(name, config.rules.*list);
   for (const auto& [name, path] : config.tools) build.Add("tool", name + "=" + path);
   build.AddAll("link_flags", config.link_flags);
@@ -69,6 +71,7 @@ ShimConfig DecodeShimConfig(std::string_view bytes) {
   const Record& build = records.at(0);
   ShimConfig config{
       .root = build.Get("root"),
+      .fence = build.Get("fence"),
       .tools = ParseEnvironment(build.GetAll("tool")),
       .link_flags = build.GetAll("link_flags"),
       .project_target_flags = build.GetAll("project_target_flags"),

@@ -26,6 +26,8 @@ struct Compiler {
   std::string path_map_flag;
   // Stands for the whole toolchain and the node class. Empty: not to be cached.
   std::string cache_key;
+  // Globs of other compilers' flags that it refuses, and that a program can do without.
+  Strings lacks;
 };
 
 // How some source files are compiled.
@@ -47,10 +49,15 @@ struct StandIn {
 struct ShimConfig {
   // The copy of the source.
   fs::path root;
+  // Where set, no object or program may be written outside it.
+  fs::path fence;
   FlagRules rules;
   std::map<std::string, StandIn> compilers;
   // Names that go straight to another program, such as ar.
   std::map<std::string, std::string> tools;
+
+  // What CC, CXX and FC become, where they do not stay. The shim itself has no use for them.
+  PerLanguage<std::string> commands;
 
   Treatment variant;
   // The first that matches a file applies, in place of `variant`.

@@ -79,6 +79,11 @@ TEST_F(Rewriting, EachLanguageOfOneCommandGetsItsOwnCompiler) {
                           "F /spare/0.o /spare/1.o -lm -o p -O1"));
 }
 
+TEST_F(Rewriting, HintsThatTheCompilerLacksAreDropped) {
+  config_.variant.compilers[Language::kFortran].lacks = {"-funroll-loops"};
+  EXPECT_THAT(Lines("f95 -funroll-loops -c a.f90"), ElementsAre("F -c a.f90 -O1"));
+}
+
 TEST_F(Rewriting, AVariantThatAsksForNothingChangesNothing) {
   config_.variant = {};
   const Strings vocabulary =

@@ -69,7 +69,7 @@ export function EffectiveFlags({ report }: { report: Report }) {
   return (
     <>
       <p class="lead">
-        What the compilers really received, without include paths, inputs and outputs.
+        What the compilers really received, without include paths, warnings, inputs and outputs.
       </p>
       <div class="side-by-side">
         {other && <FlagPanel label="Variant" variants={built} first={other} />}
