@@ -2,6 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
+#include "cli/campaign/yaml_node.h"
 #include "cli/commands/commands.h"
 #include "common/errors.h"
 #include "common/installation.h"
@@ -30,6 +31,7 @@ class CommandLine {
     // What follows `--` is another program's.
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     const bool wraps = argc > 1 && std::string_view(argv[1]) == "with" && dashes != argv + argc;
+    if (argc > 1 && argv[1][0] != '-') CheckCommand(argv[1], argc > 3 && !wraps);
     try {
       app_.parse(wraps ? static_cast<int>(dashes - argv) : argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -42,6 +44,18 @@ class CommandLine {
   }
 
  private:
+  // The parser would only call these unexpected.
+  void CheckCommand(const std::string& name, bool has_loose_words) const {
+    Strings names;
+    for (const CLI::App* command : app_.get_subcommands(nullptr))
+      names.push_back(command->get_name());
+    if (!Contains(names, name))
+      throw UserError("this version has no command " + Quoted(name) + "; " +
+                      Suggestion(name, names));
+    if (name == "with" && has_loose_words)
+      throw UserError("put -- before the command, as in: qaas with variant.yaml -- make");
+  }
+
   CLI::App* Add(const std::string& name, Action action, const std::string& summary,
                 const std::string& details) {
     return app_.add_subcommand(name, summary)

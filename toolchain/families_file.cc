@@ -34,7 +34,7 @@ void CheckKeys(const YAML::Node& map, const Strings& known, const Strings& requi
 }
 
 template <typename T>
-T Optional(const YAML::Node& node, T otherwise = {}) {
+T Optional(const YAML::Node& node, const T& otherwise = {}) {
   return node ? node.as<T>() : otherwise;
 }
 

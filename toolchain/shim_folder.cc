@@ -162,9 +162,10 @@ PerLanguage<std::string> CompilerCommands(const ShimConfig& config,
 void AddCompilerPlaceholders(const ShimConfig& config, const Environment& environment,
                              Placeholders& known) {
   const PerLanguage<std::string> commands = CompilerCommands(config, environment);
-  known.paths["cc"] = commands[Language::kC];
-  known.paths["cxx"] = commands[Language::kCxx];
-  known.paths["fc"] = commands[Language::kFortran];
+  // Not quoted, since a CC may be "gcc -std=c11".
+  known.values["cc"] = commands[Language::kC];
+  known.values["cxx"] = commands[Language::kCxx];
+  known.values["fc"] = commands[Language::kFortran];
 }
 
 ShimFolder::ShimFolder(fs::path folder, const ShimConfig& config, Environment environment)

@@ -23,8 +23,7 @@ std::string SetupProgram(const pb::Setup& setup, const fs::path& script, const f
     program += fmt::format("module load {} || exit\n", ShellQuote(module));
   }
   if (!setup.script().empty()) {
-    // Its last line may well be a test that is false; only a script that cannot be read, or that
-    // exits, has failed.
+    // Its last line may well be a test that is false, so its status says nothing.
     program += fmt::format("\"$BASH\" -n {0} || exit\n. {0}\n", ShellQuote(script.string()));
   }
   return program + "/usr/bin/env -0 >" + ShellQuote(dump.string());
@@ -77,12 +76,17 @@ Environment ApplySetup(const pb::Setup& setup, Environment environment) {
   if (setup.modules().empty() && setup.script().empty()) return environment;
   const TemporaryFolder folder;
   const fs::path dump = folder.path() / "environment";
-  const Captured loaded = Capture(
-      {.arguments = {"bash", "-c", SetupProgram(setup, PlaceScript(setup, folder.path()), dump)},
-       .environment = environment,
-       .folder = folder.path()},
-      std::chrono::minutes(10));
-  if (!loaded.ok() || !fs::exists(dump)) {
+  const fs::path script = PlaceScript(setup, folder.path());
+  const Captured loaded = Capture({.arguments = {"bash", "-c", SetupProgram(setup, script, dump)},
+                                   .environment = environment,
+                                   .folder = script.parent_path()},
+                                  std::chrono::minutes(10));
+  // Bash goes on after a missing file, command or module, and would leave the wrong environment.
+  const bool complained = MatchesAny(
+      {"*: line [1-9]*: *No such file*", "*: line [1-9]*: *not found*",
+       "*ERROR*: Unable to locate a modulefile*", "*Lmod has detected the following error*"},
+      loaded.err);
+  if (!loaded.ok() || complained || !fs::exists(dump)) {
     Strings parts = ToStrings(setup.modules());
     if (!setup.script().empty()) parts.push_back(setup.script_path());
     throw UserError(fmt::format("loading {} failed:\n{}", Join(parts, ", "),

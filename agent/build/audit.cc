@@ -80,6 +80,15 @@ std::vector<fs::path> LinkedFiles(const fs::path& root, const std::vector<Logged
   return files;
 }
 
+bool RemovedAProgram(const std::vector<fs::path>& linked, const std::vector<LoggedStep>& log) {
+  std::set<fs::path> left;
+  for (const fs::path& file : linked) left.insert(FindLink(log, file)->outputs.front().path);
+  return std::ranges::any_of(log, [&](const LoggedStep& step) {
+    return step.links && step.exit_code == 0 && !left.contains(step.outputs.front().path) &&
+           !fs::exists(step.outputs.front().path);
+  });
+}
+
 fs::path FindExecutable(const std::string& stated, const fs::path& root,
                         const std::vector<LoggedStep>& log) {
   fs::path file = (root / stated).lexically_normal();
@@ -97,11 +106,15 @@ fs::path FindExecutable(const std::string& stated, const fs::path& root,
     }
     file = namesakes.front();
   }
+  // libtool leaves a script in the program's place.
+  if (const fs::path real = file.parent_path() / ".libs" / file.filename();
+      !ReadElf(file) && ReadElf(real))
+    file = real;
   file = fs::canonical(file);
   if (!IsWithin(file, root)) throw UserError(stated + " is a link that leads out of the build");
   if (!ReadElf(file)) {
     throw UserError(stated +
-                    " is not a compiled program. If it is a wrapper script, as libtool makes, "
+                    " is not a compiled program. If it is a wrapper script, "
                     "let build.executable name the program that it starts");
   }
   return file;

@@ -16,6 +16,9 @@ fs::path FindExecutable(const std::string& stated, const fs::path& root,
 // Each linked file in the tree that came through the shim.
 std::vector<fs::path> LinkedFiles(const fs::path& root, const std::vector<LoggedStep>& log);
 
+// Whether the build linked something and removed it again, as it may a generator of data.
+bool RemovedAProgram(const std::vector<fs::path>& linked, const std::vector<LoggedStep>& log);
+
 struct Audited {
   const pb::Campaign& campaign;
   const pb::BuildTask& task;

@@ -176,6 +176,7 @@ class Builder {
   }
 
   BuiltTree Compile(const Strings& replaced_target_flags) {
+    result_.Clear();
     ShimConfig config = Config();
     config.project_target_flags = replaced_target_flags;
     config.fence = workspace_.folder();
@@ -198,9 +199,9 @@ class Builder {
       throw BuildEnded(pb::BuildResult::TIMED_OUT, "the build " + ran.HowItEnded());
     if (!ran.ok()) throw UserError("the build " + ran.HowItEnded() + FirstErrorIn(log_.Text()));
 
-    result_.Clear();
     const std::vector<LoggedStep> steps = shim.ReadLog();
     BuiltTree built{root_, Executable(steps), LinkedFiles(root_, steps)};
+    removed_a_program_ = RemovedAProgram(built.linked, steps);
     CompilerFinder finder(families_, environment_);
     Audit({campaign_, task_, root_, built.executable, steps}, families_, finder, result_);
     if (const LoggedStep* link = FindLink(steps, built.executable))
@@ -255,7 +256,9 @@ class Builder {
     }
     *result_.mutable_bundle() = packed.bundle;
     result_.mutable_bundle()->set_digest(workspace_.PublishFile(archive));
-    result_.set_identity(EntrantIdentity(packed.code_digest, task_.recipe()));
+    // What a removed program wrote cannot be compared, so such a build is like no other.
+    result_.set_identity(EntrantIdentity(
+        packed.code_digest + (removed_a_program_ ? variant_.name() : ""), task_.recipe()));
     result_.set_code_bytes(packed.code_bytes);
   }
 
@@ -271,6 +274,7 @@ class Builder {
   Environment environment_;
   BoundedLog log_{kLogBytesAtEachEnd};
   pb::BuildResult result_;
+  bool removed_a_program_ = false;
 };
 
 }  // namespace

@@ -145,7 +145,7 @@ void RunAgent(const AgentSettings& settings) {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
 
   Connection connection(settings);
-  const std::future<void> watcher = std::async(std::launch::async, [&] {
+  [[maybe_unused]] const std::future<void> watcher = std::async(std::launch::async, [&] {
     int signal = 0;
     sigwait(&signals, &signal);
     connection.HangUp();

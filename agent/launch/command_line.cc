@@ -89,7 +89,8 @@ std::string Unforgiving(const std::string& command) {
       R"sh(qaas_worst=0; qaas_note() { local s; for s; do )sh"
       R"sh(((s == 141 || s <= qaas_worst)) || qaas_worst=$s; done; }; )sh"
       R"sh(trap 'qaas_note "${PIPESTATUS[@]:0:${#PIPESTATUS[@]}-1}"' DEBUG; )sh"
-      R"sh(trap 'qaas_note $?' ERR; trap 'exit $(($? > qaas_worst ? $? : qaas_worst))' EXIT; )sh";
+      R"sh(trap 'qaas_note $?; echo "qaas: this part failed: $BASH_COMMAND" >&2' ERR; )sh"
+      R"sh(trap 'exit $(($? > qaas_worst ? $? : qaas_worst))' EXIT; )sh";
   return ShellJoin({"/bin/bash", "-c", traps + command});
 }
 

@@ -50,6 +50,17 @@ void AddSoftware(pb::Report& report) {
   }
 }
 
+// The race chose with the warm-ups counted, and the figures that a reader sees have none.
+void PreferStrictBaseline(const CampaignRecord& record, pb::Report& report) {
+  if (record.variants[record.baseline].relaxed_math()) return;
+  for (const pb::VariantReport& row : report.variants()) {
+    if (row.name() == report.verdict().best_strict() &&
+        row.speedup().value() <= 1 + report.campaign().margin()) {
+      report.mutable_verdict()->set_best_strict(report.campaign().baseline());
+    }
+  }
+}
+
 }  // namespace
 
 pb::Report MakeReport(const pb::Campaign& campaign, const CampaignRecord& record) {
@@ -62,6 +73,7 @@ pb::Report MakeReport(const pb::Campaign& campaign, const CampaignRecord& record
   }
   AddSoftware(report);
   if (record.complete) {
+    PreferStrictBaseline(record, report);
     for (const std::string& note : VerdictNotes(campaign, record, report)) {
       report.mutable_verdict()->add_notes(note);
     }

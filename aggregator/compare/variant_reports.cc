@@ -47,10 +47,8 @@ void AddCompiler(const VariantRecord& variant, pb::VariantReport& row) {
       if (row.compiler_version().empty()) row.set_compiler_version(tool->version());
     }
   } else if (row.compiler().empty() && !build.flag_groups().empty()) {
-    const auto most = std::ranges::max_element(build.flag_groups(), {}, [](const auto& group) {
-      return group.step() == "link" ? 0 : group.file_count();
-    });
-    const Strings words = Split(most->compiler(), ' ');
+    // The link comes last, and no file's own compiler applies to it.
+    const Strings words = Split(build.flag_groups().rbegin()->compiler(), ' ');
     if (!words.empty()) row.set_compiler(words.front());
     if (words.size() > 1) row.set_compiler_version(words.back());
   }
@@ -129,8 +127,8 @@ void AddStatus(const CampaignRecord& record, const VariantRecord& variant, pb::V
   row.set_log_tail(judged.log_tail);
   if (judged.status == pb::VariantReport::STATUS_UNSPECIFIED) {
     row.set_status(pb::VariantReport::SKIPPED);
-    row.set_reason(judged.build != nullptr ? "the campaign did not get as far as running it"
-                                           : "the campaign did not get as far as building it");
+    row.set_reason(judged.build != nullptr ? "the campaign ended before a run of it did"
+                                           : "the campaign ended before its build did");
   }
   if (!variant.same_as) return;
   row.set_same_as(judged.name());

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kMostRows = 30;
 constexpr std::size_t kMostGroups = 12;
-constexpr std::size_t kLongestReason = 150;
+constexpr std::size_t kLongestReason = 300;
 constexpr std::size_t kLongestHeading = 16;
 constexpr std::size_t kNarrowestName = 12;
 constexpr std::size_t kNarrowestFlags = 20;

@@ -182,6 +182,9 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
     *campaign.mutable_build()->add_inputs() = listed.input;
   for (const ListedInput& listed : run_inputs) *campaign.mutable_run()->add_inputs() = listed.input;
   ReadVariants(top, families, base, campaign);
+  for (const YamlMap* step : {&build, &run}) {
+    if (const auto command = step->Find("command")) CheckPlaceholderSpelling(campaign, *command);
+  }
   if (const auto command = run.Find("command")) CheckRunsOwnProgram(campaign, *command);
 
   // Last, so that no mistake waits for a clone.

@@ -90,6 +90,21 @@ void CheckVarUses(const pb::Campaign& campaign, const VariantList& list) {
   for (const ListedVariant& listed : list.variants) CheckVariant(listed, used, defined);
 }
 
+void CheckPlaceholderSpelling(const pb::Campaign& campaign, const YamlNode& command) {
+  Names names;
+  AddBraced(command.Text(), names);
+  for (const pb::Variant& variant : campaign.variants()) {
+    for (const auto& [name, value] : variant.vars()) names.erase(name);
+  }
+  for (const std::string& name : names) {
+    for (const std::string known : {"executable", "build", "threads", "jobs"}) {
+      if (name.size() <= known.size() + 1 && EditDistance(name, known) == 1) {
+        command.Fail(fmt::format("{{{}}} is no placeholder; did you mean {{{}}}?", name, known));
+      }
+    }
+  }
+}
+
 void CheckRunsOwnProgram(const pb::Campaign& campaign, const YamlNode& command) {
   const auto reaches = [&](const pb::Variant& variant) {
     return RunReachesBuild(campaign, variant);
@@ -101,9 +116,12 @@ void CheckRunsOwnProgram(const pb::Campaign& campaign, const YamlNode& command) 
       words,
       [](char c) { return std::string_view("/;|&<>()'\"\t\n").find(c) != std::string_view::npos; },
       ' ');
-  if (Contains(Split(words, ' '), name)) {
-    command.Fail(fmt::format("{} would not be the variant's build here; write {{executable}}",
-                             Quoted(name)));
+  const std::string first = Split(campaign.run().command(), ' ').at(0);
+  if (Contains(Split(words, ' '), name) || first.find('/') != first.npos) {
+    command.Fail(
+        fmt::format("this does not reach the variant's build; write {{executable}} for {}, or pass "
+                    "that to your script",
+                    Quoted(name)));
   }
 }
 

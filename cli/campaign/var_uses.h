@@ -9,7 +9,10 @@ namespace qaas {
 // that the campaign's commands use. Braces around any other word are no placeholder.
 void CheckVarUses(const pb::Campaign& campaign, const VariantList& list);
 
-// Fails where the run names the program, but would find another copy than the variant's.
+// Fails where the run names the program or a path, but has no way to the variant's build.
 void CheckRunsOwnProgram(const pb::Campaign& campaign, const YamlNode& command);
+
+// Fails for a {name} that is one typing error away from a built-in placeholder.
+void CheckPlaceholderSpelling(const pb::Campaign& campaign, const YamlNode& command);
 
 }  // namespace qaas

@@ -340,7 +340,13 @@ YamlNode WithOverride(const YamlNode& root, const std::string& assignment) {
       Join(keys, ".") != ValidUtf8(path)) {
     FailAt(location, "expected KEY=VALUE, such as run.threads=4");
   }
-  return Replaced(root, keys, TreeBuilder(assignment.substr(equals + 1), location, false).Build());
+  const std::string value = assignment.substr(equals + 1);
+  // As YAML, the placeholder would open a map.
+  const bool is_command =
+      MatchesAny({"{executable}*", "{build}*", "{cc}*", "{cxx}*", "{fc}*"}, value);
+  return Replaced(root, keys,
+                  is_command ? YamlNode::OfText(location, ValidUtf8(value))
+                             : TreeBuilder(value, location, false).Build());
 }
 
 }  // namespace qaas

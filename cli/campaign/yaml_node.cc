@@ -22,23 +22,6 @@ std::string Lower(std::string_view text) {
   return lower;
 }
 
-// Swapping two neighbours counts as one edit.
-std::size_t EditDistance(std::string_view a, std::string_view b) {
-  std::vector table(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
-  for (std::size_t i = 0; i <= a.size(); ++i) {
-    for (std::size_t j = 0; j <= b.size(); ++j) {
-      std::size_t& edits = table[i][j] = std::max(i, j);
-      if (i == 0 || j == 0) continue;
-      edits = std::min({table[i - 1][j] + 1, table[i][j - 1] + 1,
-                        table[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        edits = std::min(edits, table[i - 2][j - 2] + 1);
-      }
-    }
-  }
-  return table.back().back();
-}
-
 // Removes it from the front of `text`.
 std::optional<double> TakeNumber(std::string_view& text) {
   if (text.starts_with('+')) text.remove_prefix(1);
@@ -69,6 +52,22 @@ std::string Quoted(std::string_view text) {
   const std::string safe = Redactor().Redact(std::string(text));
   return fmt::format("'{}{}'", safe.substr(0, kLongestQuotation),
                      safe.size() > kLongestQuotation ? "..." : "");
+}
+
+std::size_t EditDistance(std::string_view a, std::string_view b) {
+  std::vector table(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  for (std::size_t i = 0; i <= a.size(); ++i) {
+    for (std::size_t j = 0; j <= b.size(); ++j) {
+      std::size_t& edits = table[i][j] = std::max(i, j);
+      if (i == 0 || j == 0) continue;
+      edits = std::min({table[i - 1][j] + 1, table[i][j - 1] + 1,
+                        table[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        edits = std::min(edits, table[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return table.back().back();
 }
 
 std::string Suggestion(std::string_view written, const Strings& known) {

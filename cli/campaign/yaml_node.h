@@ -17,6 +17,8 @@ namespace qaas {
 [[noreturn]] void FailAt(const std::string& location, const std::string& cause);
 // In quotes, and cut short where it is long.
 std::string Quoted(std::string_view text);
+// Swapping two neighbours counts as one edit.
+std::size_t EditDistance(std::string_view a, std::string_view b);
 // "did you mean 'X'?" where one of `known` is near, else a list of them.
 std::string Suggestion(std::string_view written, const Strings& known);
 

@@ -54,6 +54,10 @@ pb::CampaignId IdOf(const std::string& id) {
 class ControllerLink::Attachment {
  public:
   Attachment() {
+    if (!Lookup(CurrentEnvironment(), "QAAS_ACCESS").empty()) {
+      throw UserError(
+          "QAAS_ACCESS is set, but this version cannot use a shared controller; unset it");
+    }
     const auto deadline = steady_clock::now() + kPatience;
     // A controller may be starting, or exiting.
     while (!TryToAttach()) {

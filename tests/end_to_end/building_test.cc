@@ -215,6 +215,21 @@ TEST_F(Building, AVarThatOnlyReachesADataFileKeepsVariantsApart) {
   EXPECT_EQ(Outcome(report, "size=2"), "OK");
 }
 
+TEST_F(Building, AGeneratorThatIsRemovedKeepsVariantsApart) {
+  const pb::Report report = Build(
+      "cc main.c one.c two.c -o gen && ./gen > table && rm gen && echo 'int main() {}' > p.c && cc "
+      "p.c -o prog",
+      "[{name: other, files: {one.c: {add_flags: -DMARK}}}]");
+  EXPECT_EQ(Outcome(report, "other"), "OK");
+}
+
+TEST_F(Building, LibtoolsWrapperIsFollowedAndAFilesCompilerIsNotTheVariants) {
+  const pb::Report report = Build("mkdir .libs && gcc *.c -o .libs/prog && echo 'exit 1' > prog",
+                                  "[{name: mixed, files: {'*[eo].c': {compiler: clang}}}]");
+  EXPECT_THAT(Printed("mixed"), HasSubstr("one[clang ] two[clang ]"));
+  EXPECT_EQ(VariantOf(report, "mixed").compiler(), "gcc");
+}
+
 TEST_F(Building, ABuildThatHidesAFailedLinkFails) {
   EXPECT_THAT(
       Outcome(Build("cc *.c -o prog; true", "[{name: bad, add_flags: -Dprintf=missing}]"), "bad"),

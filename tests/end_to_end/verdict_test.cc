@@ -82,7 +82,7 @@ TEST_F(Verdicts, ACrashIsSeenThroughAPipeOrAList) {
   for (const std::string command :
        {"yes | {executable} | tee log", "{executable} > out; cat out"}) {
     const pb::Report report =
-        Verdict({"--set", "check=exit-code", "--set", "run.command='" + command + "'"});
+        Verdict({"--set", "check=exit-code", "--set", "run.command=" + command});
     EXPECT_THAT(Outcome(report, "crash"), StartsWith("RUN_FAILED")) << command;
   }
 }
@@ -144,6 +144,9 @@ TEST_F(Verdicts, BadInputExitsTwoBeforeAnythingStarts) {
   EXPECT_THAT(ran.err, AllOf(HasSubstr("qaas.yaml:3"), HasSubstr("measure")));
   EXPECT_FALSE(fs::exists(In("home")));
   EXPECT_EQ(Qaas({"run", "--no-such-option"}).exit_code, 2);
+  EXPECT_THAT(Qaas({"rn"}).err, HasSubstr("did you mean 'run'"));
+  WriteSleeper("run: {command: '{executable} -t {thread}'}\n");
+  EXPECT_THAT(Qaas({"plan"}).err, HasSubstr("did you mean {threads}"));
 }
 
 TEST_F(Verdicts, ModulesSetupAndPassedVariablesReachBuildAndRunButSecretsReachNoResult) {

@@ -16,7 +16,8 @@ TEST(TerminalReport, ShowsRankingThenUnrankedThenNotesThenVerdict) {
 2  clang     1.000 s   ~1.250×                race
 3  orig      1.300 s                          baseline
 
-~ Race figures come from the runs that chose the ranking, and may flatter. A speed-up compares runs of one round, not the medians.
+~ Race figures come from the runs that chose the ranking, and may flatter. A
+  speed-up compares runs of one round, not the medians.
 
 same code as orig: gcc
 

@@ -102,7 +102,8 @@ TEST(Setup, AMissingModuleOrABrokenScriptIsAnError) {
   pb::Setup setup;
   setup.set_script("export A=1\n[ -d /nowhere ] && export A=2\n");
   EXPECT_EQ(ApplySetup(setup, CurrentEnvironment()).at("A"), "1");
-  for (const char* script : {"exit 0", "if then"}) {
+  for (const char* script :
+       {"exit 0", "if then", ". ./absent.sh; A=1", "module load nowhere/1; A=1"}) {
     setup.set_script(script);
     EXPECT_THROW(ApplySetup(setup, CurrentEnvironment()), UserError) << script;
   }
