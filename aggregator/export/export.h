@@ -11,6 +11,9 @@ namespace qaas {
 // report.html, report.json, summary.md, junit.xml, runs.csv and qaas_compilers.csv, by name.
 std::map<std::string, std::string> ReportFiles(const pb::Report& report);
 
+// With the field names of the .proto, and empty lists printed.
+std::string JsonOf(const google::protobuf::Message& message, bool indented = true);
+
 struct Terminal {
   // 0: no limit.
   int columns = 0;

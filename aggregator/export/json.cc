@@ -1,35 +1,48 @@
 // report.json, and report.html, which is the same JSON inside the page.
+#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/util/json_util.h>
+#include <google/protobuf/util/type_resolver_util.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <stdexcept>
 
 #include "aggregator/export/escape.h"
+#include "aggregator/export/export.h"
 #include "aggregator/export/formats.h"
 #include "aggregator/export/page_template.h"
 #include "aggregator/export/wording.h"
 
 namespace qaas {
-namespace {
 
-std::string Print(const pb::Report& report, bool indented) {
-  google::protobuf::util::JsonPrintOptions options;
+std::string JsonOf(const google::protobuf::Message& message, bool indented) {
+  namespace protobuf = google::protobuf;
+  // By way of deterministic bytes, or maps would come in another order each time.
+  std::string bytes;
+  {
+    protobuf::io::StringOutputStream sink(&bytes);
+    protobuf::io::CodedOutputStream coded(&sink);
+    coded.SetSerializationDeterministic(true);
+    message.SerializeToCodedStream(&coded);
+  }
+  protobuf::util::JsonPrintOptions options;
   options.add_whitespace = indented;
   options.always_print_primitive_fields = true;
   options.preserve_proto_field_names = true;
+  const std::unique_ptr<protobuf::util::TypeResolver> types(
+      protobuf::util::NewTypeResolverForDescriptorPool("qaas",
+                                                       protobuf::DescriptorPool::generated_pool()));
   std::string json;
-  const auto status = google::protobuf::util::MessageToJsonString(report, &json, options);
-  if (!status.ok()) throw std::runtime_error("cannot print the report: " + status.ToString());
+  const auto status =
+      BinaryToJsonString(types.get(), "qaas/" + message.GetTypeName(), bytes, &json, options);
+  if (!status.ok()) throw std::runtime_error("cannot print JSON: " + status.ToString());
   return json;
 }
 
-}  // namespace
-
-std::string ReportJson(const pb::Report& report) { return Print(report, true); }
+std::string ReportJson(const pb::Report& report) { return JsonOf(report, true); }
 
 std::string ReportHtml(const pb::Report& report) {
   // Without a `<`, nothing can end the script element or open a comment in it.
-  const std::string json = boost::replace_all_copy(Print(report, false), "<", "\\u003c");
+  const std::string json = boost::replace_all_copy(JsonOf(report, false), "<", "\\u003c");
   const std::string outcome =
       report.has_verdict() ? report.verdict().summary() : ProblemText(report);
   std::string page(PageTemplate());

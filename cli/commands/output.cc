@@ -1,7 +1,6 @@
 #include "cli/commands/output.h"
 
 #include <fmt/format.h>
-#include <google/protobuf/util/json_util.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -35,16 +34,7 @@ void PrintColumns(const std::vector<Strings>& rows) {
   }
 }
 
-void PrintJson(const google::protobuf::Message& message) {
-  google::protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = true;
-  options.preserve_proto_field_names = true;
-  options.always_print_primitive_fields = true;
-  std::string text;
-  if (!MessageToJsonString(message, &text, options).ok())
-    throw std::runtime_error("cannot print JSON");
-  fmt::print("{}", text);
-}
+void PrintJson(const google::protobuf::Message& message) { fmt::print("{}", JsonOf(message)); }
 
 std::string ShortPath(const fs::path& path) {
   const fs::path here = fs::current_path();
