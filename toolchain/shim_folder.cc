@@ -99,10 +99,17 @@ void AddArchivers(ShimConfig& config, const pb::Toolchain& toolchain, const Fami
   for (const std::string name : {"ar", "ranlib", "nm"}) {
     const std::optional<fs::path> program = finder.Archiver(tool, name);
     if (!program) continue;
-    config.tools[name] = *program;
+    Strings words = {*program};
+    // Without Clang's own archiver, the system's would read its bytecode with the oldest plugin.
+    const fs::path plugin =
+        fs::canonical(tool.path()).parent_path().parent_path() / "lib/LLVMgold.so";
+    if (program->filename() == name && fs::exists(plugin))
+      Append(words, Strings{"--plugin", plugin});
+    config.tools[name] = ShellJoin(words);
     // CMake looks for llvm-ar or gcc-ar first, and would find another version's.
     for (const Family& family : families.all()) {
-      if (family.archivers.contains(name)) config.tools[family.archivers.at(name)] = *program;
+      if (family.archivers.contains(name))
+        config.tools[family.archivers.at(name)] = ShellJoin(words);
     }
   }
 }

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "common/errors.h"
+#include "common/shell.h"
 #include "common/subprocess.h"
 #include "toolchain/shim/rewrite.h"
 
@@ -46,10 +47,11 @@ class Shim {
         environment_(WithoutShim(CurrentEnvironment(), folder / kShimLinks)),
         spare_(folder / ("spare-" + std::to_string(getpid()) + "/")) {}
 
-  int Run(const std::string& name, Strings words) const {
+  int Run(const std::string& name, const Strings& words) const {
     if (const auto tool = config_.tools.find(name); tool != config_.tools.end()) {
-      words.insert(words.begin(), tool->second);
-      return Subprocess({.arguments = words, .environment = environment_}).Wait();
+      Strings arguments = ShellSplit(tool->second);
+      Append(arguments, words);
+      return Subprocess({.arguments = arguments, .environment = environment_}).Wait();
     }
     if (!config_.compilers.contains(name)) return RunInPlaceOfCache(words);
 

@@ -4,6 +4,7 @@
 #include "tests/support/testing.h"
 #include "toolchain/discovery.h"
 #include "toolchain/recipes.h"
+#include "toolchain/shim_folder.h"
 #include "toolchain/task_environment.h"
 
 namespace qaas {
@@ -62,6 +63,19 @@ TEST_F(Compilers, VersionsComeNewestFirstEachWithItsOwnSiblingsAndArchiver) {
   EXPECT_EQ(found[0].cxx().path(), folder_.path() / "g++-13");
   EXPECT_FALSE(found[0].has_fortran());
   EXPECT_EQ(finder_.Archiver(found[1].c(), "ar"), folder_.path() / "gcc-ar-9");
+}
+
+TEST_F(Compilers, TheSystemsArchiverGetsClangsOwnPlugin) {
+  const fs::path ar = Install("ar", "GNU ar");
+  const fs::path plugin = Install("llvm-19/lib/LLVMgold.so", "");
+  pb::Recipe recipe;
+  recipe.mutable_variant()->set_compiler("new");
+  pb::Toolchain& toolchain = *recipe.add_toolchains();
+  toolchain.set_name("new");
+  *toolchain.mutable_c() = finder_.Identify(Install("llvm-19/bin/clang", "clang version 19.1.7"));
+  const ShimConfig config =
+      ConfigureShim(recipe, {}, "/src", families_, {{"PATH", folder_.path()}});
+  EXPECT_THAT(ShellSplit(config.tools.at("llvm-ar")), ElementsAre(ar, "--plugin", plugin));
 }
 
 TEST_F(Compilers, SetsAreSpeltForFamilyLanguageAndArchitecture) {
