@@ -34,9 +34,9 @@ Treatment TreatmentOf(const pb::Toolchain* toolchain, const pb::Flags& flags,
     treatment.replacing[language] = ReplacingFlags(flags, language);
     if (toolchain == nullptr) continue;
     const pb::Tool& tool = ToolOf(*toolchain, language);
-    treatment.compilers[language] = CompilerOf(tool.path(), families.Find(tool.family()), language);
-    if (const Family* family = families.Find(tool.family());
-        family != nullptr && language == Language::kFortran) {
+    const Family* family = families.Find(tool.family());
+    treatment.compilers[language] = CompilerOf(tool.path(), family, language);
+    if (family != nullptr && language == Language::kFortran) {
       treatment.compilers[language].lacks = family->fortran_lacks;
     }
   }
@@ -144,7 +144,6 @@ ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, co
                     .link_flags = ToStrings(variant.flags().link())};
   for (const pb::FileRule& rule : variant.files()) {
     config.file_rules.push_back(TreatmentOf(rule, recipe, config.variant, families));
-    Append(config.link_flags, rule.flags().link());
   }
   for (const std::string& glob : keep_flags) {
     config.file_rules.push_back({.glob = glob, .compilers = config.variant.compilers});

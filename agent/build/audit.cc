@@ -74,7 +74,7 @@ std::vector<fs::path> LinkedFiles(const fs::path& root, const std::vector<Logged
     if (!fs::is_regular_file(entry.symlink_status())) continue;
     const bool suspect =
         names.contains(entry.path().filename()) || sizes.contains(entry.file_size());
-    if (suspect && ReadElf(entry) && FindLink(log, entry) != nullptr) files.push_back(entry);
+    if (suspect && IsLinkedElf(entry) && FindLink(log, entry) != nullptr) files.push_back(entry);
   }
   std::ranges::sort(files);
   return files;
@@ -108,11 +108,11 @@ fs::path FindExecutable(const std::string& stated, const fs::path& root,
   }
   // libtool leaves a script in the program's place.
   if (const fs::path real = file.parent_path() / ".libs" / file.filename();
-      !ReadElf(file) && ReadElf(real))
+      !IsLinkedElf(file) && IsLinkedElf(real))
     file = real;
   file = fs::canonical(file);
   if (!IsWithin(file, root)) throw UserError(stated + " is a link that leads out of the build");
-  if (!ReadElf(file)) {
+  if (!IsLinkedElf(file)) {
     throw UserError(stated +
                     " is not a compiled program. If it is a wrapper script, "
                     "let build.executable name the program that it starts");

@@ -136,7 +136,7 @@ class Builder {
     for (const pb::Input& input : campaign_.build().inputs()) AddInput(input);
     // __DATE__ and __TIME__ would make equal builds differ.
     environment_.try_emplace("SOURCE_DATE_EPOCH", std::to_string(AgeStaleProducts(root_)));
-    if (const fs::path stale = known_.paths.at("executable"); ReadElf(stale)) fs::remove(stale);
+    if (const fs::path stale = known_.paths.at("executable"); IsLinkedElf(stale)) fs::remove(stale);
   }
 
   void AddInput(const pb::Input& input) const {

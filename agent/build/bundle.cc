@@ -106,7 +106,7 @@ class Stage {
     if (own_.contains(name)) return own_.at(name);
     if (!missing) return {};
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root() / "tree")) {
-      if (entry.path().filename() == name && ReadElf(entry)) return entry;
+      if (entry.path().filename() == name && IsLinkedElf(entry)) return entry;
     }
     return {};
   }
@@ -118,7 +118,7 @@ class Stage {
     const Captured answer = Capture({.arguments = {built_.link_driver, "-print-file-name=" + name},
                                      .environment = environment_});
     const fs::path own = Trim(answer.out);
-    return own.is_absolute() && ReadElf(own) ? own : found;
+    return own.is_absolute() && IsLinkedElf(own) ? own : found;
   }
 
   const BuiltTree& built_;

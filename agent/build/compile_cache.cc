@@ -59,7 +59,7 @@ void CompileCache::Attach(ShimConfig& config, const pb::Recipe& recipe, const Fa
     const pb::Tool& tool = ToolOf(*toolchain, language);
     const Family* family = families.Find(tool.family());
     // What a wrapper script does cannot be told from outside.
-    if (family == nullptr || !family->cacheable || !ReadElf(tool.path())) continue;
+    if (family == nullptr || !family->cacheable || !IsLinkedElf(tool.path())) continue;
     config.variant.compilers[language].cache_key =
         ToolchainKey(tool.path(), node_class, environment);
   }

@@ -144,11 +144,14 @@ std::string RelocatedSearchPath(const std::string& old, const fs::path& folder,
 
 }  // namespace
 
-std::optional<ElfFile> ReadElf(const fs::path& file) {
+bool IsLinkedElf(const fs::path& file) {
   std::error_code error;
-  if (!fs::is_regular_file(file, error)) return std::nullopt;
+  return fs::is_regular_file(file, error) && ElfReader(file).IsLinked();
+}
+
+std::optional<ElfFile> ReadElf(const fs::path& file) {
+  if (!IsLinkedElf(file)) return std::nullopt;
   const ElfReader reader(file);
-  if (!reader.IsLinked()) return std::nullopt;
 
   ElfFile elf;
   Hasher hasher;

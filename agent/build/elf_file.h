@@ -19,6 +19,8 @@ struct ElfFile {
   std::string code_digest;
 };
 
+// From its header alone, where ReadElf hashes all of it.
+bool IsLinkedElf(const fs::path& file);
 std::optional<ElfFile> ReadElf(const fs::path& file);
 
 // The names of the source files of an object or library, as far as its symbols tell.

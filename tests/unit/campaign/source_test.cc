@@ -82,13 +82,13 @@ TEST_F(Sources, ASnapshotKeepsTimesAndModes) {
 }
 
 TEST_F(Sources, NoLinkLeadsOutOfASnapshot) {
-  Put(top.path() / "shared/lib.c", "lib");
+  Put(top.path() / "beside/lib.c", "lib");
   Put(folder / "src/a.c", "a");
   Shell(
       "ln -s $PWD/src/a.c src/absolute; ln -s ../heat/src around; ln -s .. src/up; ln -s made "
       "later;"
-      "ln -s ../shared out; ln -s ../shared/lib.c file; ln -s . ../shared/self; ln -s ../heat "
-      "../shared/back;"
+      "ln -s ../beside out; ln -s ../beside/lib.c file; ln -s . ../beside/self; ln -s ../heat "
+      "../beside/back;"
       "ln -s ../absent dangling; ln -s loop loop; ln -s out/../absent sneaky",
       folder);
   const fs::path copy = Copy();
