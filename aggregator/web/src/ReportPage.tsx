@@ -1,10 +1,15 @@
-import { Section } from "./components/Section";
+import { Sections, type Section } from "./components/Sections";
 import { ThemeToggle } from "./components/ThemeToggle";
-import { formatTime } from "./format";
+import { dotted, formatTime } from "./format";
+import type { Profile } from "./profile";
+import { kindOf, loneProfileOf } from "./profiled";
 import { entrantsOf, findVariant, rejectedOf } from "./ranking";
 import type { Report } from "./report";
-import { CampaignFacts, MachineFacts } from "./sections/Conditions";
+import { CampaignFacts, CommandFacts, MachineFacts } from "./sections/Conditions";
 import { EffectiveFlags } from "./sections/EffectiveFlags";
+import { Explanations } from "./sections/profiles/Explanations";
+import { ProfileCard } from "./sections/profiles/ProfileCard";
+import { campaignProfileSections, loneProfileSections } from "./sections/profiles/profileSections";
 import { Rejected } from "./sections/Rejected";
 import { Reproduce } from "./sections/Reproduce";
 import { RunsPlot } from "./sections/RunsPlot";
@@ -12,8 +17,11 @@ import { SpeedupPlot } from "./sections/SpeedupPlot";
 import { VariantTable } from "./sections/VariantTable";
 import { VerdictCard } from "./sections/VerdictCard";
 
-/** The sections that this report has something to say in. */
-function sectionsOf(report: Report) {
+function machineSection({ campaign: { machine } }: Report): Section {
+  return { id: "machine", title: "Machine", body: machine && <MachineFacts machine={machine} /> };
+}
+
+function campaignSections(report: Report): Section[] {
   const { campaign, verdict, variants, best_build } = report;
   const entrants = entrantsOf(report);
   const rejected = rejectedOf(report);
@@ -33,6 +41,7 @@ function sectionsOf(report: Report) {
       title: "Runs",
       body: entrants.some((e) => e.variant.runs.length > 0) && <RunsPlot {...ranking} />,
     },
+    ...campaignProfileSections(report),
     {
       id: "rejected",
       title: "Rejected",
@@ -51,42 +60,48 @@ function sectionsOf(report: Report) {
       body: best && best_build?.build_command && <Reproduce variant={best} build={best_build} />,
     },
     { id: "campaign", title: "Campaign", body: <CampaignFacts campaign={campaign} /> },
-    {
-      id: "machine",
-      title: "Machine",
-      body: campaign.machine && <MachineFacts machine={campaign.machine} />,
-    },
-  ].filter((section) => section.body);
+    machineSection(report),
+  ];
+}
+
+function CampaignBody({ report }: { report: Report }) {
+  return (
+    <main>
+      <VerdictCard report={report} />
+      <Explanations report={report} />
+      <Sections label="Sections" sections={campaignSections(report)} />
+    </main>
+  );
+}
+
+function ProfileBody({ report, profile }: { report: Report; profile: Profile }) {
+  const sections = [
+    ...loneProfileSections(profile),
+    { id: "command", title: "Command", body: <CommandFacts campaign={report.campaign} /> },
+    machineSection(report),
+  ];
+  return (
+    <main>
+      <ProfileCard profile={profile} subject={report.campaign.run_command || profile.variant} />
+      <Sections label="Sections" sections={sections} />
+    </main>
+  );
 }
 
 export function ReportPage({ report }: { report: Report }) {
   const { name, submitted, machine } = report.campaign;
-  const sections = sectionsOf(report);
+  const profile = loneProfileOf(report);
   return (
     <>
       <header class="masthead">
         <div>
-          <p class="eyebrow">qaas report</p>
+          <p class="eyebrow">{kindOf(report)}</p>
           <h1>{name}</h1>
-          <p class="muted">
-            {[formatTime(submitted), machine?.host, machine?.cpu_model].filter(Boolean).join(" · ")}
-          </p>
+          <p class="muted">{dotted([formatTime(submitted), machine?.host, machine?.cpu_model])}</p>
         </div>
         <ThemeToggle />
       </header>
-      <main>
-        <VerdictCard report={report} />
-        <nav aria-label="Sections">
-          {sections.map(({ id, title }) => (
-            <a href={`#${id}`}>{title}</a>
-          ))}
-        </nav>
-        {sections.map(({ id, title, body }) => (
-          <Section id={id} title={title}>
-            {body}
-          </Section>
-        ))}
-      </main>
+      {profile ? <ProfileBody report={report} profile={profile} /> : <CampaignBody report={report} />}
     </>
   );
 }

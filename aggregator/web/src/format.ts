@@ -1,3 +1,4 @@
+import type { SourcePlace } from "./profile";
 import type { Campaign, Estimate, Int64, MetricInfo, Variant } from "./report";
 
 /** Stands for a figure that was not measured. */
@@ -10,6 +11,8 @@ function orAbsent(format: (value: number) => string) {
 const grouped = (value: number) => Math.round(value).toLocaleString("en-US");
 const ratio = (value: number) => (value < 0.01 ? value.toPrecision(2) : value.toFixed(3));
 
+export const formatCount = orAbsent(grouped);
+
 /** Four significant digits, so that a difference of 1% always shows. */
 export const formatNumber = orAbsent((value) =>
   Math.abs(value) >= 999.95 && Math.abs(value) < 1e10 ? grouped(value) : value.toPrecision(4),
@@ -17,6 +20,11 @@ export const formatNumber = orAbsent((value) =>
 
 export const formatSeconds = orAbsent((seconds) =>
   seconds < 0.99995 ? `${formatNumber(seconds * 1000)} ms` : `${formatNumber(seconds)} s`,
+);
+
+/** For a setting, which needs no trailing zeros. */
+export const formatPeriod = orAbsent((seconds) =>
+  seconds < 1 ? `${Number((seconds * 1000).toPrecision(3))} ms` : `${Number(seconds.toFixed(2))} s`,
 );
 
 export const formatDuration = orAbsent((seconds) => {
@@ -35,6 +43,39 @@ export const formatBytes = orAbsent((bytes) => {
 export const formatShare = orAbsent((share) => `${Number((share * 100).toPrecision(3))}%`);
 export const formatSpeedup = orAbsent((speedup) => `${ratio(speedup)}×`);
 
+/** For a column of figures, whose points line up. Only a true 0 is shown as 0. */
+function fixed(value: number, decimals: number): string {
+  const least = 10 ** -decimals;
+  if (value === 0) return "0";
+  return value < least / 2 ? `<${least.toFixed(decimals)}` : value.toFixed(decimals);
+}
+
+export const formatPercent = orAbsent((share) => `${fixed(share * 100, 1)}%`);
+export const formatFinePercent = orAbsent((share) => `${fixed(share * 100, 2)}%`);
+
+/** Always in seconds, and no finer than samples can tell. */
+export const formatSampledSeconds = orAbsent(
+  (seconds) => `${fixed(seconds, seconds < 100 ? 3 : 1)} s`,
+);
+
+export const formatDifference = orAbsent((seconds) => {
+  const size = formatSampledSeconds(Math.abs(seconds));
+  if (seconds === 0 || size.startsWith("<")) return size;
+  return `${seconds < 0 ? "−" : "+"}${size}`;
+});
+
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6 });
+export const formatTick = (tick: number) => compact.format(tick).replace("-", "−");
+
+export function formatPlace({ file, line }: SourcePlace): string {
+  return file && line ? `${file}:${line}` : file;
+}
+
+/** The parts that are there, on one line. */
+export function dotted(parts: (string | number | false | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}
+
 export function formatInterval(estimate?: Estimate): string {
   if (estimate?.low === undefined || estimate.high === undefined) return ABSENT;
   return `${ratio(estimate.low)}–${ratio(estimate.high)}`;
@@ -44,8 +85,8 @@ export function formatTime(rfc3339: string): string {
   return rfc3339.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
 }
 
-export function counted(count: number, noun: string): string {
-  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${grouped(count)} ${count === 1 ? noun : plural}`;
 }
 
 /** A value of what the campaign ranks, with its unit. */

@@ -1,7 +1,8 @@
 import { render } from "preact";
+import { kindOf } from "./profiled";
 import type { Report } from "./report";
 import { ReportPage } from "./ReportPage";
 
 const report = JSON.parse(document.getElementById("report")?.textContent ?? "") as Report;
-document.title = `${report.campaign.name} · qaas report`;
+document.title = `${report.campaign.name} · ${kindOf(report)}`;
 render(<ReportPage report={report} />, document.getElementById("page") ?? document.body);

@@ -1,4 +1,5 @@
 // The parts of proto/report.proto that the page reads, as report.json has them.
+import type { ComparisonRow, Explanation, Profile } from "./profile";
 
 /** Protobuf prints 64-bit integers as strings. */
 export type Int64 = string;
@@ -19,6 +20,7 @@ export interface Machine {
   host: string;
   architecture: string;
   cpu_model: string;
+  micro_architecture: string;
   instruction_sets: string[];
   sockets: number;
   numa_nodes: number;
@@ -32,6 +34,7 @@ export interface Machine {
   frequency_driver: string;
   frequency_governor: string;
   huge_pages: string;
+  perf_event_paranoid?: number;
 }
 
 export interface Campaign {
@@ -130,4 +133,7 @@ export interface Report {
   problem: string;
   variants: Variant[];
   best_build?: BestBuild;
+  profiles: Profile[];
+  comparison: ComparisonRow[];
+  explanations: Explanation[];
 }

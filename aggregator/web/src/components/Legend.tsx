@@ -1,4 +1,15 @@
-export type Swatch = "confirmed" | "race" | "baseline" | "warm-up" | "median" | "band";
+export type Swatch =
+  | "confirmed"
+  | "race"
+  | "baseline"
+  | "warm-up"
+  | "median"
+  | "band"
+  | { colour: string };
+
+export function ColourSwatch({ colour }: { colour: string }) {
+  return <span class="swatch colour" style={{ background: colour }} />;
+}
 
 /** Entries without a text are left out. */
 export function Legend({ entries }: { entries: [Swatch, string | false][] }) {
@@ -8,7 +19,11 @@ export function Legend({ entries }: { entries: [Swatch, string | false][] }) {
         .filter(([, text]) => text)
         .map(([swatch, text]) => (
           <li>
-            <span class={`swatch ${swatch}`} />
+            {typeof swatch === "string" ? (
+              <span class={`swatch ${swatch}`} />
+            ) : (
+              <ColourSwatch {...swatch} />
+            )}
             {text}
           </li>
         ))}

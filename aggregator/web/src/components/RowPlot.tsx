@@ -1,7 +1,7 @@
 import { axisX, gridX, plot, ruleY, text, type Markish } from "@observablehq/plot";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { domainOf, ticksOf } from "../axis";
 import { shorten } from "../format";
+import { Chart, FONT_SIZE, PLOT_STYLE } from "./Chart";
 
 export interface PlotRow {
   label: string;
@@ -16,14 +16,15 @@ interface Props {
   axis: { label: string; values: number[]; log: boolean; format: (tick: number) => string };
   /** Their y is the index of a row. */
   marks: Markish[];
+  /** Fits a label into so many letters. */
+  fit?: (label: string, letters: number) => string;
 }
 
-const FONT_SIZE = 12;
 const LETTER_WIDTH = 0.61 * FONT_SIZE;
 const NARROW = 600;
 const LONGEST_LABEL = 40;
 
-function draw({ description, rows, axis, marks }: Props, width: number) {
+function draw({ description, rows, axis, marks, fit = shorten }: Props, width: number) {
   // Without room at the sides, a row's texts go above its marks.
   const narrow = width < NARROW;
   const longest = (key: "label" | "figure") =>
@@ -49,7 +50,7 @@ function draw({ description, rows, axis, marks }: Props, width: number) {
     return [
       text(chosen, {
         ...style,
-        text: (row: PlotRow) => shorten(row.label.replace(/\s+/g, " "), letters),
+        text: (row: PlotRow) => fit(row.label.replace(/\s+/g, " "), letters),
         title: "label",
         frameAnchor: "left",
         dx: narrow ? 0 : -marginLeft + 2,
@@ -71,7 +72,7 @@ function draw({ description, rows, axis, marks }: Props, width: number) {
     marginTop,
     marginBottom,
     ariaLabel: description,
-    style: { fontSize: `${FONT_SIZE}px`, fontFamily: "inherit", overflow: "visible" },
+    style: PLOT_STYLE,
     x: { type: axis.log ? "log" : "linear", domain },
     y: { type: "linear", domain: [rows.length - 0.5, -0.5], axis: null },
     marks: [
@@ -94,17 +95,7 @@ function draw({ description, rows, axis, marks }: Props, width: number) {
   });
 }
 
-/** A plot with a labelled row for each thing, as wide as its container. */
+/** A plot with a labelled row for each thing. */
 export function RowPlot(props: Props) {
-  const box = useRef<HTMLDivElement>(null);
-  const [width, setWidth] = useState(0);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([entry]) => setWidth(entry?.contentRect.width ?? 0));
-    if (box.current) observer.observe(box.current);
-    return () => observer.disconnect();
-  }, []);
-  useLayoutEffect(() => {
-    if (width > 0) box.current?.replaceChildren(draw(props, width));
-  }, [props, width]);
-  return <div class="plot" ref={box} />;
+  return <Chart draw={(width) => draw(props, width)} />;
 }

@@ -1,43 +1,105 @@
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { useFirstRows } from "./useFirstRows";
+import { usePages } from "./usePages";
 
 export interface Column<Row> {
-  heading: string;
+  heading: ComponentChildren;
   cell: (row: Row) => ComponentChildren;
   /** A row without a key comes last, in either direction. */
   sortKey?: (row: Row) => number | string | undefined;
   largestFirst?: boolean;
+  /** The table starts sorted by this column rather than by its first. */
+  sortsAtFirst?: boolean;
   class?: string;
 }
 
-interface Props<Row> {
+export interface TableProps<Row> {
   label: string;
   columns: Column<Row>[];
-  /** In the order of the first column. */
   rows: Row[];
   rowClass?: (row: Row) => string;
   isPinned?: (row: Row) => boolean;
+  /** A page at a time, for lists that are too long ever to show whole. */
+  paged?: boolean;
+  /** What a row shows when it is expanded, if anything. */
+  expansion?: (row: Row) => ComponentChildren;
+}
+
+export function numberColumn<Row>(
+  heading: ComponentChildren,
+  value: (row: Row) => number | undefined,
+  format: (value?: number) => ComponentChildren,
+): Column<Row> {
+  const cell = (row: Row) => format(value(row));
+  return { heading, class: "number", cell, sortKey: value, largestFirst: true };
 }
 
 const collator = new Intl.Collator("en", { numeric: true });
 
 function sorted<Row>(rows: Row[], column: Column<Row> | undefined, descending: boolean): Row[] {
-  return [...rows].sort((left, right) => {
-    const [a, b] = [column?.sortKey?.(left), column?.sortKey?.(right)];
-    if (a === undefined || b === undefined)
-      return Number(a === undefined) - Number(b === undefined);
-    const order = typeof a === "string" ? collator.compare(a, String(b)) : a - Number(b);
-    return descending ? -order : order;
-  });
+  return rows
+    .map((row) => ({ row, key: column?.sortKey?.(row) }))
+    .sort(({ key: a }, { key: b }) => {
+      if (a === undefined || b === undefined)
+        return Number(a === undefined) - Number(b === undefined);
+      const order = typeof a === "string" ? collator.compare(a, String(b)) : a - Number(b);
+      return descending ? -order : order;
+    })
+    .map(({ row }) => row);
 }
 
-export function SortableTable<Row>({ label, columns, rows, rowClass, isPinned }: Props<Row>) {
-  const [order, setOrder] = useState({ index: 0, descending: false });
-  const { shown, control } = useFirstRows(
-    sorted(rows, columns[order.index], order.descending),
-    isPinned,
+function firstOrder<Row>(columns: Column<Row>[]) {
+  const index = Math.max(
+    columns.findIndex((column) => column.sortsAtFirst),
+    0,
   );
+  return { index, descending: Boolean(columns[index]?.largestFirst) };
+}
+
+function TableRow<Row>({ row, table }: { row: Row; table: TableProps<Row> }) {
+  const [expandedRow, expand] = useState<Row>();
+  const expansion = table.expansion?.(row);
+  const expanded = expandedRow === row;
+  return (
+    <>
+      <tr class={table.rowClass?.(row)}>
+        {table.expansion && (
+          <td class="toggle">
+            {expansion && (
+              <button
+                type="button"
+                aria-label="Details"
+                aria-expanded={expanded}
+                onClick={() => expand(expanded ? undefined : row)}
+              />
+            )}
+          </td>
+        )}
+        {table.columns.map((column) => (
+          <td class={column.class}>{column.cell(row)}</td>
+        ))}
+      </tr>
+      {expanded && (
+        <tr class="expansion">
+          <td />
+          <td colSpan={table.columns.length}>{expansion}</td>
+        </tr>
+      )}
+    </>
+  );
+}
+
+export function SortableTable<Row>(table: TableProps<Row>) {
+  const { label, columns, rows, isPinned } = table;
+  const [chosen, setOrder] = useState(() => firstOrder(columns));
+  const order = columns[chosen.index] ? chosen : firstOrder(columns);
+  const ordered = useMemo(
+    () => sorted(rows, columns[order.index], order.descending),
+    [rows, columns, order.index, order.descending],
+  );
+  const [pages, firstRows] = [usePages(ordered), useFirstRows(ordered, { isPinned })];
+  const { shown, control } = table.paged ? pages : firstRows;
   const heading = (column: Column<Row>, index: number) => {
     const current = index === order.index;
     const descending = current ? !order.descending : Boolean(column.largestFirst);
@@ -59,15 +121,14 @@ export function SortableTable<Row>({ label, columns, rows, rowClass, isPinned }:
       <div class="panel scrolls" role="group" aria-label={label} tabIndex={0}>
         <table>
           <thead>
-            <tr>{columns.map(heading)}</tr>
+            <tr>
+              {table.expansion && <th class="toggle" aria-label="Details" />}
+              {columns.map(heading)}
+            </tr>
           </thead>
           <tbody>
             {shown.map((row) => (
-              <tr class={rowClass?.(row)}>
-                {columns.map((column) => (
-                  <td class={column.class}>{column.cell(row)}</td>
-                ))}
-              </tr>
+              <TableRow row={row} table={table} />
             ))}
           </tbody>
         </table>

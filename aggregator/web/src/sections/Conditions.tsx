@@ -3,9 +3,15 @@ import { Facts } from "../components/Facts";
 import * as format from "../format";
 import type { Campaign, Machine } from "../report";
 
+const UNKNOWN = <span class="muted">Not known</span>;
 const code = (text: string) => text && <code>{text}</code>;
 const lines = (texts: string[]) => texts.length > 0 && texts.map((text) => <div>{text}</div>);
 const listed = (parts: (string | number | false)[]) => parts.filter(Boolean).join(", ");
+
+function softwareOf({ software }: Campaign): string {
+  const versions = Object.entries(software).map((entry) => entry.join(" "));
+  return listed(versions.sort());
+}
 
 export function CampaignFacts({ campaign }: { campaign: Campaign }) {
   const { metrics, run_count, seconds, noise } = campaign;
@@ -35,17 +41,28 @@ export function CampaignFacts({ campaign }: { campaign: Campaign }) {
           ]),
         ],
         ["Seed", campaign.seed],
-        [
-          "Software",
-          listed(
-            Object.entries(campaign.software)
-              .map((entry) => entry.join(" "))
-              .sort(),
-          ),
-        ],
+        ["Software", softwareOf(campaign)],
       ]}
     />
   );
+}
+
+/** What `qaas profile` has in place of a campaign. */
+export function CommandFacts({ campaign }: { campaign: Campaign }) {
+  return (
+    <Facts
+      facts={[
+        ["Command", code(campaign.run_command)],
+        ["Id", code(campaign.id)],
+        ["Software", softwareOf(campaign)],
+      ]}
+    />
+  );
+}
+
+function smtOf({ cores, hardware_threads }: Machine) {
+  if (!cores || !hardware_threads) return UNKNOWN;
+  return hardware_threads > cores ? "On" : "Off";
 }
 
 export function MachineFacts({ machine }: { machine: Machine }) {
@@ -55,6 +72,7 @@ export function MachineFacts({ machine }: { machine: Machine }) {
       facts={[
         ["Host", machine.host],
         ["Processor", listed([machine.cpu_model, machine.architecture])],
+        ["Micro-architecture", machine.micro_architecture || UNKNOWN],
         [
           "Topology",
           listed([
@@ -64,6 +82,7 @@ export function MachineFacts({ machine }: { machine: Machine }) {
             some(machine.hardware_threads, "hardware thread"),
           ]),
         ],
+        ["SMT", smtOf(machine)],
         ["CPUs offered", machine.offered_cpus],
         [
           "Caches",
@@ -73,9 +92,12 @@ export function MachineFacts({ machine }: { machine: Machine }) {
         ],
         ["Memory", Number(machine.memory_bytes) && format.formatBytes(machine.memory_bytes)],
         ["Instruction sets", machine.instruction_sets.join(" ")],
-        ["System", listed([machine.operating_system, machine.kernel])],
-        ["Frequency", listed([machine.frequency_driver, machine.frequency_governor])],
-        ["Huge pages", machine.huge_pages],
+        ["System", machine.operating_system],
+        ["Kernel", machine.kernel],
+        ["Frequency driver", machine.frequency_driver || UNKNOWN],
+        ["Frequency governor", machine.frequency_governor || UNKNOWN],
+        ["Huge pages", machine.huge_pages || UNKNOWN],
+        ["perf_event_paranoid", machine.perf_event_paranoid?.toString() ?? UNKNOWN],
       ]}
     />
   );

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { Select } from "../components/Select";
 import { counted, shellQuote } from "../format";
 import type { FlagGroup, Report, Variant } from "../report";
 
@@ -45,15 +46,13 @@ function FlagPanel(props: { label: string; variants: Variant[]; first: Variant }
   const [chosen, choose] = useState(props.first);
   return (
     <div class="panel flag-panel">
-      <select
-        aria-label={props.label}
-        value={props.variants.indexOf(chosen)}
-        onChange={(event) => choose(props.variants[event.currentTarget.selectedIndex] ?? chosen)}
-      >
-        {props.variants.map((variant, index) => (
-          <option value={index}>{variant.name}</option>
-        ))}
-      </select>
+      <Select
+        label={props.label}
+        options={props.variants}
+        chosen={chosen}
+        choose={choose}
+        textOf={(variant) => variant.name}
+      />
       {chosen.effective_flags.map((group) => (
         <Group group={group} />
       ))}

@@ -50,7 +50,7 @@ export function Rejected({ variants }: { variants: Variant[] }) {
       <p class="lead">
         These are not ranked, however fast they ran. Their logs are in <code>logs/</code>.
       </p>
-      <ul class="panel rejections">
+      <ul class="panel badged-list">
         {shown.map((variant) => (
           <Rejection variant={variant} open={open} />
         ))}

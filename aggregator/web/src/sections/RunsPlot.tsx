@@ -2,7 +2,7 @@ import { dot, ruleX } from "@observablehq/plot";
 import { Legend } from "../components/Legend";
 import { RowPlot } from "../components/RowPlot";
 import { useFirstRows } from "../components/useFirstRows";
-import { direction, formatRanked, formatShare, metricLabel } from "../format";
+import { direction, formatRanked, formatShare, formatTick, metricLabel } from "../format";
 import type { Entrant } from "../ranking";
 import type { Campaign, Run } from "../report";
 
@@ -30,13 +30,8 @@ function pointsOf(campaign: Campaign, { variant }: Entrant, row: number) {
   });
 }
 
-const tickFormat = new Intl.NumberFormat("en", {
-  notation: "compact",
-  maximumSignificantDigits: 6,
-});
-
 export function RunsPlot({ campaign, entrants }: { campaign: Campaign; entrants: Entrant[] }) {
-  const { shown, control } = useFirstRows(entrants, (entrant) => entrant.pinned);
+  const { shown, control } = useFirstRows(entrants, { isPinned: (entrant) => entrant.pinned });
   const points = shown.flatMap((entrant, row) => pointsOf(campaign, entrant, row));
   const values = points.map((point) => point.x).sort((a, b) => a - b);
   const [lowest, highest] = [values[0], values.at(-1)];
@@ -93,7 +88,7 @@ export function RunsPlot({ campaign, entrants }: { campaign: Campaign; entrants:
             label: `${quantity}${log ? ", log scale" : ""}, ${direction(metric)}`,
             values,
             log,
-            format: (tick) => tickFormat.format(inMilliseconds ? tick * 1000 : tick),
+            format: (tick) => formatTick(inMilliseconds ? tick * 1000 : tick),
           }}
           marks={marks}
         />

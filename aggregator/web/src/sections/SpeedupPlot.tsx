@@ -25,7 +25,7 @@ function tooltip({ variant, speedup, evidence }: Entrant): string {
 export function SpeedupPlot({ campaign, entrants }: { campaign: Campaign; entrants: Entrant[] }) {
   const { shown, control } = useFirstRows(
     entrants.filter((entrant) => entrant.speedup),
-    (entrant) => entrant.pinned,
+    { isPinned: (entrant) => entrant.pinned },
   );
   const points = shown.map((entrant, y) => ({ ...entrant.speedup, y, entrant }));
   const from = (evidence: Evidence) => points.filter((p) => p.entrant.evidence === evidence);

@@ -1,12 +1,11 @@
-import { useState } from "preact/hooks";
 import { Badge } from "../components/Badge";
 import { Flags } from "../components/Flags";
-import { SortableTable, type Column } from "../components/SortableTable";
+import { SearchableTable } from "../components/SearchableTable";
+import type { Column } from "../components/SortableTable";
 import * as format from "../format";
+import { figureOf } from "../profile";
 import { speedupText, type Entrant } from "../ranking";
 import type { Campaign, MetricInfo } from "../report";
-
-const FILTER_FROM_ROWS = 12;
 
 function NameCell({ variant, winner, sameCode }: Entrant) {
   return (
@@ -36,7 +35,7 @@ function EvidenceCell({ variant, evidence }: Entrant) {
 
 function metricColumn(metric: MetricInfo, index: number): Column<Entrant> {
   const value = ({ variant }: Entrant) =>
-    index === 0 ? variant.metric : new Map(Object.entries(variant.metrics)).get(metric.name);
+    index === 0 ? variant.metric : figureOf(variant.metrics, metric.name);
   return {
     heading: format.metricLabel(metric),
     class: "number",
@@ -98,43 +97,23 @@ function columnsOf(campaign: Campaign): Column<Entrant>[] {
   ];
 }
 
-function matches({ variant, sameCode }: Entrant, filter: string): boolean {
-  const text = [variant.name, variant.compiler, variant.flags, ...sameCode].join(" ").toLowerCase();
-  return filter
-    .toLowerCase()
-    .split(" ")
-    .every((word) => text.includes(word));
+function searchText({ variant, sameCode }: Entrant): string {
+  return [variant.name, variant.compiler, variant.flags, ...sameCode].join(" ");
 }
 
 export function VariantTable({ campaign, entrants }: { campaign: Campaign; entrants: Entrant[] }) {
-  const [filter, setFilter] = useState("");
-  const rows = entrants.filter((entrant) => matches(entrant, filter));
   const [metric] = campaign.metrics;
   return (
-    <>
-      <div class="toolbar">
-        <p class="lead">
-          Ranked by {metric?.name ?? "wall time"}; {format.direction(metric)}. A speed-up compares
-          runs of the same round, so it need not equal the ratio of two medians.
-        </p>
-        {entrants.length >= FILTER_FROM_ROWS && (
-          <input
-            type="search"
-            aria-label="Filter the variants"
-            placeholder="Filter by name or flag"
-            value={filter}
-            onInput={(event) => setFilter(event.currentTarget.value)}
-          />
-        )}
-      </div>
-      <SortableTable
-        label="Ranked variants"
-        columns={columnsOf(campaign)}
-        rows={rows}
-        rowClass={(e) => `${e.evidence ?? ""} ${e.winner ? "winner" : ""}`}
-        isPinned={(e) => e.pinned}
-      />
-      {rows.length === 0 && <p class="more muted">No variant matches the filter.</p>}
-    </>
+    <SearchableTable
+      label="Ranked variants"
+      search={{ noun: "variant", hint: "Filter by name or flag", textOf: searchText }}
+      columns={columnsOf(campaign)}
+      rows={entrants}
+      rowClass={(e) => `${e.evidence ?? ""} ${e.winner ? "winner" : ""}`}
+      isPinned={(e) => e.pinned}
+    >
+      Ranked by {metric?.name ?? "wall time"}; {format.direction(metric)}. A speed-up compares runs
+      of the same round, so it need not equal the ratio of two medians.
+    </SearchableTable>
   );
 }

@@ -1,5 +1,7 @@
 import { Badge, type Tone } from "../components/Badge";
+import { Figure } from "../components/Figure";
 import { Flags } from "../components/Flags";
+import { Notes } from "../components/Notes";
 import {
   ABSENT,
   compilerLabel,
@@ -16,16 +18,6 @@ const KINDS: Record<Verdict["kind"], [Tone, string]> = {
   TIE: ["info", "Tie"],
   INCONCLUSIVE: ["warn", "Inconclusive"],
 };
-
-function Figure(props: { label: string; value: string; detail: string; class?: string }) {
-  return (
-    <div class={props.class}>
-      <dt>{props.label}</dt>
-      <dd class="value">{props.value}</dd>
-      <dd class="muted">{props.detail}</dd>
-    </div>
-  );
-}
 
 function KeyFigures({ report, verdict }: { report: Report; verdict: Verdict }) {
   const { campaign, variants } = report;
@@ -96,13 +88,7 @@ export function VerdictCard({ report }: { report: Report }) {
         </p>
       )}
       <KeyFigures report={report} verdict={verdict} />
-      {verdict.notes.length > 0 && (
-        <ul class="notes">
-          {verdict.notes.map((note) => (
-            <li>{note}</li>
-          ))}
-        </ul>
-      )}
+      <Notes notes={verdict.notes} />
     </section>
   );
 }

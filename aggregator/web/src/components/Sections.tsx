@@ -1,0 +1,40 @@
+import type { ComponentChildren } from "preact";
+
+export interface Section {
+  id: string;
+  title: string;
+  /** Without one, the section is left out. */
+  body: ComponentChildren;
+}
+
+interface Props {
+  label: string;
+  sections: Section[];
+  heading?: "h2" | "h3";
+  /** Stands before the links. */
+  control?: ComponentChildren;
+  /** Stands before the first section. */
+  children?: ComponentChildren;
+}
+
+/** Sections under a bar of links, which stays in view as long as they do. */
+export function Sections({ label, sections, heading: Heading = "h2", control, children }: Props) {
+  const present = sections.filter((section) => section.body);
+  return (
+    <>
+      <nav aria-label={label}>
+        {control}
+        {present.map(({ id, title }) => (
+          <a href={`#${id}`}>{title}</a>
+        ))}
+      </nav>
+      {children}
+      {present.map(({ id, title, body }) => (
+        <section key={id} id={id} aria-label={title}>
+          <Heading>{title}</Heading>
+          {body}
+        </section>
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import type { ComponentChildren } from "preact";
+import { Badge } from "../../components/Badge";
+import { useFirstRows } from "../../components/useFirstRows";
+import type { Profile } from "../../profile";
+import { flawOf } from "../../profiled";
+
+export const MOST_VARIANT_COLUMNS = { most: 5, plural: "variants" };
+
+export interface FigureRow {
+  name: ComponentChildren;
+  definition: string;
+  figure: (profile: Profile) => string;
+}
+
+interface Props {
+  label: string;
+  profiles: Profile[];
+  groups: { title: string; rows: FigureRow[] }[];
+}
+
+export function ProfileName({ profile }: { profile: Profile }) {
+  const flaw = flawOf(profile);
+  return (
+    <>
+      {profile.variant} {flaw && <Badge tone="warn">{flaw}</Badge>}
+    </>
+  );
+}
+
+/** Named figures, with a column for each profile. */
+export function SideBySide({ label, profiles, groups }: Props) {
+  const { shown, control } = useFirstRows(profiles, MOST_VARIANT_COLUMNS);
+  return (
+    <>
+      <div class="panel scrolls" role="group" aria-label={label} tabIndex={0}>
+        <table class="by-variant">
+          {groups.map(({ title, rows }) => (
+            <tbody>
+              <tr class="group">
+                <th scope="rowgroup">{title}</th>
+                {shown.map((profile) => (
+                  <th scope="col" class="number variant">
+                    {profiles.length > 1 && <ProfileName profile={profile} />}
+                  </th>
+                ))}
+              </tr>
+              {rows.map(({ name, definition, figure }) => (
+                <tr>
+                  <th scope="row">
+                    <span class="term">{name}</span> <span class="detail">{definition}</span>
+                  </th>
+                  {shown.map((profile) => (
+                    <td class="number">{figure(profile)}</td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          ))}
+        </table>
+      </div>
+      {control}
+    </>
+  );
+}

@@ -1,0 +1,51 @@
+// Columns that several of the profiles' tables have.
+import { colourOf, type Category } from "../../categories";
+import { FunctionName } from "../../components/FunctionName";
+import { numberColumn, type Column } from "../../components/SortableTable";
+import { dotted, formatFinePercent, formatPlace } from "../../format";
+import type { SourcePlace } from "../../profile";
+import { CategoryName } from "./CategoryBar";
+
+export function functionColumn<Row extends SourcePlace & { module: string }>(
+  nameOf: (row: Row) => string,
+): Column<Row> {
+  return {
+    heading: "Function",
+    class: "name",
+    cell: (row) => (
+      <>
+        <FunctionName name={nameOf(row)} />
+        <div class="detail">{dotted([row.module, formatPlace(row)])}</div>
+      </>
+    ),
+    sortKey: nameOf,
+  };
+}
+
+export function shareColumn<Row extends { share: number }>(
+  colour: (row: Row) => string,
+): Column<Row> {
+  return {
+    ...numberColumn<Row>("Share", (row) => row.share, formatFinePercent),
+    cell: (row) => (
+      <>
+        {formatFinePercent(row.share)}
+        <div class="share-bar">
+          <span style={{ width: `${row.share * 100}%`, background: colour(row) }} />
+        </div>
+      </>
+    ),
+    sortsAtFirst: true,
+  };
+}
+
+export function categoryColumn<Row extends { category: string }>(
+  categories: Category[],
+): Column<Row> {
+  return {
+    heading: "Category",
+    cell: ({ category }) =>
+      category && <CategoryName name={category} colour={colourOf(categories, category)} />,
+    sortKey: (row) => row.category,
+  };
+}
