@@ -28,4 +28,5 @@ add_dependencies(run_tests qaas-launch)
 qaas_tests(end_to_end_tests end_to_end qaas_proto)
 add_dependencies(end_to_end_tests qaas qaas-controller qaas-agent qaas-task qaas-launch qaas-shim)
 
+add_subdirectory(unit/analyze)
 include(web.cmake)

@@ -1,0 +1,2 @@
+qaas_tests(analyze_tests . qaas_analyze)
+add_dependencies(analyze_tests qaas-analyze)
