@@ -1,0 +1,209 @@
+#include "agent/analyze/dwarf_definitions.h"
+
+#include <set>
+
+#include "agent/analyze/function_names.h"
+
+namespace qaas {
+namespace {
+
+namespace dw = llvm::dwarf;
+using llvm::DWARFDie;
+using llvm::DWARFUnit;
+
+// Damaged references can form a cycle.
+constexpr int kMostSteps = 32;
+
+// The entry, its abstract origins, and last its declaration.
+llvm::SmallVector<DWARFDie, 4> Origins(DWARFDie entry) {
+  llvm::SmallVector<DWARFDie, 4> origins;
+  while (entry && origins.size() < kMostSteps) {
+    origins.push_back(entry);
+    const auto next = entry.find({dw::DW_AT_abstract_origin, dw::DW_AT_specification});
+    entry = next ? entry.getAttributeValueAsReferencedDie(*next) : DWARFDie();
+  }
+  return origins;
+}
+
+// The entry that all instances of a function share.
+DWARFDie AbstractOf(DWARFDie entry) {
+  for (const DWARFDie& origin : Origins(entry)) {
+    entry = origin;
+    if (!origin.find(dw::DW_AT_abstract_origin)) break;
+  }
+  return entry;
+}
+
+std::string_view NameOf(DWARFDie entry) {
+  return dw::toString(entry.findRecursively(dw::DW_AT_name), "");
+}
+
+std::string_view SymbolOf(DWARFDie function) {
+  const char* linkage = function.getLinkageName();
+  return linkage != nullptr ? linkage : NameOf(function);
+}
+
+DWARFDie ScopeOf(DWARFDie entry) {
+  DWARFDie scope = Origins(entry).back().getParent();
+  while (scope && scope.getTag() == dw::DW_TAG_lexical_block) scope = scope.getParent();
+  return scope;
+}
+
+bool IsFortran(DWARFDie entry) {
+  const auto language = SourceUnitOf(entry).getUnitDIE().find(dw::DW_AT_language);
+  return dw::isFortran(dw::SourceLanguage(dw::toUnsigned(language, 0)));
+}
+
+bool IsMainProgram(DWARFDie function) {
+  return IsFortran(function) &&
+         (function.findRecursively(dw::DW_AT_main_subprogram) || SymbolOf(function) == "_QQmain");
+}
+
+std::string FortranName(DWARFDie function) {
+  std::string name(NameOf(function));
+  // Flang gives the symbol as the name too.
+  if (function.getLinkageName() != nullptr && name == SymbolOf(function) && name.ends_with('_')) {
+    name.pop_back();
+  }
+  return name;
+}
+
+// The symbol comes first, since Clang misplaces local classes. GCC gives none for local functions.
+Strings ScopesOf(DWARFDie function) {
+  if (IsMainProgram(function)) return {std::string(kMainProgram)};
+  Strings scopes;
+  DWARFDie entry = function;
+  for (int step = 0; entry && step < kMostSteps; ++step, entry = ScopeOf(entry)) {
+    const std::string_view name = NameOf(entry);
+    Strings outer;
+    if (entry.isSubroutineDIE()) {
+      if (IsMainProgram(entry)) break;
+      const std::string_view symbol = SymbolOf(entry);
+      if (IsScoped(symbol) || IsOutline(entry)) {
+        outer = ScopesOfSymbol(symbol);
+        scopes.insert(scopes.begin(), outer.begin(), outer.end());
+        break;
+      }
+      scopes.insert(scopes.begin(), IsFortran(entry) ? FortranName(entry) : ScopeOfDwarfName(name));
+    } else if (entry.getTag() == dw::DW_TAG_namespace && name.empty()) {
+      scopes.insert(scopes.begin(), "(anonymous namespace)");
+    } else if (!dw::isUnitType(entry.getTag())) {
+      scopes.insert(scopes.begin(), ScopeOfDwarfName(name));
+    }
+  }
+  return scopes;
+}
+
+DWARFUnit& SkeletonOf(DWARFDie entry) {
+  DWARFUnit* unit = entry.getDwarfUnit();
+  return unit->getLinkedUnit() != nullptr ? *unit->getLinkedUnit() : *unit;
+}
+
+}  // namespace
+
+bool IsOutline(DWARFDie function) {
+  const std::string_view name = NameOf(function).empty() ? SymbolOf(function) : NameOf(function);
+  return ParentSymbol(name) != name && name.find('<') == std::string_view::npos;
+}
+
+DWARFUnit& SourceUnitOf(DWARFDie function) { return *AbstractOf(function).getDwarfUnit(); }
+
+const CompileUnit& DwarfDefinitions::UnitOf(DWARFUnit& unit) {
+  const auto [known, fresh] = units_.try_emplace(&unit);
+  if (fresh) {
+    const UnitPaths& paths = index_.Paths(unit);
+    known->second = {.file = SourcePath(paths, paths.name),
+                     .producer = dw::toString(unit.getUnitDIE().find(dw::DW_AT_producer), "")};
+  }
+  return known->second;
+}
+
+const Definition& DwarfDefinitions::Of(DWARFDie function) {
+  function = AbstractOf(function);
+  const auto [known, fresh] = definitions_.try_emplace(function.getDebugInfoEntry());
+  Definition& definition = known->second;
+  if (!fresh) return definition;
+  if (const DWARFDie parent = IsOutline(function) ? ParentOf(function) : DWARFDie()) {
+    definition = Of(parent);
+  } else if (!SymbolOf(function).empty()) {
+    definition = {.name = SourceName(ScopesOf(function)),
+                  .position = PositionOf(function),
+                  .fortran_name = IsFortran(function) ? FortranName(function) : ""};
+  }
+  definition.symbol = SymbolOf(function);
+  definition.unit = &UnitOf(*function.getDwarfUnit());
+  return definition;
+}
+
+SourceLine DwarfDefinitions::PositionOf(DWARFDie function) {
+  llvm::SmallVector<DWARFDie, 4> entries = Origins(function);
+  // GCC gives a lambda's position to its class alone.
+  if (const DWARFDie scope = ScopeOf(function); scope && dw::isType(scope.getTag())) {
+    entries.push_back(scope);
+  }
+  // A definition leaves out what is as in its declaration, and file numbers are each unit's own.
+  SourceLine position;
+  for (const DWARFDie& entry : entries) {
+    if (position.line == 0) position.line = dw::toUnsigned(entry.find(dw::DW_AT_decl_line), 0);
+    if (const auto file = dw::toUnsigned(entry.find(dw::DW_AT_decl_file));
+        file && position.file.empty()) {
+      position.file = index_.File(*entry.getDwarfUnit(), *file);
+    }
+  }
+  return position;
+}
+
+DWARFDie DwarfDefinitions::ParentOf(DWARFDie outline) {
+  if (const DWARFDie scope = ScopeOf(outline); scope.isSubprogramDIE()) return scope;
+  const DWARFDie named = ParentByName(outline);
+  return named ? named : ParentByPosition(outline);
+}
+
+DWARFDie DwarfDefinitions::ParentByName(DWARFDie outline) {
+  const std::string_view symbol = ParentSymbol(SymbolOf(outline));
+  if (symbol.empty()) return {};
+  for (const DWARFDie& function : index_.Functions(SkeletonOf(outline))) {
+    if (!function.find(dw::DW_AT_declaration) && SymbolOf(function) == symbol) return function;
+  }
+  return {};
+}
+
+// The call that starts a region is in the parent, on the line of the directive. That holds when
+// the parent is inlined, and when a lambda lies between its head and the region.
+DWARFDie DwarfDefinitions::ParentByPosition(DWARFDie outline) {
+  const SourceLine own = PositionOf(outline);
+  if (own.line == 0) return {};
+  // A region's body has its own line, and the wrapper around it has the directive's.
+  std::set<std::uint32_t, std::greater<>> lines = {own.line};
+  for (const DWARFDie& function : index_.Functions(SkeletonOf(outline))) {
+    if (!IsOutline(function)) continue;
+    const SourceLine position = PositionOf(function);
+    if (position.file == own.file && position.line < own.line) lines.insert(position.line);
+  }
+  for (const std::uint32_t line : lines) {
+    if (const DWARFDie found = FunctionWithCodeAt(SkeletonOf(outline), {own.file, line})) {
+      return found;
+    }
+  }
+  // LTO may have moved every call to other units.
+  for (const std::uint32_t line : lines) {
+    for (DWARFUnit* unit : index_.units()) {
+      if (const DWARFDie found = FunctionWithCodeAt(*unit, {own.file, line})) return found;
+    }
+  }
+  return {};
+}
+
+// The outermost, since a lambda may be on the same line. Never an outline.
+DWARFDie DwarfDefinitions::FunctionWithCodeAt(DWARFUnit& unit, const SourceLine& line) {
+  DWARFDie best;
+  for (const ElfAddress address : index_.AddressesOf(unit, line)) {
+    const std::vector<DWARFDie> frames = index_.FramesAt(unit, address).entries;
+    if (frames.empty() || IsOutline(frames.back())) continue;
+    const SourceLine position = PositionOf(frames.back());
+    if (position.file == line.file && position.line < line.line) best = frames.back();
+  }
+  return best;
+}
+
+}  // namespace qaas
