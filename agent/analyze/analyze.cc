@@ -30,7 +30,9 @@ bool SymbolIsBetter(std::string_view symbol, const Definition& definition) {
   if (definition.name.empty()) return true;
   if (symbol.empty() || !definition.fortran_name.empty()) return false;
   // With -g1 or -gline-tables-only, DWARF has no scopes.
-  if (IsScoped(symbol)) return definition.name == ScopesOfSymbol(symbol).back();
+  if (const Strings scopes = EncodedScopes(symbol); !scopes.empty()) {
+    return definition.name == scopes.back();
+  }
   // A C library defines `__libc_malloc`, of which `malloc` is an alias.
   return definition.name.starts_with('_') && std::isalpha(static_cast<unsigned char>(symbol[0]));
 }

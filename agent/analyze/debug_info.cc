@@ -21,19 +21,26 @@ SourceView DebugInfo::At(ElfAddress address) {
   llvm::DWARFUnit* unit = index.UnitAt(address);
   if (unit == nullptr) return {};
   const auto [entries, start] = index.FramesAt(*unit, address);
+  SourceView view{.position = index.LineAt(*unit, address)};
   if (entries.empty()) {
-    return {.unit = &definitions.UnitOf(*unit), .position = index.LineAt(*unit, *unit, address)};
+    view.unit = &definitions.UnitOf(*unit);
+    return view;
   }
 
-  SourceView view{.start = start,
-                  .position = index.LineAt(*unit, SourceUnitOf(entries.back()), address)};
   for (std::size_t i = entries.size() - 1; i > 0; --i) {
     // It is inlined into its parent, or into another outline of that.
     const Definition& inlined = definitions.Of(entries[i]);
     if (!inlined.name.empty() && !IsOutline(entries[i])) view.frames.push_back(&inlined);
   }
   view.frames.push_back(&definitions.Of(entries.front()));
+  view.start = start;
   view.unit = view.frames.back()->unit;
+  // GCC's LTO spells files from the folder of the link, and without the compile's path map.
+  if (const std::string& written_in = view.frames.front()->position.file;
+      index.Paths(*unit).name == "<artificial>" &&
+      fs::path(written_in).filename() == fs::path(view.position.file).filename()) {
+    view.position.file = written_in;
+  }
   return view;
 }
 

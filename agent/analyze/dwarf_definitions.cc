@@ -25,7 +25,8 @@ llvm::SmallVector<DWARFDie, 4> Origins(DWARFDie entry) {
   return origins;
 }
 
-// The entry that all instances of a function share.
+// The entry that all instances of a function share. Under GCC's LTO it is in the source file's
+// unit.
 DWARFDie AbstractOf(DWARFDie entry) {
   for (const DWARFDie& origin : Origins(entry)) {
     entry = origin;
@@ -50,7 +51,7 @@ DWARFDie ScopeOf(DWARFDie entry) {
 }
 
 bool IsFortran(DWARFDie entry) {
-  const auto language = SourceUnitOf(entry).getUnitDIE().find(dw::DW_AT_language);
+  const auto language = AbstractOf(entry).getDwarfUnit()->getUnitDIE().find(dw::DW_AT_language);
   return dw::isFortran(dw::SourceLanguage(dw::toUnsigned(language, 0)));
 }
 
@@ -75,12 +76,11 @@ Strings ScopesOf(DWARFDie function) {
   DWARFDie entry = function;
   for (int step = 0; entry && step < kMostSteps; ++step, entry = ScopeOf(entry)) {
     const std::string_view name = NameOf(entry);
-    Strings outer;
     if (entry.isSubroutineDIE()) {
       if (IsMainProgram(entry)) break;
       const std::string_view symbol = SymbolOf(entry);
-      if (IsScoped(symbol) || IsOutline(entry)) {
-        outer = ScopesOfSymbol(symbol);
+      const Strings outer = IsOutline(entry) ? ScopesOfSymbol(symbol) : EncodedScopes(symbol);
+      if (!outer.empty()) {
         scopes.insert(scopes.begin(), outer.begin(), outer.end());
         break;
       }
@@ -105,8 +105,6 @@ bool IsOutline(DWARFDie function) {
   const std::string_view name = NameOf(function).empty() ? SymbolOf(function) : NameOf(function);
   return ParentSymbol(name) != name && name.find('<') == std::string_view::npos;
 }
-
-DWARFUnit& SourceUnitOf(DWARFDie function) { return *AbstractOf(function).getDwarfUnit(); }
 
 const CompileUnit& DwarfDefinitions::UnitOf(DWARFUnit& unit) {
   const auto [known, fresh] = units_.try_emplace(&unit);
@@ -194,16 +192,15 @@ DWARFDie DwarfDefinitions::ParentByPosition(DWARFDie outline) {
   return {};
 }
 
-// The outermost, since a lambda may be on the same line. Never an outline.
+// Never an outline, nor a lambda that is written on that line.
 DWARFDie DwarfDefinitions::FunctionWithCodeAt(DWARFUnit& unit, const SourceLine& line) {
-  DWARFDie best;
   for (const ElfAddress address : index_.AddressesOf(unit, line)) {
     const std::vector<DWARFDie> frames = index_.FramesAt(unit, address).entries;
     if (frames.empty() || IsOutline(frames.back())) continue;
     const SourceLine position = PositionOf(frames.back());
-    if (position.file == line.file && position.line < line.line) best = frames.back();
+    if (position.file == line.file && position.line < line.line) return frames.back();
   }
-  return best;
+  return {};
 }
 
 }  // namespace qaas

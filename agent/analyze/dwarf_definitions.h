@@ -30,7 +30,4 @@ class DwarfDefinitions {
   std::unordered_map<llvm::DWARFUnit*, CompileUnit> units_;
 };
 
-// The unit of the function's source, which under GCC's LTO is not the one that has its code.
-llvm::DWARFUnit& SourceUnitOf(llvm::DWARFDie function);
-
 }  // namespace qaas

@@ -138,22 +138,16 @@ DwarfIndex::Lines& DwarfIndex::LinesOf(DWARFUnit& unit) {
 
 const UnitPaths& DwarfIndex::Paths(DWARFUnit& unit) { return LinesOf(unit).paths; }
 
-const std::string& DwarfIndex::File(Lines& lines, const Lines& source, std::uint64_t number) {
-  const auto [known, fresh] = lines.files.try_emplace({&source, number});
+const std::string& DwarfIndex::File(DWARFUnit& unit, std::uint64_t number) {
+  Lines& lines = LinesOf(unit);
+  const auto [known, fresh] = lines.files.try_emplace(number);
   if (fresh && lines.table != nullptr) {
-    UnitPaths paths = lines.paths;
-    paths.name = source.paths.name;
-    known->second = SourcePath(paths, FileName(lines.table->Prologue, number));
+    known->second = SourcePath(lines.paths, FileName(lines.table->Prologue, number));
   }
   return known->second;
 }
 
-const std::string& DwarfIndex::File(DWARFUnit& unit, std::uint64_t number) {
-  Lines& lines = LinesOf(unit);
-  return File(lines, lines, number);
-}
-
-SourceLine DwarfIndex::LineAt(DWARFUnit& unit, DWARFUnit& source, ElfAddress address) {
+SourceLine DwarfIndex::LineAt(DWARFUnit& unit, ElfAddress address) {
   Lines& lines = LinesOf(unit);
   const auto* sequence = lines.sequences.Find(address);
   if (sequence == nullptr) return {};
@@ -162,7 +156,7 @@ SourceLine DwarfIndex::LineAt(DWARFUnit& unit, DWARFUnit& source, ElfAddress add
   const auto after = std::ranges::upper_bound(
       rows, address, {}, [](const auto& row) { return ElfAddress{row.Address.Address}; });
   if (after == rows.begin() || after[-1].Line == 0) return {};
-  return {File(lines, LinesOf(source), after[-1].File), after[-1].Line};
+  return {File(unit, after[-1].File), after[-1].Line};
 }
 
 std::vector<ElfAddress> DwarfIndex::AddressesOf(DWARFUnit& unit, const SourceLine& line) {

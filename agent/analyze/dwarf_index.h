@@ -30,8 +30,7 @@ class DwarfIndex {
   const std::vector<llvm::DWARFDie>& Functions(llvm::DWARFUnit& unit);
   Frames FramesAt(llvm::DWARFUnit& unit, ElfAddress address);
 
-  // `source` is the unit that the code was written in, which differs under GCC's LTO.
-  SourceLine LineAt(llvm::DWARFUnit& unit, llvm::DWARFUnit& source, ElfAddress address);
+  SourceLine LineAt(llvm::DWARFUnit& unit, ElfAddress address);
   std::vector<ElfAddress> AddressesOf(llvm::DWARFUnit& unit, const SourceLine& line);
   // Of a DW_AT_decl_file.
   const std::string& File(llvm::DWARFUnit& unit, std::uint64_t number);
@@ -45,8 +44,7 @@ class DwarfIndex {
     const LineTable* table = nullptr;
     AddressMap<const llvm::DWARFDebugLine::Sequence*> sequences;
     UnitPaths paths;
-    // By the unit whose name decides how they are read, and number.
-    std::map<std::pair<const Lines*, std::uint64_t>, std::string> files;
+    std::unordered_map<std::uint64_t, std::string> files;
   };
 
   template <typename Value>
@@ -54,7 +52,6 @@ class DwarfIndex {
                  std::vector<typename AddressMap<Value>::Item>& items) const;
   const Entries& Inlined(llvm::DWARFDie function);
   Lines& LinesOf(llvm::DWARFUnit& unit);
-  const std::string& File(Lines& lines, const Lines& source, std::uint64_t number);
 
   const ElfImage& image_;
   DwarfSections sections_;

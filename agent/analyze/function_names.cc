@@ -58,12 +58,14 @@ Strings FortranScopes(std::string_view symbol) {
 // "operator<" of "operator< <int>". Empty for a name that is no such operator.
 std::string_view SymbolicOperator(std::string_view name) {
   constexpr std::string_view kWord = "operator";
-  constexpr std::string_view kSigns = "+-*/%^&|~!=<>,()[]";
-  if (!name.starts_with(kWord)) return {};
-  const std::size_t end = std::min(name.find_first_not_of(kSigns, kWord.size()), name.size());
-  if (end == kWord.size()) return {};
-  if (end == name.size() && !name.ends_with("<>")) return name;
-  return name.substr(0, name[end - (end == name.size())] == ' ' ? end : name.rfind('<', end));
+  constexpr std::string_view kSigns = "+-*/%^&|~!=<>,([";
+  if (!name.starts_with(kWord) || name.find_first_of(kSigns) != kWord.size()) return {};
+  const std::size_t after = name.find_first_not_of('<', kWord.size());
+  // Clang puts no space between `operator<` and its template arguments.
+  if (after > kWord.size() && after != kNone && name[after] != ' ' && name[after] != '=') {
+    return name.substr(0, after - 1);
+  }
+  return Trim(name.substr(0, name.find('<', after)));
 }
 
 // Compilers spell the type of a conversion differently: `long int`, `long`, or a typedef's name.
@@ -95,14 +97,13 @@ std::string FullName(std::string_view symbol, std::string_view fortran_name) {
   return scopes.empty() ? std::string(symbol) : Join(scopes, "::") + suffix;
 }
 
-bool IsScoped(std::string_view symbol) {
-  return symbol.starts_with("_Z") || !FortranScopes(ParentSymbol(symbol)).empty();
+Strings EncodedScopes(std::string_view symbol) {
+  return symbol.starts_with("_Z") ? ItaniumScopes(symbol) : FortranScopes(ParentSymbol(symbol));
 }
 
 Strings ScopesOfSymbol(std::string_view symbol) {
-  if (Strings scopes = ItaniumScopes(symbol); !scopes.empty()) return scopes;
+  if (Strings scopes = EncodedScopes(symbol); !scopes.empty()) return scopes;
   const std::string_view parent = ParentSymbol(symbol);
-  if (Strings scopes = FortranScopes(parent); !scopes.empty()) return scopes;
   // Clang's outlines are numbered as they come, so the number means nothing in another build.
   if (parent.empty()) return {"(OpenMP region)"};
   return {std::string(parent)};

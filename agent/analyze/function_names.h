@@ -15,9 +15,10 @@ inline constexpr std::string_view kMainProgram = "(main program)";
 // `fortran_name` is the procedure's where DWARF says that it is one. `f_` and `MAIN__` need it.
 std::string FullName(std::string_view symbol, std::string_view fortran_name = {});
 
-// Whether it encodes its scopes, as C++ and Fortran modules do.
-bool IsScoped(std::string_view symbol);
 // Outermost first, and last the function's own name. Those of the parent for a clone or outline.
+// Empty unless the symbol is mangled, as in C++ and Fortran modules.
+Strings EncodedScopes(std::string_view symbol);
+// Never empty.
 Strings ScopesOfSymbol(std::string_view symbol);
 // A DW_AT_name as a scope: without template arguments, and empty for an unnamed class.
 std::string ScopeOfDwarfName(std::string_view name);

@@ -1,6 +1,7 @@
 // The tree is walked, since in the text `<` and `(` are too ambiguous to cut arguments out.
 #include "agent/analyze/itanium_names.h"
 
+#include <cxxabi.h>
 #include <llvm/Demangle/ItaniumDemangle.h>
 
 #include <memory>
@@ -23,6 +24,25 @@ class NodeArena {
 
  private:
   std::pmr::monotonic_buffer_resource memory_;
+};
+
+// Accepts two kinds of everyday symbols that LLVM 19 refuses.
+class SymbolParser : public tree::AbstractManglingParser<SymbolParser, NodeArena> {
+ public:
+  explicit SymbolParser(std::string_view symbol)
+      : AbstractManglingParser(symbol.begin(), symbol.end()) {}
+
+  // A generic lambda's parameters, whose template arguments LLVM has forgotten by then.
+  Node* parseTemplateParam() {
+    const char* start = First;
+    Node* known = AbstractManglingParser::parseTemplateParam();
+    return known != nullptr || First == start ? known : make<tree::NameType>("auto");
+  }
+
+  // GCC's `std::trait<T>::value`, as in std::swap.
+  Node* parseUnresolvedType() {
+    return look() == 'S' ? parseType() : AbstractManglingParser::parseUnresolvedType();
+  }
 };
 
 using MallocText = std::unique_ptr<char, void (*)(void*)>;
@@ -86,9 +106,13 @@ bool IsMangled(std::string_view symbol) {
 
 std::string DemangleItanium(std::string_view symbol) {
   if (!IsMangled(symbol)) return {};
-  tree::ManglingParser<NodeArena> parser(symbol.begin(), symbol.end());
+  SymbolParser parser(symbol);
   const Node* root = parser.parse();
-  if (root == nullptr) return {};
+  if (root == nullptr) {
+    const MallocText text(
+        abi::__cxa_demangle(std::string(symbol).c_str(), nullptr, nullptr, nullptr), std::free);
+    return text ? text.get() : "";
+  }
   std::string name;
   const auto clone = [&](const Node* function, std::string_view suffix) {
     name = Print(function) + " [clone " + std::string(suffix) + "]";
@@ -99,8 +123,8 @@ std::string DemangleItanium(std::string_view symbol) {
 Strings ItaniumScopes(std::string_view symbol) {
   Strings scopes;
   if (!IsMangled(symbol)) return scopes;
-  tree::ManglingParser<NodeArena> parser(symbol.begin(), symbol.end());
-  if (const Node* root = parser.parse()) AddScopes(root, scopes);
+  SymbolParser parser(symbol);
+  if (const Node* root = parser.parse(/*ParseParams=*/false)) AddScopes(root, scopes);
   return scopes;
 }
 

@@ -8,7 +8,8 @@ namespace {
 bool StartsAtMappedRoot(const UnitPaths& unit, std::string_view file) {
   if (!unit.folder.starts_with("./")) return false;
   if (file.starts_with(unit.folder + "/")) return true;
-  if (!unit.name.starts_with("./")) return false;
+  const bool out_of_tree = unit.name.starts_with("./") || unit.name.starts_with("../");
+  if (!out_of_tree) return false;
   return file.starts_with("./") || (unit.drops_dots && !file.starts_with("../"));
 }
 

@@ -16,9 +16,9 @@ struct UnitPaths {
 
 // The normal form of a file name that the unit holds, already joined with its directory entry.
 //
-// -ffile-prefix-map=ROOT=. turns ROOT/src/a.c, compiled in ROOT/build, into "./src/a.c" in
-// "./build", where joining the two would be wrong. DWARF cannot tell that from a name that the
-// build itself began with "./", so the unit's own name decides which of the two the build uses.
+// -ffile-prefix-map=ROOT=. turns ROOT/include/a.h, seen from ROOT/build, into "./include/a.h" in
+// "./build", where joining the two would be wrong. DWARF cannot tell that from what -I./include
+// gives. The first is assumed where the unit is compiled outside its source's folder.
 std::string SourcePath(const UnitPaths& unit, std::string_view file);
 
 }  // namespace qaas

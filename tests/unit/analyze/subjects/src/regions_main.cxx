@@ -1,0 +1,3 @@
+int Regions(int count);
+
+int main(int count, char**) { return Regions(count); }
