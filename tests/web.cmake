@@ -1,4 +1,6 @@
 # The report page in Chromium, as the real exporter writes it.
 qaas_program(render_report unit/export/render_report ${PROJECT_BINARY_DIR}/tests qaas_export)
 add_test(NAME ReportPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/page.test.js)
-set_tests_properties(ReportPage PROPERTIES ENVIRONMENT QAAS_RENDER_REPORT=$<TARGET_FILE:render_report>)
+add_test(NAME ProfilePage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/profiles.test.js)
+set_tests_properties(ReportPage ProfilePage
+  PROPERTIES ENVIRONMENT QAAS_RENDER_REPORT=$<TARGET_FILE:render_report>)

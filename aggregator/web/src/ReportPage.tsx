@@ -101,7 +101,11 @@ export function ReportPage({ report }: { report: Report }) {
         </div>
         <ThemeToggle />
       </header>
-      {profile ? <ProfileBody report={report} profile={profile} /> : <CampaignBody report={report} />}
+      {profile ? (
+        <ProfileBody report={report} profile={profile} />
+      ) : (
+        <CampaignBody report={report} />
+      )}
     </>
   );
 }

@@ -28,7 +28,7 @@ export const METRIC_GROUPS: { title: string; metrics: Metric[] }[] = [
   {
     title: "Time",
     metrics: [
-      seconds("total_seconds", "Wall time", "Of the profiled run, which is not a timed one"),
+      seconds("total_seconds", "Wall time", "From the profile's start to its end"),
       seconds("cpu_seconds", "CPU time", "Of all threads together"),
       seconds("idle_seconds", "Idle time", "Wall time in which no thread ran"),
       seconds("max_active_seconds", "Busiest thread", "The most CPU time of any thread"),

@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
+import { after, before, it } from "node:test";
 import { pathToFileURL } from "node:url";
 import { chromium } from "playwright-core";
 
@@ -24,7 +25,7 @@ export function launchBrowser() {
 }
 
 /** Calls `use` with the page and the results folder. Any error, dialog or request is a failure. */
-export async function withReport(browser, report, options, use) {
+async function withReport(browser, report, options, use) {
   const exporter = process.env.QAAS_RENDER_REPORT;
   assert.ok(exporter, "set QAAS_RENDER_REPORT to the build's tests/render_report, or use ctest");
   const folder = mkdtempSync(join(tmpdir(), "qaas-page-"));
@@ -49,3 +50,19 @@ export async function withReport(browser, report, options, use) {
     rmSync(folder, { recursive: true });
   }
 }
+
+/** Gives the enclosing suite a browser, and a function that declares a test of one report. */
+export function pageTests() {
+  let browser;
+  before(async () => {
+    browser = await launchBrowser();
+  });
+  after(() => browser?.close());
+  return (behaviour, report, check, options = {}) =>
+    it(behaviour, () => withReport(browser, report, options, check));
+}
+
+export const textOf = (page, selector) => page.locator(selector).innerText();
+export const countOf = (page, selector) => page.locator(selector).count();
+export const overflow = (page) =>
+  page.evaluate(() => document.documentElement.scrollWidth - innerWidth);

@@ -2,28 +2,19 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { after, before, describe, it } from "node:test";
-import { launchBrowser, withReport } from "./browser.js";
+import { describe } from "node:test";
+import { countOf, overflow, pageTests, textOf } from "./browser.js";
 import * as fixtures from "./fixtures.js";
 
-const textOf = (page, selector) => page.locator(selector).innerText();
-const countOf = (page, selector) => page.locator(selector).count();
 const names = (page) => page.locator("#ranking td.name strong").allInnerTexts();
 const press = (page, name) => page.getByRole("button", { name }).click();
-const overflow = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
 const isDark = (page) =>
   page
     .evaluate(() => getComputedStyle(document.querySelector(".panel")).backgroundColor)
     .then((colour) => Number(colour.match(/\d+/)[0]) < 128);
 
 describe("report.html", () => {
-  let browser;
-  before(async () => {
-    browser = await launchBrowser();
-  });
-  after(() => browser?.close());
-  const shows = (behaviour, report, check, options = {}) =>
-    it(behaviour, () => withReport(browser, report, options, check));
+  const shows = pageTests();
 
   shows("puts the verdict first, then the evidence", fixtures.faster(), async (page) => {
     assert.deepEqual(
@@ -190,7 +181,7 @@ describe("report.html", () => {
   );
 
   shows("gives the verdict without JavaScript", fixtures.faster(), async (page) => {
-    const plain = await browser.newPage({ javaScriptEnabled: false });
+    const plain = await page.context().browser().newPage({ javaScriptEnabled: false });
     await plain.goto(page.url());
     assert.match(await textOf(plain, "body"), /gcc-O3-native-lto wins/);
     await plain.close();

@@ -1,11 +1,5 @@
 export type Swatch =
-  | "confirmed"
-  | "race"
-  | "baseline"
-  | "warm-up"
-  | "median"
-  | "band"
-  | { colour: string };
+  "confirmed" | "race" | "baseline" | "warm-up" | "median" | "band" | { colour: string };
 
 export function ColourSwatch({ colour }: { colour: string }) {
   return <span class="swatch colour" style={{ background: colour }} />;

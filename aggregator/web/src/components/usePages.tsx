@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { formatCount } from "../format";
 
-const PAGE_ROWS = 20;
+export const PAGE_ROWS = 15;
 
 /** One page of a list that may be too long to show, and its controls. A new list starts afresh. */
 export function usePages<Row>(rows: Row[]) {

@@ -54,7 +54,7 @@ export function Categories({ profiles, categories }: Props) {
     <>
       <p class="lead">The kinds of code that the CPU time of all threads went to.</p>
       <Bars profiles={profiles} categories={present} />
-      <SideBySide label="Categories" profiles={profiles} groups={[{ title: "Category", rows }]} />
+      <SideBySide label="Categories" heading="Category" profiles={profiles} groups={[{ rows }]} />
       {unseen.length > 0 && (
         <p class="more muted">No time in: {unseen.map(({ key }) => key).join(", ")}.</p>
       )}

@@ -4,13 +4,12 @@ import { formatPercent, shorten } from "../../format";
 import type { Figures } from "../../profile";
 
 const MOST_LETTERS = 24;
-/** A smaller part has no room for its figure, even on a phone. */
-const LEAST_LABELLED_SHARE = 0.04;
 
 export function CategoryName({ name, colour }: { name: string; colour: string }) {
   return (
     <span class="category" title={name}>
-      <ColourSwatch colour={colour} /> {shorten(name, MOST_LETTERS)}
+      <ColourSwatch colour={colour} />
+      &nbsp;{shorten(name, MOST_LETTERS)}
     </span>
   );
 }
@@ -31,7 +30,7 @@ export function CategoryBar({ categories, shares, length = 1, labelled }: Props)
         const text = `${key} ${formatPercent(share)}`;
         return (
           <span title={text} style={{ width: `${share * 100}%`, background: colour }}>
-            {labelled && share >= LEAST_LABELLED_SHARE && (
+            {labelled && (
               <span>
                 <b>{formatPercent(share)}</b> <span>{key}</span>
               </span>

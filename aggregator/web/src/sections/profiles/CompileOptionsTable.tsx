@@ -54,9 +54,8 @@ export function CompileOptionsTable({ options }: { options: CompileOptions[] }) 
       expansion={({ flags }) => flags.length > MOST_FLAGS && <Flags line={flags.join(" ")} />}
       paged
     >
-      How the sampled source files were compiled. Advised are debug information (<Flags line="-g" />
-      ), <Flags line="-O2" /> or more, a target CPU (<Flags line="-march" />) and, for GCC,{" "}
-      <Flags line="-funroll-loops" />.
+      How the sampled source files were compiled. Each should have debug information, at least{" "}
+      <Flags line="-O2" />, a target CPU and, under GCC, loop unrolling.
     </SearchableTable>
   );
 }

@@ -29,7 +29,7 @@ function barsOf({ largest, rest, total }: Gains) {
 
 function VariantGains({ gains, against, span }: { gains: Gains; against: string; span: number[] }) {
   const bars = barsOf(gains);
-  const shapes = bars.map((bar, y) => ({ ...bar, y1: y - 0.28, y2: y + 0.28 }));
+  const shapes = bars.map((bar, y) => ({ ...bar, y1: y - 0.23, y2: y + 0.23 }));
   const side = (sign: number, fill: string, className: string) =>
     rect(
       shapes.filter(({ seconds }) => Math.sign(seconds) === sign),
@@ -43,8 +43,8 @@ function VariantGains({ gains, against, span }: { gains: Gains; against: string;
         </p>
         <Legend
           entries={[
-            [{ colour: GAIN }, "Gains time"],
-            [{ colour: LOSS }, "Loses time"],
+            [{ colour: GAIN }, "Faster"],
+            [{ colour: LOSS }, "Slower"],
           ]}
         />
       </div>
@@ -52,8 +52,17 @@ function VariantGains({ gains, against, span }: { gains: Gains; against: string;
         description={`Where ${gains.variant} gains and loses time`}
         rows={bars}
         fit={abridge}
-        axis={{ label: "Difference in wall time (s)", values: span, log: false, format: formatTick }}
-        marks={[side(-1, GAIN, "gain"), side(1, LOSS, "loss"), ruleX([0], { stroke: "var(--muted)" })]}
+        axis={{
+          label: "Difference in wall time (s)",
+          values: span,
+          log: false,
+          format: formatTick,
+        }}
+        marks={[
+          side(-1, GAIN, "gain"),
+          side(1, LOSS, "loss"),
+          ruleX([0], { stroke: "var(--muted)" }),
+        ]}
       />
     </div>
   );

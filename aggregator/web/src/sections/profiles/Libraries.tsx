@@ -27,7 +27,8 @@ function columnsOf(categories: Category[]): Column<LibraryProfile>[] {
     { heading: "Library", class: "name", cell: NameCell, sortKey: (library) => library.name },
     {
       ...share,
-      cell: (library) => (library.seen ? share.cell(library) : <Badge tone="plain">not seen</Badge>),
+      cell: (library) =>
+        library.seen ? share.cell(library) : <Badge tone="plain">not seen</Badge>,
     },
     categoryColumn(categories),
   ];

@@ -1,4 +1,3 @@
-import { ABSENT } from "../../format";
 import { METRIC_GROUPS, type Metric } from "../../metrics";
 import type { Profile } from "../../profile";
 import { SideBySide } from "./SideBySide";
@@ -37,10 +36,10 @@ export function Metrics({ profiles }: { profiles: Profile[] }) {
     <>
       <p class="lead">
         {profiles.length > 1
-          ? `From one profiled run of each variant. ${ABSENT} stands for a figure that was not measured.`
+          ? "From one profiled run of each variant. A figure with a dash was not measured."
           : "The run as a whole."}
       </p>
-      <SideBySide label="Global metrics" profiles={profiles} groups={groups} />
+      <SideBySide label="Global metrics" heading="Metric" profiles={profiles} groups={groups} />
       {unmeasured.length > 0 && <p class="more muted">Not measured: {unmeasured.join(", ")}.</p>}
     </>
   );

@@ -45,7 +45,11 @@ function RunFigures({ profile }: { profile: Profile }) {
         />
       )}
       {cpu_seconds !== undefined && (
-        <Figure label="CPU time" value={format.formatSeconds(cpu_seconds)} detail="Of all threads" />
+        <Figure
+          label="CPU time"
+          value={format.formatSeconds(cpu_seconds)}
+          detail="Of all threads"
+        />
       )}
       {thread_count > 0 && (
         <Figure

@@ -14,8 +14,10 @@ export interface FigureRow {
 
 interface Props {
   label: string;
+  /** Of the names. */
+  heading: string;
   profiles: Profile[];
-  groups: { title: string; rows: FigureRow[] }[];
+  groups: { title?: string; rows: FigureRow[] }[];
 }
 
 export function ProfileName({ profile }: { profile: Profile }) {
@@ -28,30 +30,41 @@ export function ProfileName({ profile }: { profile: Profile }) {
 }
 
 /** Named figures, with a column for each profile. */
-export function SideBySide({ label, profiles, groups }: Props) {
+export function SideBySide({ label, heading, profiles, groups }: Props) {
   const { shown, control } = useFirstRows(profiles, MOST_VARIANT_COLUMNS);
   return (
     <>
       <div class="panel scrolls" role="group" aria-label={label} tabIndex={0}>
         <table class="by-variant">
+          <thead>
+            <tr>
+              <th scope="col">{heading}</th>
+              {shown.map((profile) => (
+                <th scope="col" class="number variant">
+                  <ProfileName profile={profile} />
+                </th>
+              ))}
+              <th scope="col" class="definition">
+                Meaning
+              </th>
+            </tr>
+          </thead>
           {groups.map(({ title, rows }) => (
             <tbody>
-              <tr class="group">
-                <th scope="rowgroup">{title}</th>
-                {shown.map((profile) => (
-                  <th scope="col" class="number variant">
-                    {profiles.length > 1 && <ProfileName profile={profile} />}
+              {title && (
+                <tr class="group">
+                  <th scope="rowgroup" colSpan={shown.length + 2}>
+                    {title}
                   </th>
-                ))}
-              </tr>
+                </tr>
+              )}
               {rows.map(({ name, definition, figure }) => (
                 <tr>
-                  <th scope="row">
-                    <span class="term">{name}</span> <span class="detail">{definition}</span>
-                  </th>
+                  <th scope="row">{name}</th>
                   {shown.map((profile) => (
                     <td class="number">{figure(profile)}</td>
                   ))}
+                  <td class="definition detail">{definition}</td>
                 </tr>
               ))}
             </tbody>

@@ -7,8 +7,8 @@ export function TimelinePlot({ timeline }: { timeline: Timeline }) {
   return (
     <>
       <p class="lead">
-        The mean number of running threads, in steps of {formatPeriod(step_seconds)}. A thread in a
-        runtime is mostly waiting for others; one that sleeps is not counted.
+        The mean number of running threads, in steps of {formatPeriod(step_seconds)}. Those that
+        sleep are not counted.
       </p>
       <StepPlot
         description="Running threads over time"

@@ -3,13 +3,12 @@ import { Legend } from "../../components/Legend";
 import { SearchableTable } from "../../components/SearchableTable";
 import { numberColumn, type Column } from "../../components/SortableTable";
 import { StepPlot } from "../../components/StepPlot";
+import { PAGE_ROWS } from "../../components/usePages";
 import { formatCount, formatPercent, formatSampledSeconds } from "../../format";
 import type { Worker } from "../../profile";
 import { CategoryBar, CategoryName } from "./CategoryBar";
 
 const MOST_CATEGORY_COLUMNS = 5;
-/** Fewer fit on one page of the table. */
-const OVERVIEW_FROM_ROWS = 21;
 
 export interface LabelledWorker extends Worker {
   label: string;
@@ -113,7 +112,7 @@ export function WorkerTable({ level, categories: all }: Props) {
   );
   return (
     <>
-      {workers.length >= OVERVIEW_FROM_ROWS && categories.length > 0 && (
+      {workers.length > PAGE_ROWS && categories.length > 0 && (
         <Overview level={level} categories={categories} />
       )}
       <SearchableTable

@@ -60,7 +60,11 @@ export function Workers({ profile, categories }: { profile: Profile; categories:
           </button>
         ))}
       </div>
-      <WorkerTable key={`${chosen.noun} ${profile.variant}`} level={chosen} categories={categories} />
+      <WorkerTable
+        key={`${chosen.noun} ${profile.variant}`}
+        level={chosen}
+        categories={categories}
+      />
     </>
   );
 }

@@ -47,10 +47,14 @@ function detailSections(profile: Profile, categories: Category[]): Section[] {
   const { timeline, checks, libraries, compile_options } = profile;
   const ran = timeline && [...timeline.working, ...timeline.in_runtime].some(Boolean);
   return [
-    { id: "timeline", title: "Threads over time", body: ran && <TimelinePlot timeline={timeline} /> },
+    {
+      id: "timeline",
+      title: "Threads over time",
+      body: ran && <TimelinePlot timeline={timeline} />,
+    },
     {
       id: "threads",
-      title: "Categories by thread",
+      title: "Time by thread",
       body: !isEmpty(profile) && profile.threads.length > 0 && (
         <Workers profile={profile} categories={categories} />
       ),
@@ -101,7 +105,7 @@ export function campaignProfileSections(report: Report): Section[] {
   return [
     {
       id: "gains",
-      title: "Gains and losses",
+      title: "Gains",
       body: comparison && <GainsPlot comparison={comparison} />,
     },
     {
