@@ -1,6 +1,7 @@
 import { Badge } from "../../components/Badge";
 import { Figure } from "../../components/Figure";
 import { Notes } from "../../components/Notes";
+import { Sentence } from "../../components/Sentence";
 import * as format from "../../format";
 import type { Profile, Sampling } from "../../profile";
 import { flawOf, isEmpty } from "../../profiled";
@@ -79,7 +80,11 @@ export function ProfileCard({ profile, subject }: { profile: Profile; subject: s
         <RunFigures profile={profile} />
         {sampling && <SamplingFigures sampling={sampling} />}
       </dl>
-      {sampling?.description && <p class="more muted">{sampling.description}</p>}
+      {sampling?.description && (
+        <p class="more muted">
+          <Sentence text={sampling.description} />
+        </p>
+      )}
     </div>
   );
 }
