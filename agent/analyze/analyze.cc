@@ -151,7 +151,8 @@ pb::Analysis AnalyzeImage(const ElfImage& image, const pb::AnalysisRequest& requ
     const std::optional<ElfAddress> address = image.AddressOf(ElfOffset{offset});
     const MachineFunction function = address ? symbols.At(*address) : MachineFunction();
     const bool has_source = address && debug_info && !function.is_stub;
-    builder.AddPlace(function, has_source ? debug_info->At(*address) : SourceView());
+    builder.AddPlace(function,
+                     has_source ? debug_info->At(*address, function.symbol) : SourceView());
   }
   return std::move(builder).Finish();
 }

@@ -16,21 +16,24 @@ DebugInfo::DebugInfo(const ElfImage& image) : readers_(std::make_unique<Readers>
 
 DebugInfo::~DebugInfo() = default;
 
-SourceView DebugInfo::At(ElfAddress address) {
+SourceView DebugInfo::At(ElfAddress address, std::string_view symbol) {
   auto& [index, definitions] = *readers_;
   llvm::DWARFUnit* unit = index.UnitAt(address);
   if (unit == nullptr) return {};
   const auto [entries, start] = index.FramesAt(*unit, address);
   SourceView view{.position = index.LineAt(*unit, address)};
   if (entries.empty()) {
-    view.unit = &definitions.UnitOf(*unit);
+    // GCC gives no addresses for a function that it found equal to another.
+    const llvm::DWARFDie named = definitions.WithSymbol(*unit, symbol);
+    if (named) view.frames = {&definitions.Of(named)};
+    view.unit = named ? view.frames.back()->unit : &definitions.UnitOf(*unit);
     return view;
   }
 
   for (std::size_t i = entries.size() - 1; i > 0; --i) {
-    // It is inlined into its parent, or into another outline of that.
     const Definition& inlined = definitions.Of(entries[i]);
-    if (!inlined.name.empty() && !IsOutline(entries[i])) view.frames.push_back(&inlined);
+    // An outline is inlined only into its parent, or into another outline of that.
+    if (!inlined.name.empty() && !inlined.is_outline) view.frames.push_back(&inlined);
   }
   view.frames.push_back(&definitions.Of(entries.front()));
   view.start = start;

@@ -33,6 +33,8 @@ struct Definition {
   std::string symbol;
   // Empty in other languages.
   std::string fortran_name;
+  // Cut out of the function that the name and position are of, as for an OpenMP region.
+  bool is_outline = false;
 };
 
 struct SourceView {
@@ -52,7 +54,8 @@ class DebugInfo {
   explicit DebugInfo(const ElfImage& image);
   ~DebugInfo();
 
-  SourceView At(ElfAddress address);
+  // `symbol` is that of the function there, or empty.
+  SourceView At(ElfAddress address, std::string_view symbol);
 
  private:
   struct Readers;

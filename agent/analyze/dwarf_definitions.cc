@@ -44,6 +44,11 @@ std::string_view SymbolOf(DWARFDie function) {
   return linkage != nullptr ? linkage : NameOf(function);
 }
 
+bool IsOutline(DWARFDie function) {
+  const std::string_view name = NameOf(function).empty() ? SymbolOf(function) : NameOf(function);
+  return ParentSymbol(name) != name && name.find('<') == std::string_view::npos;
+}
+
 DWARFDie ScopeOf(DWARFDie entry) {
   DWARFDie scope = Origins(entry).back().getParent();
   while (scope && scope.getTag() == dw::DW_TAG_lexical_block) scope = scope.getParent();
@@ -69,6 +74,14 @@ std::string FortranName(DWARFDie function) {
   return name;
 }
 
+// Clang leaves out the namespace of such a function, as its symbol does.
+bool IsExternC(DWARFDie function) {
+  const DWARFDie scope = ScopeOf(function);
+  return scope && scope.getTag() == dw::DW_TAG_namespace && function.getLinkageName() == nullptr &&
+         function.findRecursively(dw::DW_AT_external) &&
+         NameOf(function).find('<') == std::string_view::npos;
+}
+
 // The symbol comes first, since Clang misplaces local classes. GCC gives none for local functions.
 Strings ScopesOf(DWARFDie function) {
   if (IsMainProgram(function)) return {std::string(kMainProgram)};
@@ -79,7 +92,8 @@ Strings ScopesOf(DWARFDie function) {
     if (entry.isSubroutineDIE()) {
       if (IsMainProgram(entry)) break;
       const std::string_view symbol = SymbolOf(entry);
-      const Strings outer = IsOutline(entry) ? ScopesOfSymbol(symbol) : EncodedScopes(symbol);
+      const bool by_symbol = name.empty() || IsOutline(entry) || IsExternC(entry);
+      const Strings outer = by_symbol ? ScopesOfSymbol(symbol) : EncodedScopes(symbol);
       if (!outer.empty()) {
         scopes.insert(scopes.begin(), outer.begin(), outer.end());
         break;
@@ -101,11 +115,6 @@ DWARFUnit& SkeletonOf(DWARFDie entry) {
 
 }  // namespace
 
-bool IsOutline(DWARFDie function) {
-  const std::string_view name = NameOf(function).empty() ? SymbolOf(function) : NameOf(function);
-  return ParentSymbol(name) != name && name.find('<') == std::string_view::npos;
-}
-
 const CompileUnit& DwarfDefinitions::UnitOf(DWARFUnit& unit) {
   const auto [known, fresh] = units_.try_emplace(&unit);
   if (fresh) {
@@ -116,18 +125,38 @@ const CompileUnit& DwarfDefinitions::UnitOf(DWARFUnit& unit) {
   return known->second;
 }
 
+DWARFDie DwarfDefinitions::WithSymbol(DWARFUnit& unit, std::string_view symbol) {
+  if (symbol.empty()) return {};
+  const auto [known, fresh] = symbols_.try_emplace(&unit);
+  if (fresh) {
+    for (const DWARFDie& function : index_.Functions(unit)) {
+      if (!function.find(dw::DW_AT_declaration))
+        known->second.emplace(SymbolOf(function), function);
+    }
+  }
+  const auto found = known->second.find(symbol);
+  return found == known->second.end() ? DWARFDie() : found->second;
+}
+
 const Definition& DwarfDefinitions::Of(DWARFDie function) {
-  function = AbstractOf(function);
+  const Definition*& known = instances_[function.getDebugInfoEntry()];
+  if (known == nullptr) known = &OfAbstract(AbstractOf(function));
+  return *known;
+}
+
+const Definition& DwarfDefinitions::OfAbstract(DWARFDie function) {
   const auto [known, fresh] = definitions_.try_emplace(function.getDebugInfoEntry());
   Definition& definition = known->second;
   if (!fresh) return definition;
-  if (const DWARFDie parent = IsOutline(function) ? ParentOf(function) : DWARFDie()) {
+  const bool is_outline = IsOutline(function);
+  if (const DWARFDie parent = is_outline ? ParentOf(function) : DWARFDie()) {
     definition = Of(parent);
   } else if (!SymbolOf(function).empty()) {
     definition = {.name = SourceName(ScopesOf(function)),
                   .position = PositionOf(function),
                   .fortran_name = IsFortran(function) ? FortranName(function) : ""};
   }
+  definition.is_outline = is_outline;
   definition.symbol = SymbolOf(function);
   definition.unit = &UnitOf(*function.getDwarfUnit());
   return definition;
@@ -135,8 +164,11 @@ const Definition& DwarfDefinitions::Of(DWARFDie function) {
 
 SourceLine DwarfDefinitions::PositionOf(DWARFDie function) {
   llvm::SmallVector<DWARFDie, 4> entries = Origins(function);
-  // GCC gives a lambda's position to its class alone.
   if (const DWARFDie scope = ScopeOf(function); scope && dw::isType(scope.getTag())) {
+    // Clang places a template's implicit members at whichever declaration it saw last.
+    const bool of_template = NameOf(scope).ends_with('>') && !NameOf(scope).starts_with('<');
+    if (of_template && function.findRecursively(dw::DW_AT_artificial)) return {};
+    // GCC gives a lambda's position to its class alone.
     entries.push_back(scope);
   }
   // A definition leaves out what is as in its declaration, and file numbers are each unit's own.
@@ -153,17 +185,8 @@ SourceLine DwarfDefinitions::PositionOf(DWARFDie function) {
 
 DWARFDie DwarfDefinitions::ParentOf(DWARFDie outline) {
   if (const DWARFDie scope = ScopeOf(outline); scope.isSubprogramDIE()) return scope;
-  const DWARFDie named = ParentByName(outline);
+  const DWARFDie named = WithSymbol(SkeletonOf(outline), ParentSymbol(SymbolOf(outline)));
   return named ? named : ParentByPosition(outline);
-}
-
-DWARFDie DwarfDefinitions::ParentByName(DWARFDie outline) {
-  const std::string_view symbol = ParentSymbol(SymbolOf(outline));
-  if (symbol.empty()) return {};
-  for (const DWARFDie& function : index_.Functions(SkeletonOf(outline))) {
-    if (!function.find(dw::DW_AT_declaration) && SymbolOf(function) == symbol) return function;
-  }
-  return {};
 }
 
 // The call that starts a region is in the parent, on the line of the directive. That holds when

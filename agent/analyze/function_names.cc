@@ -55,6 +55,12 @@ Strings FortranScopes(std::string_view symbol) {
   return symbol.starts_with("_Q") ? FlangScopes(symbol) : GfortranScopes(symbol);
 }
 
+bool InitialisesStatics(std::string_view name) {
+  return name.starts_with("_GLOBAL__sub_I_") || name.starts_with("_sub_I_") ||
+         name.starts_with("__cxx_global_var_init") ||
+         name.starts_with("__static_initialization_and_destruction");
+}
+
 // "operator<" of "operator< <int>". Empty for a name that is no such operator.
 std::string_view SymbolicOperator(std::string_view name) {
   constexpr std::string_view kWord = "operator";
@@ -121,6 +127,7 @@ std::string ScopeOfDwarfName(std::string_view name) {
 
 std::string SourceName(Strings scopes) {
   static constexpr std::array kLambdaBodies = {"operator()", "_FUN", "__invoke"};
+  if (scopes.size() == 1 && InitialisesStatics(scopes.front())) return "(static initialisation)";
   Strings parts;
   for (std::size_t i = 0; i < scopes.size(); ++i) {
     if (scopes[i].empty() && i + 1 < scopes.size() && Contains(kLambdaBodies, scopes[i + 1])) {

@@ -45,6 +45,7 @@ TEST(FunctionNames, ComeFromSymbols) {
            {"_QFPf", "f", "f"},
            {"_QQmain", "(main program)", "(main program)"},
            {"MAIN__._omp_fn.0", "(main program)._omp_fn.0", "(main program)"},
+           {"_GLOBAL__sub_I_a.cc", "_GLOBAL__sub_I_a.cc", "(static initialisation)"},
            {"_Quit", "_Quit", "_Quit"},
        }) {
     EXPECT_EQ(FullName(symbol), full);

@@ -63,6 +63,7 @@ TEST_P(CxxSources, AreTheSameInEveryBuild) {
   ExpectInnermost("local_conversion", key + "operator {conversion}", names, "operator unsigned");
   ExpectInnermost("apply", "(anonymous namespace)::Apply", names, "void Apply");
   ExpectInnermost("tagged", "ns::Tagged", names, "int Tagged");
+  ExpectInnermost("plain", "Plain", names, "void Plain");
   ExpectInnermost("cloned", "ns::Cloned", names, "int Cloned");
   ExpectInnermost("local", "ns::Host::Local::Work", names, "void Work");
   ExpectInnermost("lambda", "ns::Host::{lambda}", names, "[count]");
@@ -155,6 +156,17 @@ TEST(Sources, KeepClonesApartAsFunctions) {
   EXPECT_EQ(cold.frames, warm.frames);
   EXPECT_THAT(tree.At("program", "cloned").function.name(),
               HasSubstr("ns::Cloned(int const*, int) [clone .constprop.0"));
+}
+
+TEST(Sources, AreKnownForEachOfTwoEqualFunctions) {
+  const SubjectTree tree;
+  Put(tree.root() / "src/twins.c",
+      "int first(int* a) { return a[0] * a[1] + a[2]; }\n"
+      "int second(int* a) { return a[0] * a[1] + a[2]; }\n");
+  tree.Run("gcc -O2 -g -shared ../src/twins.c -o library" + tree.PathMap());
+  std::set<std::string> sources;
+  for (const Sighting& seen : tree.Everywhere("library")) sources.insert(seen.frames.back());
+  EXPECT_THAT(sources, IsSupersetOf({"first src/twins.c:1", "second src/twins.c:2"}));
 }
 
 TEST(Sources, HaveOnePathHoweverTheBuildSpellsIt) {

@@ -29,6 +29,8 @@ namespace ns {
   return value;
 }
 
+extern "C" void Plain() { MARK(plain); }
+
 static NOINLINE int Cloned(const int* value, int factor) {
   MARK(cloned);
   return *value * factor;
@@ -61,6 +63,7 @@ int main(int count, char**) {
   ns::Grid<double> grid;
   ns::Solver().Step(count);
   ns::Host(count);
+  ns::Plain();
   Split(count);
   return int(grid.at(count) + double(grid)) + (Key() < count) + int(Key()) + ns::Tagged(count) +
          ns::Cloned(&count, 3) + Other(count);
