@@ -40,14 +40,18 @@ bool SymbolIsBetter(std::string_view symbol, const Definition& definition) {
 // Lists each function, source and unit once.
 class AnalysisBuilder {
  public:
-  void AddPlace(MachineFunction function, const SourceView& view) {
+  explicit AnalysisBuilder(int places) {
+    for (int i = 0; i < places; ++i) analysis_.add_places();
+  }
+
+  void SetPlace(int number, MachineFunction function, const SourceView& view) {
     const Definition* own = view.frames.empty() ? nullptr : view.frames.back();
     if (function.symbol.empty() && own != nullptr) function = {own->symbol, view.start};
     const auto [known, fresh] = functions_.try_emplace({function, own});
     if (fresh) known->second = {AddFunction(function, own, view.unit), OwnSource(function, own)};
     const auto& [index, own_source] = known->second;
 
-    pb::Analysis::Place& place = *analysis_.add_places();
+    pb::Analysis::Place& place = *analysis_.mutable_places(number);
     place.set_function(index);
     place.set_file(OneLine(view.position.file, kLongestPath));
     place.set_line(view.position.line);
@@ -146,12 +150,19 @@ pb::Analysis AnalyzeImage(const ElfImage& image, const pb::AnalysisRequest& requ
   std::optional<DebugInfo> debug_info;
   if (request.with_source() && HasDwarf(described)) debug_info.emplace(described);
 
-  AnalysisBuilder builder;
+  // In the file's order, neighbours find in the CPU's cache what they share.
+  std::vector<std::pair<ElfOffset, int>> offsets;
   for (const std::uint64_t offset : request.file_offsets()) {
-    const std::optional<ElfAddress> address = image.AddressOf(ElfOffset{offset});
+    offsets.emplace_back(ElfOffset{offset}, offsets.size());
+  }
+  std::ranges::sort(offsets);
+
+  AnalysisBuilder builder(request.file_offsets_size());
+  for (const auto& [offset, number] : offsets) {
+    const std::optional<ElfAddress> address = image.AddressOf(offset);
     const MachineFunction function = address ? symbols.At(*address) : MachineFunction();
     const bool has_source = address && debug_info && !function.is_stub;
-    builder.AddPlace(function,
+    builder.SetPlace(number, function,
                      has_source ? debug_info->At(*address, function.symbol) : SourceView());
   }
   return std::move(builder).Finish();

@@ -2,6 +2,7 @@
 
 #include "agent/analyze/dwarf_definitions.h"
 #include "agent/analyze/dwarf_index.h"
+#include "agent/analyze/function_names.h"
 
 namespace qaas {
 
@@ -24,7 +25,7 @@ SourceView DebugInfo::At(ElfAddress address, std::string_view symbol) {
   SourceView view{.position = index.LineAt(*unit, address)};
   if (entries.empty()) {
     // GCC gives no addresses for a function that it found equal to another.
-    const llvm::DWARFDie named = definitions.WithSymbol(*unit, symbol);
+    const llvm::DWARFDie named = definitions.WithSymbol(*unit, ParentSymbol(symbol));
     if (named) view.frames = {&definitions.Of(named)};
     view.unit = named ? view.frames.back()->unit : &definitions.UnitOf(*unit);
     return view;

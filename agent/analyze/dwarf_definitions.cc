@@ -49,6 +49,11 @@ bool IsOutline(DWARFDie function) {
   return ParentSymbol(name) != name && name.find('<') == std::string_view::npos;
 }
 
+// Clang gives it the line of its statement, and the wrapper that calls it that of the directive.
+bool IsRegionBody(DWARFDie outline) {
+  return NameOf(outline).find("_debug__") != std::string_view::npos;
+}
+
 DWARFDie ScopeOf(DWARFDie entry) {
   DWARFDie scope = Origins(entry).back().getParent();
   while (scope && scope.getTag() == dw::DW_TAG_lexical_block) scope = scope.getParent();
@@ -193,37 +198,49 @@ DWARFDie DwarfDefinitions::ParentOf(DWARFDie outline) {
 // the parent is inlined, and when a lambda lies between its head and the region.
 DWARFDie DwarfDefinitions::ParentByPosition(DWARFDie outline) {
   const SourceLine own = PositionOf(outline);
-  if (own.line == 0) return {};
-  // A region's body has its own line, and the wrapper around it has the directive's.
-  std::set<std::uint32_t, std::greater<>> lines = {own.line};
-  for (const DWARFDie& function : index_.Functions(SkeletonOf(outline))) {
-    if (!IsOutline(function)) continue;
+  DWARFUnit& home = SkeletonOf(outline);
+  std::set<std::uint32_t, std::greater<>> directives;
+  for (const DWARFDie& function : index_.Functions(home)) {
+    if (!function.find(dw::DW_AT_low_pc) || !IsOutline(function) || IsRegionBody(function))
+      continue;
     const SourceLine position = PositionOf(function);
-    if (position.file == own.file && position.line < own.line) lines.insert(position.line);
-  }
-  for (const std::uint32_t line : lines) {
-    if (const DWARFDie found = FunctionWithCodeAt(SkeletonOf(outline), {own.file, line})) {
-      return found;
+    if (position.line != 0 && position.line <= own.line && position.file == own.file) {
+      directives.insert(position.line);
     }
   }
-  // LTO may have moved every call to other units.
-  for (const std::uint32_t line : lines) {
+  for (const std::uint32_t line : directives) {
+    const DWARFDie starter = StarterOfRegion(home, {own.file, line});
+    if (starter && !IsOutline(starter)) return starter;
+    // For a nested region, the directive of the outer one is further up.
+    if (starter && PositionOf(starter).line < line) continue;
+    // LTO may have moved every call to other units.
     for (DWARFUnit* unit : index_.units()) {
-      if (const DWARFDie found = FunctionWithCodeAt(*unit, {own.file, line})) return found;
+      const DWARFDie moved = StarterOfRegion(*unit, {own.file, line});
+      if (moved && !IsOutline(moved)) return moved;
     }
+    if (!starter) break;
   }
   return {};
 }
 
-// Never an outline, nor a lambda that is written on that line.
-DWARFDie DwarfDefinitions::FunctionWithCodeAt(DWARFUnit& unit, const SourceLine& line) {
-  for (const ElfAddress address : index_.AddressesOf(unit, line)) {
+// The directive's line also has code of the region itself, and perhaps of a lambda, but those
+// begin no earlier than that line.
+DWARFDie DwarfDefinitions::StarterOfRegion(DWARFUnit& unit, const SourceLine& directive) {
+  DWARFDie starter;
+  for (const ElfAddress address : index_.AddressesOf(unit, directive)) {
     const std::vector<DWARFDie> frames = index_.FramesAt(unit, address).entries;
-    if (frames.empty() || IsOutline(frames.back())) continue;
-    const SourceLine position = PositionOf(frames.back());
-    if (position.file == line.file && position.line < line.line) return frames.back();
+    if (frames.empty()) continue;
+    const DWARFDie function = frames.back();
+    const std::uint32_t line = PositionOf(function).line;
+    if (line > directive.line) continue;
+    if (!IsOutline(function)) {
+      if (line < directive.line) return function;
+      starter = function;
+    } else if (!starter && (line < directive.line || IsRegionBody(function))) {
+      starter = function;
+    }
   }
-  return {};
+  return starter;
 }
 
 }  // namespace qaas

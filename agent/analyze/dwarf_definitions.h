@@ -22,7 +22,7 @@ class DwarfDefinitions {
   SourceLine PositionOf(llvm::DWARFDie function);
   llvm::DWARFDie ParentOf(llvm::DWARFDie outline);
   llvm::DWARFDie ParentByPosition(llvm::DWARFDie outline);
-  llvm::DWARFDie FunctionWithCodeAt(llvm::DWARFUnit& unit, const SourceLine& line);
+  llvm::DWARFDie StarterOfRegion(llvm::DWARFUnit& unit, const SourceLine& directive);
 
   DwarfIndex& index_;
   std::unordered_map<const llvm::DWARFDebugInfoEntry*, Definition> definitions_;

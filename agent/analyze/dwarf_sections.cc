@@ -5,8 +5,6 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include <cstring>
-
 namespace qaas {
 namespace {
 
@@ -23,7 +21,7 @@ template <typename Header>
 Compressed AfterHeader(std::string_view stored) {
   Header header;
   if (stored.size() < sizeof header) return {};
-  std::memcpy(&header, stored.data(), sizeof header);
+  stored.copy(reinterpret_cast<char*>(&header), sizeof header);
   return {header.ch_type, header.ch_size, stored.substr(sizeof header)};
 }
 

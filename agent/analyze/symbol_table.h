@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <variant>
 
 #include "agent/analyze/elf_image.h"
@@ -20,7 +21,10 @@ struct MachineFunction {
   std::optional<ElfAddress> start;
   bool is_stub = false;
 
-  auto operator<=>(const MachineFunction&) const = default;
+  // Names are long, so they come last.
+  std::strong_ordering operator<=>(const MachineFunction& other) const {
+    return std::tie(start, is_stub, symbol) <=> std::tie(other.start, other.is_stub, other.symbol);
+  }
 };
 
 // Which function holds an address, by all means but DWARF. It would rather give no name than the

@@ -86,10 +86,12 @@ TEST_P(CxxSources, AreTheSameInEveryBuild) {
 TEST_P(CxxSources, HaveTheirOpenMpRegions) {
   Build("../src/regions.cxx ../src/regions_main.cxx", "-fopenmp");
   const std::string file = "src/regions.cxx";
-  for (const char* mark : {"loop", "task", "nested"}) {
+  for (const char* mark : {"loop", "task", "nested", "adjacent"}) {
     ExpectInnermost(mark, "ns::Sweep", file, "void Sweep");
   }
   ExpectInnermost("between", "ns::Sweep::{lambda}", file, "auto between");
+  ExpectInnermost("small", "Small", file, "void Small");
+  ExpectInnermost("one_line", "OneLine", file, "void OneLine");
   ExpectInnermost("sum", "ns::Sum", file, "T Sum");
   ExpectInnermost("in_lambda", "Regions::{lambda}", file, "auto spawn");
   EXPECT_EQ(tree_.At("program", "loop").unit.file(), file);

@@ -17,6 +17,9 @@ namespace ns {
 #pragma omp parallel
     { MARK(nested); }
   }
+#pragma omp parallel
+#pragma omp parallel
+  MARK(adjacent);
 }
 
 template <typename T>
@@ -32,7 +35,7 @@ T Sum(T count) {
 
 }  // namespace ns
 
-int Regions(int count) {
+NOINLINE int Regions(int count) {
   ns::Sweep(count);
   const auto spawn = [] {
 #pragma omp parallel
@@ -41,3 +44,11 @@ int Regions(int count) {
   spawn();
   return ns::Sum(count);
 }
+
+// Under LTO, only its region stays in this unit.
+void Small() {
+#pragma omp parallel
+  MARK(small);
+}
+
+void OneLine() { _Pragma("omp parallel") MARK(one_line); }

@@ -1,3 +1,9 @@
 int Regions(int count);
+void Small();
+void OneLine();
 
-int main(int count, char**) { return Regions(count); }
+int main(int count, char**) {
+  Small();
+  OneLine();
+  return Regions(count);
+}
