@@ -30,13 +30,16 @@ class CommandLine {
   int Run(int argc, char** argv) {
     // What follows `--` is another program's.
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
-    const bool wraps = argc > 1 && std::string_view(argv[1]) == "with" && dashes != argv + argc;
+    const bool wraps =
+        argc > 1 && Contains(Strings{"with", "profile"}, argv[1]) && dashes != argv + argc;
     if (argc > 1 && argv[1][0] != '-') CheckCommand(argv[1], argc > 3 && !wraps);
     try {
       app_.parse(wraps ? static_cast<int>(dashes - argv) : argc, argv);
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? 0 : kExitBadInput;
     }
+    if (!loose_words_.empty())
+      throw UserError("put -- before the command, as in: qaas profile -- ./solver input.dat");
     if (wraps) arguments_.command.assign(dashes + 1, argv + argc);
     if (action_ != nullptr) return action_(arguments_);
     std::cerr << app_.help();
@@ -146,6 +149,17 @@ class CommandLine {
         ->type_name("")
         ->required();
 
+    CLI::App* profile = Add(
+        "profile", ProfileCommand,
+        "Profile a program that is built already: qaas profile -- COMMAND",
+        "The command runs once, here, with your environment and streams. Build it with -g to see\n"
+        "files and lines. Ctrl-C ends it, and leaves a partial profile.\n\n"
+        "Example: qaas profile --start 5s -- ./solver input.dat");
+    AddOut(profile, "qaas-results/profile-TIME");
+    profile->add_option("--start", arguments_.start, "Leave out the start of the run, such as 5s")
+        ->type_name("TIME");
+    profile->positionals_at_end()->add_option("COMMAND", loose_words_, "After --")->type_name("");
+
     AddJson(Add(
         "doctor", DoctorCommand, "Show this node's topology, compilers, profiling rights and noise",
         "It builds and runs a tiny program with each compiler, which takes a few seconds."));
@@ -153,6 +167,7 @@ class CommandLine {
 
   CLI::App app_;
   Arguments arguments_;
+  Strings loose_words_;
   Action action_ = nullptr;
 };
 

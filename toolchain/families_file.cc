@@ -10,33 +10,11 @@
 #include "common/installation.h"
 #include "common/patterns/pattern.h"
 #include "common/shell.h"
+#include "toolchain/config_yaml.h"
 #include "toolchain/families.h"
 
 namespace qaas {
 namespace {
-
-void CheckKeys(const YAML::Node& map, const Strings& known, const Strings& required = {}) {
-  if (!map.IsMap()) throw YAML::Exception(map.Mark(), "expected keys with values");
-  std::set<std::string> seen;
-  for (const auto& entry : map) {
-    const auto key = entry.first.as<std::string>();
-    if (!Contains(known, key)) {
-      throw YAML::Exception(
-          entry.first.Mark(),
-          fmt::format("unknown key '{}'; the keys here are {}", key, Join(known, ", ")));
-    }
-    if (!seen.insert(key).second)
-      throw YAML::Exception(entry.first.Mark(), key + " is given twice");
-  }
-  for (const std::string& key : required) {
-    if (!seen.contains(key)) throw YAML::Exception(map.Mark(), key + " is missing");
-  }
-}
-
-template <typename T>
-T Optional(const YAML::Node& node, const T& otherwise = {}) {
-  return node ? node.as<T>() : otherwise;
-}
 
 std::vector<YAML::Node> Items(const YAML::Node& list) {
   return Optional<std::vector<YAML::Node>>(list);

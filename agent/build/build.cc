@@ -85,6 +85,7 @@ class Builder {
     for (pb::FlagGroup& group : *result_.mutable_flag_groups()) {
       for (std::string& flag : *group.mutable_flags()) flag = Shown(flag);
     }
+    SetAsideFileLists();
     result_.set_log_digest(workspace_.PublishText(Shown(log_.Text())));
     return result_;
   }
@@ -93,6 +94,18 @@ class Builder {
   std::string Shown(std::string text) const {
     boost::replace_all(text, root_.native(), "{build}");
     return Printable(redactor_.Redact(std::move(text)));
+  }
+
+  // Only a profile needs them whole.
+  void SetAsideFileLists() {
+    constexpr int kListedFiles = 8;
+    pb::CompiledFiles compiled;
+    *compiled.mutable_groups() = result_.flag_groups();
+    compiled.set_root(root_);
+    result_.set_compiled_files_digest(workspace_.PublishText(compiled.SerializeAsString()));
+    for (pb::FlagGroup& group : *result_.mutable_flag_groups()) {
+      while (group.files_size() > kListedFiles) group.mutable_files()->RemoveLast();
+    }
   }
 
   void Reject(pb::BuildResult::Status status, const std::string& reason) {

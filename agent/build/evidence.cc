@@ -10,8 +10,6 @@
 namespace qaas {
 namespace {
 
-constexpr int kListedFiles = 8;
-
 const Family* FamilyOf(const LoggedStep& step, const Evidence& evidence, const Families& families) {
   return families.Find(evidence.tools.at(step.compiler).family());
 }
@@ -102,9 +100,7 @@ std::vector<pb::FlagGroup> FlagGroupsOf(const Evidence& evidence) {
     pb::FlagGroup& group =
         groups.emplace_back(GroupOf(KeyOf(std::get<Language>(key)), *members.first, evidence));
     group.set_file_count(members.second.size());
-    for (const std::string& file : members.second) {
-      if (group.files_size() < kListedFiles) group.add_files(file);
-    }
+    group.mutable_files()->Assign(members.second.begin(), members.second.end());
   }
   std::ranges::stable_sort(groups, std::greater(), &pb::FlagGroup::file_count);
   groups.push_back(GroupOf("link", evidence.link, evidence));

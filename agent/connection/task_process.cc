@@ -2,8 +2,8 @@
 
 #include <csignal>
 
-#include "agent/task/task_files.h"
 #include "common/installation.h"
+#include "common/task_files.h"
 
 namespace qaas {
 

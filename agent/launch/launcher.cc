@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <csignal>
 
@@ -23,8 +22,9 @@ namespace {
 
 using End = LaunchReport::End;
 
-double Seconds(LaunchClock::duration time) { return std::chrono::duration<double>(time).count(); }
-double Seconds(timeval time) { return double(time.tv_sec) + double(time.tv_usec) / 1e6; }
+Nanos Duration(timeval time) {
+  return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
+}
 
 // Blocks every signal, so that none ends the launcher before the tree.
 Descriptor TakeSignals() {
@@ -65,19 +65,24 @@ bool HasEnded(const Program& program) {
   }
 }
 
-// Sleeps throughout, unless an orphan ends.
+// Sleeps throughout, unless an orphan ends or there are samples to read.
 End AwaitEnd(const Program& program, double timeout_seconds, const Descriptor& signals,
-             int lifeline) {
+             int lifeline, std::optional<Sampler>& sampler) {
   constexpr double kLongestSleep = 86400;
-  std::array<pollfd, 2> watched{{{.fd = signals.get(), .events = POLLIN}, {.fd = lifeline}}};
+  std::vector<pollfd> watched{{.fd = signals.get(), .events = POLLIN}, {.fd = lifeline}};
+  if (sampler) std::ranges::copy(sampler->Alarms(), std::back_inserter(watched));
   while (!HasEnded(program)) {
     const double left = timeout_seconds > 0
-                            ? timeout_seconds - Seconds(LaunchClock::now() - program.started())
+                            ? timeout_seconds - InSeconds(LaunchClock::now() - program.started())
                             : kLongestSleep;
     if (left <= 0) return End::kTimedOut;
-    const int milliseconds = static_cast<int>(std::ceil(std::min(left, kLongestSleep) * 1000));
-    if (poll(watched.data(), watched.size(), milliseconds) <= 0) continue;
+    if (sampler) sampler->Attend(program.started().time_since_epoch());
+    const double sleep = std::min(left, sampler ? InSeconds(sampler->Patience()) : kLongestSleep);
+    if (poll(watched.data(), watched.size(), static_cast<int>(std::ceil(sleep * 1000))) <= 0) {
+      continue;
+    }
     if (watched[1].revents != 0) return End::kAskedToStop;
+    if (watched[0].revents == 0) continue;
     signalfd_siginfo signal{};
     if (read(signals.get(), &signal, sizeof signal) > 0 && signal.ssi_signo != SIGCHLD) {
       return End::kAskedToStop;
@@ -93,6 +98,7 @@ LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
   AdoptOrphans();
   KeepDescriptorsFromProgram();
   SetProgramLimits();
+  const std::vector<int> spare_cpus = AffinityOf(0);
   // The launcher shares the program's CPUs, which are free at the moment when it reads the clock.
   Bind(request.cpus);
   if (!request.folder.empty()) fs::current_path(request.folder);
@@ -100,11 +106,15 @@ LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
   // As a shell would: Makefiles read it.
   environment["PWD"] = fs::current_path();
 
+  std::optional<Sampler> sampler;
+  if (request.sampling) sampler.emplace(*request.sampling, AffinityOf(0).size(), environment);
   const Program program(request.command, environment);
+  // But reading samples is work.
+  if (sampler) BindTo(spare_cpus);
   LaunchReport report;
-  report.end = AwaitEnd(program, request.timeout_seconds, signals, lifeline);
+  report.end = AwaitEnd(program, request.timeout_seconds, signals, lifeline, sampler);
   const LaunchClock::time_point ended = LaunchClock::now();
-  report.seconds = Seconds(ended - program.started());
+  report.seconds = InSeconds(ended - program.started());
   report.cpus = AffinityOf(program.pid());
 
   kill(-program.pid(), SIGKILL);
@@ -114,8 +124,13 @@ LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
 
   rusage usage{};
   getrusage(RUSAGE_CHILDREN, &usage);
-  report.cpu_seconds = Seconds(usage.ru_utime) + Seconds(usage.ru_stime);
+  const Nanos kernel = Duration(usage.ru_stime);
+  const Nanos cpu = Duration(usage.ru_utime) + kernel;
+  report.cpu_seconds = InSeconds(cpu);
   report.max_rss_bytes = std::uint64_t{1024} * usage.ru_maxrss;
+  if (sampler) {
+    sampler->Finish({program.started().time_since_epoch(), ended.time_since_epoch(), cpu, kernel});
+  }
   return report;
 }
 

@@ -32,6 +32,26 @@ std::vector<int> GetCpus(const Record& record) {
   return cpus;
 }
 
+void AddSampling(Record& record, const SampleRequest& sampling) {
+  record.Add("samples", sampling.file.string());
+  AddNumber(record, "start", sampling.start_seconds);
+  for (const CounterCode& counter : sampling.counters) {
+    AddNumber(record, "counter_type", counter.type);
+    AddNumber(record, "counter_config", counter.config);
+  }
+}
+
+std::optional<SampleRequest> GetSampling(const Record& record) {
+  SampleRequest sampling{record.Get("samples"), GetNumber<double>(record, "start")};
+  if (sampling.file.empty()) return std::nullopt;
+  const Strings configs = record.GetAll("counter_config");
+  for (const std::string& type : record.GetAll("counter_type")) {
+    sampling.counters.push_back({static_cast<std::uint32_t>(std::stoul(type)),
+                                 std::stoull(configs.at(sampling.counters.size()))});
+  }
+  return sampling;
+}
+
 }  // namespace
 
 std::string Encode(const LaunchRequest& request) {
@@ -41,6 +61,7 @@ std::string Encode(const LaunchRequest& request) {
   record.Add("folder", request.folder.string());
   AddCpus(record, request.cpus);
   AddNumber(record, "timeout", request.timeout_seconds);
+  if (request.sampling) AddSampling(record, *request.sampling);
   return record.Encode();
 }
 
@@ -52,7 +73,8 @@ std::optional<LaunchRequest> DecodeLaunchRequest(std::string_view bytes) {
                        .environment = ParseEnvironment(record.GetAll("variable")),
                        .folder = record.Get("folder"),
                        .cpus = GetCpus(record),
-                       .timeout_seconds = GetNumber<double>(record, "timeout")};
+                       .timeout_seconds = GetNumber<double>(record, "timeout"),
+                       .sampling = GetSampling(record)};
 }
 
 std::string Encode(const LaunchReport& report) {

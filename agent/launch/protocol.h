@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "agent/sample/sampler.h"
 #include "common/environment.h"
 #include "common/files.h"
 
@@ -27,6 +28,7 @@ struct LaunchRequest {
   std::vector<int> cpus;
   // 0: none.
   double timeout_seconds = 0;
+  std::optional<SampleRequest> sampling;
 };
 
 struct LaunchReport {

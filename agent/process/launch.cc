@@ -60,7 +60,8 @@ Subprocess StartLauncher(const Launch& launch, const OutputPipes& output,
                                          .environment = launch.environment,
                                          .folder = launch.folder,
                                          .cpus = launch.cpus,
-                                         .timeout_seconds = launch.timeout_seconds}));
+                                         .timeout_seconds = launch.timeout_seconds,
+                                         .sampling = launch.sampling}));
   lseek(request.get(), 0, SEEK_SET);
   // In its own session it survives a SIGKILL to our process group, and can end the tree.
   Command command{.arguments = {HelperProgram("qaas-launch")},
@@ -71,6 +72,10 @@ Subprocess StartLauncher(const Launch& launch, const OutputPipes& output,
                                   {kRequestDescriptor, request.get()},
                                   {kReportDescriptor, report.get()}},
                   .own_session = true};
+  if (launch.own_streams) {
+    std::erase_if(command.descriptors,
+                  [](const auto& pair) { return pair.first <= STDERR_FILENO; });
+  }
   if (held_by_launchers >= 0) command.descriptors[kHeldDescriptor] = held_by_launchers;
   return Subprocess(command);
 }

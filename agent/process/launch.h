@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "agent/sample/sampler.h"
 #include "common/environment.h"
 #include "common/files.h"
 
@@ -27,9 +28,12 @@ struct Launch {
   double timeout_seconds = 0;
   // Standard error goes to kStdout too, in the order written.
   bool merge_streams = false;
+  // It gets this process's own three streams, and `on_output` nothing.
+  bool own_streams = false;
   std::function<void(Stream, std::string_view)> on_output;
   // Asked four times a second. An answer that is not empty ends the command.
   std::function<std::string()> reason_to_stop;
+  std::optional<SampleRequest> sampling;
 };
 
 struct Launched {

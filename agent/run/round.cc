@@ -55,12 +55,6 @@ std::vector<Loaded> LoadEnvironments(const pb::Campaign& campaign, const pb::Rou
   return loaded;
 }
 
-std::vector<int> PlaceRun(const pb::Run& run) {
-  return PlaceThreads(
-      TopologyOf(LoadHwloc()), OfferedCpus(), std::max(1U, run.threads()),
-      run.placement() == pb::Run::COMPACT ? Placement::kCompact : Placement::kSpread);
-}
-
 pb::RunResult NotStarted(const pb::RoundTask::Entrant& entrant, const std::string& reason) {
   pb::RunResult run;
   run.set_variant(entrant.recipe().variant().name());
@@ -70,6 +64,12 @@ pb::RunResult NotStarted(const pb::RoundTask::Entrant& entrant, const std::strin
 }
 
 }  // namespace
+
+std::vector<int> PlaceRun(const pb::Run& run) {
+  return PlaceThreads(
+      TopologyOf(LoadHwloc()), OfferedCpus(), std::max(1U, run.threads()),
+      run.placement() == pb::Run::COMPACT ? Placement::kCompact : Placement::kSpread);
+}
 
 pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& task,
                           Workspace& workspace) {

@@ -21,7 +21,7 @@ Environment RunEnvironment(Environment recipe_environment, const pb::Run& run,
                            const pb::Variant& variant, const Placeholders& placeholders,
                            const RunConditions& conditions);
 
-// For the program alone: its own libraries go before the system's copies.
+// For commands that run the program: its own libraries go before the system's copies.
 // Throws UserError for a folder that the loader's list cannot hold.
 Environment WithLibraries(Environment environment, const std::vector<fs::path>& folders);
 

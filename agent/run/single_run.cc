@@ -100,7 +100,11 @@ class SingleRun {
       (stream == Stream::kStdout ? out : err).Append(bytes);
       (stream == Stream::kStdout ? judge.out() : judge.err()).Append(bytes);
     };
+    if (order_.sampling != nullptr) launch.sampling = order_.sampling->request;
     const Launched launched = RunCommand(launch);
+    if (order_.sampling != nullptr) {
+      order_.sampling->read(launched, [&](std::string text) { return Shown(std::move(text)); });
+    }
     log_ = out.Text();
     Log("stderr", err.Text());
     if (judge.out().overflowed() || judge.err().overflowed()) {

@@ -1,15 +1,26 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "agent/process/launch.h"
 #include "agent/process/workspace.h"
 #include "common/environment.h"
 #include "proto/campaign.pb.h"
 #include "proto/task.pb.h"
 
 namespace qaas {
+
+struct RunSampling {
+  // Takes secrets, and paths that differ from run to run, out of a text.
+  using Show = std::function<std::string(std::string)>;
+
+  SampleRequest request;
+  // Called when the program has ended, while its folder is still there.
+  std::function<void(const Launched&, const Show&)> read;
+};
 
 struct RunOrder {
   const pb::Campaign& campaign;
@@ -19,6 +30,8 @@ struct RunOrder {
   const std::vector<int>& cpus;
   std::size_t padding_bytes = 0;
   bool first_run = false;
+  // Null for a run that is timed.
+  const RunSampling* sampling = nullptr;
 };
 
 // Prepares, times and judges one run in a fresh folder. Where `reference_digest` is empty, a run

@@ -8,11 +8,13 @@
 
 #include "agent/build/build.h"
 #include "agent/process/launch.h"
+#include "agent/profile/command_profile.h"
 #include "agent/run/round.h"
+#include "agent/run/variant_profile.h"
 #include "agent/task/cpu_lock.h"
 #include "agent/task/survey.h"
-#include "agent/task/task_files.h"
 #include "agent/topology/machine.h"
+#include "common/task_files.h"
 #include "toolchain/task_environment.h"
 
 namespace qaas {
@@ -26,6 +28,13 @@ pb::TaskResult Work(const pb::Assignment& assignment, const fs::path& cache, Wor
     if (task.has_survey()) *result.mutable_survey() = Survey(campaign, task.survey());
     if (task.has_build()) *result.mutable_build() = BuildVariant(assignment, cache, workspace);
     if (task.has_round()) *result.mutable_round() = RunRounds(campaign, task.round(), workspace);
+    if (task.has_profile()) {
+      *result.mutable_profile() = ProfileVariant(campaign, task.profile(), workspace);
+    }
+    if (task.has_command_profile()) {
+      *result.mutable_profile() =
+          ProfileOfCommand(task.command_profile(), campaign.profiling().start_seconds(), workspace);
+    }
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
@@ -45,7 +54,8 @@ void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cac
 
   // Until there are processes to end, dying is all that is needed.
   prctl(PR_SET_PDEATHSIG, SIGTERM);
-  const bool timed = assignment.task().has_round() || assignment.task().survey().diagnose();
+  const pb::Task& task = assignment.task();
+  const bool timed = task.has_survey() ? task.survey().diagnose() : !task.has_build();
   const Descriptor lock = LockCpus(OfferedCpus(), timed ? CpuUse::kAlone : CpuUse::kShared);
   SuperviseLaunches(lock.get());
 

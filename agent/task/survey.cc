@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "agent/profile/analyzer.h"
 #include "agent/topology/machine.h"
 #include "common/errors.h"
 #include "toolchain/discovery.h"
@@ -66,6 +67,7 @@ pb::SurveyResult Survey(const pb::Campaign& campaign, const pb::SurveyTask& task
   const Environment environment = CampaignEnvironment(campaign);
   pb::SurveyResult result;
   *result.mutable_machine() = DescribeMachine();
+  result.mutable_machine()->set_micro_architecture(MicroArchitecture());
 
   for (const std::string& name : task.names()) {
     pb::SurveyResult::Compiler& compiler = *result.add_compilers();

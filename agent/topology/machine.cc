@@ -102,7 +102,7 @@ void AddTopology(pb::Machine& machine) {
 void AddSystem(pb::Machine& machine) {
   utsname names{};
   if (uname(&names) != 0) ThrowErrno("cannot name this machine");
-  machine.set_host(Printable(names.nodename));
+  machine.set_host(HostName());
   machine.set_architecture(names.machine);
   machine.set_kernel(Printable(names.release));
   machine.set_operating_system(
@@ -119,6 +119,12 @@ void AddSystem(pb::Machine& machine) {
 }
 
 }  // namespace
+
+std::string HostName() {
+  utsname names{};
+  uname(&names);
+  return Printable(names.nodename);
+}
 
 pb::Machine DescribeMachine() {
   pb::Machine machine;

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "common/errors.h"
+#include "common/text.h"
 
 namespace qaas {
 namespace {
@@ -55,9 +56,9 @@ Topology UsableCpus(Topology cpus, const std::vector<int>& offered, std::size_t 
     most = std::max(most, kind->second.size());
   }
   throw UserError(fmt::format(
-      "run.threads is {}, but this node offers {} CPU{}{} (its mask is {}); ask for fewer threads, "
+      "run.threads is {}, but this node offers {}{} (its mask is {}); ask for fewer threads, "
       "or start qaas with more CPUs",
-      threads, most, most == 1 ? "" : "s",
+      threads, CountOf(most, "CPU"),
       kinds.size() > 1 ? " of one kind, and performance and efficiency cores are never mixed" : "",
       FormatCpus(offered)));
 }

@@ -68,6 +68,14 @@ std::vector<Reference> References(const pb::Report& report) {
   return references;
 }
 
+std::string GflopsCell(const pb::Report& report, const Variant& variant) {
+  for (const pb::Profile& profile : report.profiles()) {
+    if (profile.variant() != variant.name() || profile.partial()) continue;
+    return Cell(profile.metrics().has_gflops(), profile.metrics().gflops());
+  }
+  return "";
+}
+
 }  // namespace
 
 std::string RunsCsv(const pb::Report& report) {
@@ -120,7 +128,7 @@ std::string CompilersCsv(const pb::Report& report) {
         "1",
         Cell(campaign.threads() > 0, campaign.threads()),
         Cell(measured->has_seconds(), measured->seconds()),
-        "",
+        GflopsCell(report, *measured),
         Cell(!campaign.metrics().empty() && measured->has_metric(), measured->metric())};
     const std::optional<double> speedup = SpeedupOf(report, measured);
     for (const Reference& reference : references) {

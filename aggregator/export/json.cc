@@ -10,6 +10,7 @@
 #include "aggregator/export/export.h"
 #include "aggregator/export/formats.h"
 #include "aggregator/export/page_template.h"
+#include "aggregator/export/profile_wording.h"
 #include "aggregator/export/wording.h"
 
 namespace qaas {
@@ -43,13 +44,15 @@ std::string ReportJson(const pb::Report& report) { return JsonOf(report, true); 
 std::string ReportHtml(const pb::Report& report) {
   // Without a `<`, nothing can end the script element or open a comment in it.
   const std::string json = boost::replace_all_copy(JsonOf(report, false), "<", "\\u003c");
-  const std::string outcome =
-      report.has_verdict() ? report.verdict().summary() : ProblemText(report);
+  const std::string outcome = IsLoneProfile(report)
+                                  ? "A profile of " + report.campaign().name() + "."
+                              : report.has_verdict() ? report.verdict().summary()
+                                                     : ProblemText(report);
   std::string page(PageTemplate());
   boost::replace_first(page, "<!--report-->",
                        "<noscript><p>" + XmlText(outcome) +
                            "</p><p>The rest of this page needs JavaScript. summary.md has the "
-                           "ranking.</p></noscript>\n"
+                           "gist.</p></noscript>\n"
                            "<script type=\"application/json\" id=\"report\">" +
                            json + "</script>");
   return page;

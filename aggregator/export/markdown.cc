@@ -4,6 +4,7 @@
 
 #include "aggregator/export/escape.h"
 #include "aggregator/export/formats.h"
+#include "aggregator/export/profile_wording.h"
 #include "aggregator/export/wording.h"
 
 namespace qaas {
@@ -34,6 +35,37 @@ std::string Outcome(const pb::Report& report) {
   if (!verdict.notes().empty()) text += "\n";
   for (const std::string& note : verdict.notes()) text += "- " + MarkdownText(note) + "\n";
   return text;
+}
+
+// What stands between backquotes becomes code.
+std::string WithCode(std::string_view text) {
+  std::string shown;
+  for (bool code = false; !text.empty(); code = !code) {
+    const std::string_view part = text.substr(0, text.find('`'));
+    shown += code ? Name(part) : MarkdownText(part);
+    text.remove_prefix(std::min(part.size() + 1, text.size()));
+  }
+  return shown;
+}
+
+std::string Bullets(const Strings& items) {
+  std::string text;
+  for (const std::string& item : items) text += "- " + WithCode(item) + "\n";
+  return text;
+}
+
+std::string FunctionTable(const pb::Profile& profile) {
+  std::string text;
+  for (const FunctionCells& row : HottestFunctions(profile)) {
+    text += Line(
+        {row.share, row.seconds, CodeCell(row.name), row.place.empty() ? "" : CodeCell(row.place)});
+  }
+  if (text.empty()) return "";
+  return Line({"Share", "Wall time", "Function", "Where"}) + "|--:|--:|:--|:--|\n" + text;
+}
+
+std::string Titled(std::string_view title, const std::string& text) {
+  return text.empty() ? "" : fmt::format("### {}\n\n{}", title, text);
 }
 
 std::string RankedTable(const pb::Report& report) {
@@ -103,14 +135,20 @@ std::string Conditions(const pb::CampaignSummary& campaign) {
 }  // namespace
 
 std::string SummaryMarkdown(const pb::Report& report) {
-  Strings sections = {
-      "## qaas: " + MarkdownText(Shorten(report.campaign().name(), kLongestName)) + "\n",
-      Outcome(report),
-      RankedTable(report),
-      GroupList("Same code", SameCodeGroups(report)),
-      GroupList("Rejected", RejectedGroups(report)),
-      Reproduction(report),
-      Conditions(report.campaign())};
+  Strings sections = {"## qaas: " + MarkdownText(Shorten(report.campaign().name(), kLongestName)) +
+                      "\n"};
+  if (IsLoneProfile(report)) {
+    const pb::Profile& profile = report.profiles(0);
+    Append(sections,
+           Strings{MarkdownBlock(report.campaign().run_command()),
+                   Bullets(ProfileSentences(profile)) + Bullets(ToStrings(profile.notes())),
+                   FunctionTable(profile), Titled("Checks", Bullets(FailedChecks(profile)))});
+  } else {
+    Append(sections, Strings{Outcome(report), Titled("Why", Bullets(WhyParagraphs(report))),
+                             RankedTable(report), GroupList("Same code", SameCodeGroups(report)),
+                             GroupList("Rejected", RejectedGroups(report)), Reproduction(report),
+                             Conditions(report.campaign())});
+  }
   std::erase(sections, "");
   return Join(sections, "\n");
 }

@@ -6,6 +6,7 @@
 
 #include "aggregator/export/escape.h"
 #include "aggregator/export/export.h"
+#include "aggregator/export/profile_wording.h"
 #include "aggregator/export/wording.h"
 
 namespace qaas {
@@ -168,13 +169,49 @@ void PrintOutcome(Screen& screen, const pb::Report& report) {
   }
   for (const std::string& note : verdict.notes()) screen.Paragraph("Note: " + note, kPlain, 2);
   screen.Gap();
+  for (const std::string& paragraph : WhyParagraphs(report)) screen.Paragraph(paragraph, kPlain, 2);
+  screen.Gap();
   screen.Paragraph(verdict.summary(), kBold);
+}
+
+void PrintProfile(Screen& screen, const pb::Profile& profile) {
+  constexpr std::size_t kFigures = 21;
+  constexpr std::size_t kWidestName = 70;
+  std::vector<FunctionCells> rows = HottestFunctions(profile);
+  if (!rows.empty()) rows.insert(rows.begin(), {"Share", "Wall time", "Function", "Where"});
+  const std::size_t room = std::max(screen.columns(), kFigures + 2 * kNarrowestName) - kFigures;
+  std::size_t width = 0;
+  for (const FunctionCells& row : rows) width = std::max(width, CharacterCount(row.name));
+  width = std::min({width, kWidestName, room * 3 / 5});
+  for (const FunctionCells& row : rows) {
+    const std::string name = Shorten(row.name, width);
+    // The end of a path says the most.
+    std::string place = OneLine(row.place);
+    while (CharacterCount(place) > room - width - 2 && place.find('/') != place.npos) {
+      place.erase(0, place.find('/') + 1);
+    }
+    screen.Line(fmt::format("{:>6}  {:>11}  {}{}  {}", row.share, row.seconds, name,
+                            std::string(width - CharacterCount(name), ' '),
+                            Shorten(place, room - width - 2)),
+                &row == rows.data() ? kDim : kPlain);
+  }
+  screen.Gap();
+  for (const std::string& sentence : ProfileSentences(profile))
+    screen.Paragraph(sentence, kPlain, 2);
+  screen.Gap();
+  for (const std::string& check : FailedChecks(profile))
+    screen.Paragraph("Check: " + check, kPlain, 2);
+  for (const std::string& note : profile.notes()) screen.Paragraph("Note: " + note, kBold, 2);
 }
 
 }  // namespace
 
 std::string TerminalReport(const pb::Report& report, const Terminal& terminal) {
   Screen screen(terminal);
+  if (IsLoneProfile(report)) {
+    PrintProfile(screen, report.profiles(0));
+    return screen.text();
+  }
   PrintRanking(screen, report);
   PrintGroups(screen, SameCodeGroups(report));
   PrintGroups(screen, RejectedGroups(report));

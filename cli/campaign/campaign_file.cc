@@ -6,6 +6,7 @@
 #include "cli/campaign/checks.h"
 #include "cli/campaign/fields.h"
 #include "cli/campaign/inputs.h"
+#include "cli/campaign/profiling.h"
 #include "cli/campaign/source.h"
 #include "cli/campaign/var_uses.h"
 #include "cli/campaign/variant_list.h"
@@ -27,8 +28,8 @@ YamlMap ReadTop(const CampaignRequest& request) {
   for (const std::string& assignment : request.overrides) root = WithOverride(root, assignment);
   return {root,
           {"name", "source", "modules", "setup", "pass_env", "build", "run", "check", "metric",
-           "compilers", "variants", "baseline", "measure"},
-          {"profile", "scaling", "workloads", "regression", "nodes", "priority"}};
+           "compilers", "variants", "baseline", "measure", "profile"},
+          {"scaling", "workloads", "regression", "nodes", "priority"}};
 }
 
 std::string ReadName(const YamlMap& top, const PathBase& base) {
@@ -182,6 +183,7 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
     *campaign.mutable_build()->add_inputs() = listed.input;
   for (const ListedInput& listed : run_inputs) *campaign.mutable_run()->add_inputs() = listed.input;
   ReadVariants(top, families, base, campaign);
+  *campaign.mutable_profiling() = ReadProfiling(top.Find("profile"), campaign);
   for (const YamlMap* step : {&build, &run}) {
     if (const auto command = step->Find("command")) CheckPlaceholderSpelling(campaign, *command);
   }

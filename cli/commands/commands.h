@@ -18,6 +18,7 @@ struct Arguments {
   std::string id;
   std::string variant;
   std::string out;
+  std::string start;
   Strings overrides;
   Strings command;
   bool json = false;
@@ -33,6 +34,7 @@ int DeleteCommand(const Arguments& arguments);
 int ReportCommand(const Arguments& arguments);
 int LogsCommand(const Arguments& arguments);
 int WithCommand(const Arguments& arguments);
+int ProfileCommand(const Arguments& arguments);
 int DoctorCommand(const Arguments& arguments);
 
 }  // namespace qaas

@@ -23,7 +23,7 @@ std::string ProfilingRights(const pb::Machine& machine) {
   return fmt::format("perf_event_paranoid is {}: ordinary users may {}", level,
                      level <= 1   ? "sample their programs and the kernel"
                      : level == 2 ? "sample their programs, but not the kernel"
-                                  : "not use perf events");
+                                  : "not use perf events, so qaas preloads timers instead");
 }
 
 std::string Noise(double noise) {
@@ -47,6 +47,7 @@ void PrintMachine(const pb::SurveyResult& survey) {
                            machine.kernel())},
       {"CPU",
        fmt::format("{} ({}; {})", machine.cpu_model(), machine.architecture(), Join(vectors, " "))},
+      {"Micro-architecture", machine.micro_architecture()},
       {"Topology", fmt::format("sockets: {}, NUMA nodes: {}, cores: {}, hardware threads: {}",
                                machine.sockets(), machine.numa_nodes(), machine.cores(),
                                machine.hardware_threads())},

@@ -39,8 +39,7 @@ LD_LIBRARY_PATH=$here${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} exec "$here"/)sh" +
   WriteFile(folder / "variant.yaml", VariantFileText(best.variant_file()));
 }
 
-void Draft(ControllerLink& controller, const pb::Report& report, const fs::path& draft) {
-  for (const auto& [name, text] : ReportFiles(report)) WriteFile(draft / name, text);
+void DraftStored(ControllerLink& controller, const pb::Report& report, const fs::path& draft) {
   fs::create_directory(draft / "logs");
   controller.ReadLogs(report.campaign().id(), "", [&](const pb::Log& log) {
     WriteFile(draft / "logs" / fmt::format("{}.{}.log", log.variant(), log.step()), log.text());
@@ -66,6 +65,11 @@ void Mark(const fs::path& folder, const std::set<fs::path>& own) {
 
 }  // namespace
 
+fs::path OutFolder(const std::string& out) {
+  const fs::path folder = fs::absolute(out).lexically_normal();
+  return folder.has_filename() ? folder : folder.parent_path();
+}
+
 void CheckResultsFolder(const fs::path& folder) {
   fs::path existing = folder;
   std::error_code error;
@@ -81,14 +85,15 @@ void CheckResultsFolder(const fs::path& folder) {
   }
 }
 
-void WriteResultsFolder(ControllerLink& controller, const pb::Report& report,
-                        const fs::path& folder) {
+void WriteResultsFolder(const pb::Report& report, const fs::path& folder,
+                        ControllerLink* controller) {
   CheckResultsFolder(folder);
   fs::create_directories(folder);
   const std::set<fs::path> old = OwnFiles(folder);
   Mark(folder, old);
   const TemporaryFolder draft(folder);
-  Draft(controller, report, draft.path());
+  for (const auto& [name, text] : ReportFiles(report)) WriteFile(draft.path() / name, text);
+  if (controller != nullptr) DraftStored(*controller, report, draft.path());
 
   std::set<fs::path> fresh;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(draft.path())) {
@@ -103,7 +108,7 @@ void WriteResultsFolder(ControllerLink& controller, const pb::Report& report,
   }
   for (const fs::path& name : old) fs::remove(folder / name);
   std::error_code not_empty;
-  fs::remove(folder / "best", not_empty);
+  for (const char* name : {"best", "logs"}) fs::remove(folder / name, not_empty);
   Mark(folder, fresh);
   for (const fs::path& name : fresh) {
     fs::create_directories((folder / name).parent_path());

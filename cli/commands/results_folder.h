@@ -8,11 +8,14 @@
 
 namespace qaas {
 
+// Absolute, from what the user typed.
+fs::path OutFolder(const std::string& out);
 // Throws UserError unless the folder can be written, and is new, empty or one that qaas wrote.
 void CheckResultsFolder(const fs::path& folder);
 
 // Replaces the files that qaas wrote there before, and no others.
-void WriteResultsFolder(ControllerLink& controller, const pb::Report& report,
-                        const fs::path& folder);
+// The controller, if one has the report, adds the logs and the best build.
+void WriteResultsFolder(const pb::Report& report, const fs::path& folder,
+                        ControllerLink* controller = nullptr);
 
 }  // namespace qaas

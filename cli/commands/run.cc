@@ -26,15 +26,10 @@ void CatchInterruptions() {
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
 }
 
-fs::path OutFolder(const std::string& out) {
-  const fs::path folder = fs::absolute(out).lexically_normal();
-  return folder.has_filename() ? folder : folder.parent_path();
-}
-
 void Present(ControllerLink& controller, const pb::Report& report, const fs::path& folder) {
   if (report.has_verdict()) fmt::print("{}", TerminalReport(report, TerminalAt(STDOUT_FILENO)));
   std::fflush(stdout);
-  WriteResultsFolder(controller, report, folder);
+  WriteResultsFolder(report, folder, &controller);
   fmt::print(stderr, "Report: {}\n", ShortPath(folder / "report.html"));
 }
 

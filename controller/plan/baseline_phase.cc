@@ -68,7 +68,7 @@ bool PlanBaseline(CampaignState& state) {
           std::max(state.run_timeout_seconds, kTimeoutMultiple * own.result->seconds());
     }
   }
-  ReserveForConfirmation(state);
+  ReserveBudget(state);
   return true;
 }
 

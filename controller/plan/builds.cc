@@ -13,13 +13,6 @@ bool IsPilot(const Entry& entry, std::size_t index) {
   return entry.preset_compiler != nullptr && entry.preset_compiler->pilot == index;
 }
 
-std::string NameWithVersion(const pb::Toolchain& toolchain) {
-  for (const Language language : kLanguages) {
-    if (!ToolOf(toolchain, language).path().empty()) return Describe(ToolOf(toolchain, language));
-  }
-  return toolchain.name();
-}
-
 std::string KeyOf(const Entry& entry, std::size_t index) {
   if (IsPilot(entry, index)) {
     const auto& candidates = entry.preset_compiler->surveyed->candidates();
@@ -53,14 +46,14 @@ const pb::TaskResult* TakePilotBuild(CampaignState& state, std::size_t index, st
       if (!failures.empty()) {
         state.record.notes.push_back(
             fmt::format("{} was used, since this project did not build with {}.",
-                        NameWithVersion(candidate), Join(failures, " or ")));
+                        Describe(LeadingTool(candidate)), Join(failures, " or ")));
       }
       compiler.pilot.reset();
       return result;
     }
     if (newest == nullptr) newest = result;
     failures.push_back(
-        fmt::format("{} ({})", NameWithVersion(candidate), result->build().reason()));
+        fmt::format("{} ({})", Describe(LeadingTool(candidate)), result->build().reason()));
   }
   state.roster->UseCandidate(compiler, compiler.surveyed->candidates(0));
   for (const std::size_t other : compiler.variants) {
@@ -93,7 +86,7 @@ const pb::TaskResult* TakeBuild(CampaignState& state, std::size_t index, std::si
 void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds) {
   const Entry& entry = state.entry(index);
   std::string title = "build " + entry.name();
-  if (IsPilot(entry, index)) title += " with " + NameWithVersion(*entry.toolchain);
+  if (IsPilot(entry, index)) title += " with " + Describe(LeadingTool(*entry.toolchain));
   pb::Task& task = state.AddTask(KeyOf(entry, index), std::move(title), estimated_seconds);
   task.add_input_digests(state.campaign.source().digest());
   for (const pb::Input& input : state.campaign.build().inputs()) {

@@ -30,8 +30,9 @@ struct CampaignState {
   double build_seconds = 0;
   // What a round's task takes for each run, besides the run.
   double run_overhead_seconds = 0;
-  // Of the budget, kept back for the confirmation.
+  // Of the budget, kept back for the confirmation and for the profiles.
   double reserved_seconds = 0;
+  double profile_seconds = 0;
 
   std::string reference_digest;
   double run_timeout_seconds = 0;
@@ -45,6 +46,7 @@ struct CampaignState {
   std::vector<std::size_t> contenders;
   RaceTable table;
   bool combined = false;
+  std::vector<const pb::ProfileResult*> profiles;
 
   Entry& entry(std::size_t index) { return (*roster)[index]; }
   const Entry& entry(std::size_t index) const { return (*roster)[index]; }

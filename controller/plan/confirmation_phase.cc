@@ -14,12 +14,12 @@ namespace {
 
 // Nothing here looks at the times: a test that may stop when it likes its result is no test.
 bool Confirm(CampaignState& state, std::size_t challenger, std::size_t wanted) {
-  const double affordable = std::floor(BudgetLeft(state) / RoundSeconds(state, {challenger}));
+  const double affordable = std::floor(BudgetLeftToTime(state) / RoundSeconds(state, {challenger}));
   const auto pairs = std::size_t(std::clamp(affordable, 0.0, double(wanted)));
   state.record.confirmation_cut_by_budget = pairs < wanted;
   if (pairs < kFewestPairs) return true;
   for (std::size_t done = 0; done < pairs && state.entry(challenger).ok();) {
-    if (done >= kFewestPairs && BudgetLeft(state) <= 0) {
+    if (done >= kFewestPairs && BudgetLeftToTime(state) <= 0) {
       state.record.confirmation_cut_by_budget = true;
       break;
     }
@@ -30,7 +30,7 @@ bool Confirm(CampaignState& state, std::size_t challenger, std::size_t wanted) {
       if (state.plan.ending) return false;
       SetProgress(state, "confirmation",
                   fmt::format("{}, pair {} of {}", state.entry(challenger).name(), done + 1, pairs),
-                  double(pairs - done) * RoundSeconds(state, {challenger}));
+                  double(pairs - done) * RoundSeconds(state, {challenger}) + state.profile_seconds);
       return false;
     }
     done += *played;

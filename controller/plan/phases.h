@@ -18,5 +18,7 @@ bool PlanRace(CampaignState& state);
 bool PlanCombinations(CampaignState& state);
 // Chooses the challenger, and runs it afresh against the baseline.
 bool PlanConfirmation(CampaignState& state);
+// Samples one more run of each variant that `profile` selects.
+bool PlanProfiles(CampaignState& state);
 
 }  // namespace qaas

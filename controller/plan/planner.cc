@@ -4,6 +4,7 @@
 #include <array>
 
 #include "aggregator/compare/report.h"
+#include "aggregator/profile/profile_report.h"
 #include "controller/plan/best_build.h"
 #include "controller/plan/phases.h"
 #include "controller/plan/redaction.h"
@@ -11,8 +12,9 @@
 namespace qaas {
 namespace {
 
-constexpr std::array kPhases = {PlanSurvey,       PlanBaseline, PlanBuilds, PlanRace,
-                                PlanCombinations, PlanBuilds,   PlanRace,   PlanConfirmation};
+constexpr std::array kPhases = {PlanSurvey, PlanBaseline,     PlanBuilds,
+                                PlanRace,   PlanCombinations, PlanBuilds,
+                                PlanRace,   PlanConfirmation, PlanProfiles};
 
 void Replay(CampaignState& state) {
   if (std::ranges::all_of(kPhases, [&](const auto& phase) { return phase(state); })) {
@@ -50,6 +52,7 @@ pb::Report ReportCampaign(const pb::Campaign& campaign, const Families& families
 
   pb::Report report = MakeReport(campaign, record);
   if (report.has_verdict()) {
+    AddProfiles(state.profiles, report);
     *report.mutable_best_build() =
         BestBuildOf(campaign, *state.roster, state.roster->Find(report.verdict().best()).value());
   }
@@ -69,6 +72,7 @@ pb::Preview PreviewCampaign(const pb::Campaign& campaign, const Families& famili
     planned.set_baseline(index == roster.baseline());
     planned.set_problem(roster[index].reason);
   }
+  RedactPreview(ReportRedactor(campaign), preview);
   return preview;
 }
 

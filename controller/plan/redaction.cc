@@ -24,17 +24,20 @@ void DropScript(Owner& owner) {
   if (owner.has_setup()) owner.mutable_setup()->clear_script();
 }
 
+void Hide(const Redactor& redactor, pb::Variant* variant) {
+  if (variant->has_flags()) Hide(redactor, variant->mutable_flags());
+  for (pb::FileRule& rule : *variant->mutable_files()) Hide(redactor, rule.mutable_flags());
+  for (auto* settings : {variant->mutable_env(), variant->mutable_vars()}) {
+    for (auto& setting : *settings) Hide(redactor, &setting.second);
+  }
+}
+
 void Hide(const Redactor& redactor, pb::BestBuild* best) {
   Hide(redactor, best->mutable_build_command());
   pb::VariantFile& file = *best->mutable_variant_file();
   DropScript(file);
   for (pb::CompilerChoice& compiler : *file.mutable_compilers()) DropScript(compiler);
-  pb::Variant& variant = *file.mutable_variant();
-  if (variant.has_flags()) Hide(redactor, variant.mutable_flags());
-  for (pb::FileRule& rule : *variant.mutable_files()) Hide(redactor, rule.mutable_flags());
-  for (auto* settings : {variant.mutable_env(), variant.mutable_vars()}) {
-    for (auto& setting : *settings) Hide(redactor, &setting.second);
-  }
+  Hide(redactor, file.mutable_variant());
 }
 
 }  // namespace
@@ -56,6 +59,18 @@ Redactor ReportRedactor(const pb::Campaign& campaign) {
   return RedactorFor(campaign, secrets);
 }
 
+void RedactPreview(const Redactor& redactor, pb::Preview& preview) {
+  for (pb::SurveyResult::Compiler& compiler : *preview.mutable_survey()->mutable_compilers()) {
+    for (pb::Toolchain& toolchain : *compiler.mutable_candidates()) DropScript(toolchain);
+  }
+  for (pb::PlannedVariant& planned : *preview.mutable_variants()) {
+    for (pb::Toolchain& toolchain : *planned.mutable_recipe()->mutable_toolchains()) {
+      DropScript(toolchain);
+    }
+    Hide(redactor, planned.mutable_recipe()->mutable_variant());
+  }
+}
+
 void RedactReport(const Redactor& redactor, pb::Report& report) {
   pb::CampaignSummary& summary = *report.mutable_campaign();
   for (std::string* text : {summary.mutable_source(), summary.mutable_build_command(),
@@ -72,6 +87,12 @@ void RedactReport(const Redactor& redactor, pb::Report& report) {
     for (pb::FlagGroup& group : *row.mutable_effective_flags()) {
       Hide(redactor, group.mutable_flags());
       Hide(redactor, group.mutable_removed());
+    }
+  }
+  for (pb::Profile& profile : *report.mutable_profiles()) {
+    Hide(redactor, profile.mutable_notes());
+    for (pb::CompileOptions& options : *profile.mutable_compile_options()) {
+      Hide(redactor, options.mutable_flags());
     }
   }
   if (report.has_best_build()) Hide(redactor, report.mutable_best_build());

@@ -3,12 +3,14 @@
 
 #include "common/secrets.h"
 #include "proto/campaign.pb.h"
+#include "proto/messages.pb.h"
 #include "proto/report.pb.h"
 
 namespace qaas {
 
 // Knows the secrets of each variant too.
 Redactor ReportRedactor(const pb::Campaign& campaign);
+void RedactPreview(const Redactor& redactor, pb::Preview& preview);
 void RedactReport(const Redactor& redactor, pb::Report& report);
 
 }  // namespace qaas

@@ -82,8 +82,12 @@ Roster::Roster(const pb::Campaign& campaign, const Families& families,
   }
 
   const std::optional<std::size_t> baseline = Find(campaign.baseline());
-  if (!baseline) throw UserError(UnknownBaseline(campaign));
+  if (!baseline)
+    throw UserError(Unknown(campaign.baseline(), campaign.baseline_location() + ": the baseline"));
   baseline_ = *baseline;
+  for (const std::string& name : campaign.profiling().names()) {
+    if (!Find(name)) throw UserError(Unknown(name, campaign.profiling().location() + ": profile:"));
+  }
   if (PresetCompiler* compiler = entries_[baseline_].preset_compiler; compiler && compiler->pilot) {
     compiler->pilot = baseline_;
   }
@@ -181,18 +185,17 @@ const pb::SurveyResult::Compiler& Roster::Named(const std::string& name) {
   return *found->second;
 }
 
-std::string Roster::UnknownBaseline(const pb::Campaign& campaign) const {
+std::string Roster::Unknown(const std::string& wanted, const std::string& lead) const {
   constexpr std::size_t kMostSuggested = 5;
-  const std::string& wanted = campaign.baseline();
-  const std::string problem =
-      fmt::format("{}: the baseline '{}' is not a variant", campaign.baseline_location(), wanted);
+  const std::string problem = fmt::format("{} '{}' is not a variant", lead, wanted);
   for (const PresetCompiler& compiler : preset_compilers_) {
     const pb::SurveyResult::Compiler& surveyed = *compiler.surveyed;
     if (surveyed.candidates().empty() && wanted.starts_with(surveyed.name() + "_")) {
       return fmt::format("{} on this machine: {}", problem, surveyed.problem());
     }
   }
-  Strings names = {kAsShipped};
+  Strings names;
+  if (!Find(kAsShipped) && lead.ends_with("baseline")) names.emplace_back(kAsShipped);
   for (const Entry& entry : entries_) names.push_back(entry.name());
   std::ranges::stable_sort(names, std::greater(),
                            [&](const std::string& name) { return Likeness(name, wanted); });

@@ -41,7 +41,7 @@ struct Entry : VariantRecord {
 
 class Roster {
  public:
-  // Points into all three. Throws UserError for a name that is taken, or an unknown baseline.
+  // Points into all three. Throws UserError for a name that is taken, or unknown.
   Roster(const pb::Campaign& campaign, const Families& families, const pb::SurveyResult& survey);
   Roster(const Roster&) = delete;
   Roster& operator=(const Roster&) = delete;
@@ -67,7 +67,7 @@ class Roster {
   void AddExplicit(const pb::Variant& variant);
   void AddPresets(const pb::Campaign& campaign, const pb::SurveyResult::Compiler& surveyed);
   const pb::SurveyResult::Compiler& Named(const std::string& name);
-  std::string UnknownBaseline(const pb::Campaign& campaign) const;
+  std::string Unknown(const std::string& wanted, const std::string& lead) const;
 
   const Families& families_;
   const pb::SurveyResult& survey_;

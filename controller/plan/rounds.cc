@@ -55,19 +55,8 @@ void ListRounds(CampaignState& state, const RoundRequest& request, std::string k
   std::mt19937_64 random(work.seed());
   for (std::size_t i = 0; i < rounds; ++i) Shuffle(random, entrants.size(), *work.add_rounds());
 
-  std::set<std::string_view> digests = {state.reference_digest};
-  for (const pb::Input& input : state.campaign.run().inputs()) digests.insert(input.digest());
-  for (const std::size_t index : entrants) {
-    const Entry& entry = state.entry(index);
-    pb::RoundTask::Entrant& entrant = *work.add_entrants();
-    *entrant.mutable_recipe() = state.roster->RecipeOf(index);
-    *entrant.mutable_bundle() = entry.build->bundle();
-    entrant.set_timeout_seconds(state.run_timeout_seconds);
-    entrant.set_first_run(entry.runs.empty());
-    digests.insert(entry.build->bundle().digest());
-  }
-  digests.erase("");
-  for (const std::string_view digest : digests) task.add_input_digests(std::string(digest));
+  for (const std::size_t index : entrants) *work.add_entrants() = EntrantOf(state, index);
+  SetRunInputs(state, entrants, task);
 }
 
 double CostOf(const pb::Campaign& campaign, const pb::RunResult& run) {
@@ -144,6 +133,26 @@ void LearnOverhead(CampaignState& state, const pb::TaskResult& result) {
 }
 
 }  // namespace
+
+pb::RoundTask::Entrant EntrantOf(const CampaignState& state, std::size_t index) {
+  const Entry& entry = state.entry(index);
+  pb::RoundTask::Entrant entrant;
+  *entrant.mutable_recipe() = state.roster->RecipeOf(index);
+  *entrant.mutable_bundle() = entry.build->bundle();
+  entrant.set_timeout_seconds(state.run_timeout_seconds);
+  entrant.set_first_run(entry.runs.empty());
+  return entrant;
+}
+
+void SetRunInputs(const CampaignState& state, const std::vector<std::size_t>& entrants,
+                  pb::Task& task) {
+  std::set<std::string_view> digests = {state.reference_digest};
+  for (const pb::Input& input : state.campaign.run().inputs()) digests.insert(input.digest());
+  for (const std::size_t index : entrants)
+    digests.insert(state.entry(index).build->bundle().digest());
+  digests.erase("");
+  for (const std::string_view digest : digests) task.add_input_digests(std::string(digest));
+}
 
 void EndForBaseline(CampaignState& state, std::string_view what) {
   const Entry& baseline = state.baseline();

@@ -23,6 +23,11 @@ struct RoundRequest {
 // baseline failed and so ended the campaign. Another variant that fails is rejected.
 std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& request);
 
+pb::RoundTask::Entrant EntrantOf(const CampaignState& state, std::size_t index);
+// Lists the blobs that runs of these variants read.
+void SetRunInputs(const CampaignState& state, const std::vector<std::size_t>& entrants,
+                  pb::Task& task);
+
 // Ends the campaign with the baseline's reason and log. `what` follows its name.
 void EndForBaseline(CampaignState& state, std::string_view what);
 

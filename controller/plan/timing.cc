@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "aggregator/stats/signed_rank.h"
 
@@ -21,6 +22,20 @@ std::size_t CpuCount(const std::string& list) {
 
 double BaselineRunSeconds(const CampaignState& state) {
   return RunSeconds(state, state.roster->baseline());
+}
+
+double ProfilesGuess(const CampaignState& state) {
+  const pb::Profiling& profiling = state.campaign.profiling();
+  if (profiling.choice() == pb::Profiling::NONE) return 0;
+  std::set<std::string> compilers;
+  for (std::size_t index = 0; index < state.roster->size(); ++index) {
+    compilers.insert(state.entry(index).variant->compiler());
+  }
+  const std::size_t runs = profiling.choice() == pb::Profiling::NAMED ? profiling.names_size()
+                           : profiling.choice() == pb::Profiling::ALL ? state.roster->size()
+                                                                      : compilers.size() + 1;
+  // With one to spare, since the phase before may overrun.
+  return double(runs + 1) * BaselineRunSeconds(state);
 }
 
 }  // namespace
@@ -52,19 +67,29 @@ double BudgetLeft(const CampaignState& state) {
   return BudgetSeconds(state) - state.ledger.Worked();
 }
 
-double BudgetLeftToRace(const CampaignState& state) {
-  return BudgetLeft(state) - state.reserved_seconds;
+double BudgetLeftToTime(const CampaignState& state) {
+  return BudgetLeft(state) - state.profile_seconds;
 }
 
-void ReserveForConfirmation(CampaignState& state) {
+double BudgetLeftToRace(const CampaignState& state) {
+  return BudgetLeftToTime(state) - state.reserved_seconds;
+}
+
+void ReserveBudget(CampaignState& state) {
+  // Profiles come last, and get nothing of a budget that the verdict needs.
+  constexpr double kMostForProfiles = 0.1;
+  if (const double wanted = ProfilesGuess(state); wanted <= kMostForProfiles * BudgetLeft(state)) {
+    state.profile_seconds = wanted;
+  }
   const double pair = 2 * BaselineRunSeconds(state);
   // Two pairs to spare, since the phases before may overrun a little.
   const double least = (kFewestPairs + 2) * pair;
   const double smallest_race = state.build_seconds + 2 * pair;
   // Where no confirmation fits, unconfirmed figures are still worth more than none.
-  if (BudgetLeft(state) < smallest_race + kFewestPairs * pair) return;
-  state.reserved_seconds = std::min(std::clamp(BudgetLeft(state) / 4, least, kMostPairs * pair),
-                                    BudgetLeft(state) - 1.01 * smallest_race);
+  if (BudgetLeftToTime(state) < smallest_race + kFewestPairs * pair) return;
+  state.reserved_seconds =
+      std::min(std::clamp(BudgetLeftToTime(state) / 4, least, kMostPairs * pair),
+               BudgetLeftToTime(state) - 1.01 * smallest_race);
 }
 
 double RaceGuess(const CampaignState& state, std::size_t entrants) {
@@ -79,7 +104,7 @@ double AfterRaceGuess(const CampaignState& state, std::optional<std::size_t> pai
   if (state.roster->may_grow() && !state.combined) {
     seconds += state.build_seconds + RaceGuess(state, 3);
   }
-  return seconds;
+  return seconds + state.profile_seconds;
 }
 
 void SetProgress(CampaignState& state, std::string phase, std::string detail,

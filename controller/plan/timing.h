@@ -20,10 +20,11 @@ double BuildsSeconds(const CampaignState& state, std::size_t count, double secon
 // Infinite without a budget.
 double BudgetSeconds(const CampaignState& state);
 double BudgetLeft(const CampaignState& state);
-// Without what is reserved for the confirmation.
+// Without what is reserved for the profiles, and without that for the confirmation too.
+double BudgetLeftToTime(const CampaignState& state);
 double BudgetLeftToRace(const CampaignState& state);
-// Sets that reserve, once the baseline has run.
-void ReserveForConfirmation(CampaignState& state);
+// Sets those reserves, once the baseline has run.
+void ReserveBudget(CampaignState& state);
 
 // Guesses, for work that has not begun: a race, and all that follows one.
 double RaceGuess(const CampaignState& state, std::size_t entrants);

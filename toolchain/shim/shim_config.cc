@@ -49,9 +49,7 @@ std::string Encode(const ShimConfig& config) {
   build.AddAll("project_target_flags", config.project_target_flags);
   build.AddAll("file_target_flags", config.file_target_flags);
   build.Add("ccache", config.ccache);
-  for (const auto& [name, value] : config.ccache_environment) {
-    build.Add("ccache_environment", name + "=" + value);
-  }
+  build.AddAll("ccache_environment", EnvironmentEntries(config.ccache_environment));
 
   std::string bytes = build.Encode() + Encode("variant", config.variant);
   for (const Treatment& rule : config.file_rules) bytes += Encode("file_rule", rule);

@@ -166,7 +166,7 @@ TEST_F(CampaignFile, EachMistakeIsRefusedWithItsLineAndCause) {
       {kSmallest + "run: {inputs: [Makefile, {from: Makefile, as: Makefile/x}]}", 3, "overlaps"},
       {"build: {executable: a, inputs: ['{build}/x']}\ncheck: exit-code", 1, "before the build"},
       {kSmallest + "run: {ranks: 2}", 3, "not supported by this version"},
-      {kSmallest + "profile: best", 3, "not supported by this version"},
+      {kSmallest + "scaling: {threads: auto}", 3, "not supported by this version"},
       {kSmallest + "variants: deep", 3, "not supported by this version"},
       {variant + "{pgo: true}", 4, "not supported by this version"},
       {kSmallest + "source: absent", 3, "cannot find 'absent'"},

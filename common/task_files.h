@@ -1,4 +1,4 @@
-// How agent and qaas-task talk: `qaas-task SCRATCH FOLDER CACHE` reads an Assignment from the
+// How qaas-task is talked to: `qaas-task SCRATCH FOLDER CACHE` reads an Assignment from the
 // folder, and leaves a TaskResult there.
 #pragma once
 

@@ -1,0 +1,90 @@
+#include "agent/profile/code_map.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace qaas {
+namespace {
+
+using Mode = Samples::Site::Mode;
+using Offsets = std::vector<std::uint64_t>;
+
+// For each module, in order and each once.
+std::vector<Offsets> OffsetsOf(const Samples& samples) {
+  std::vector<Offsets> by_module(samples.modules.size());
+  for (const Samples::Site& site : samples.sites)
+    by_module[site.module].push_back(site.file_offset);
+  for (Offsets& offsets : by_module) {
+    std::ranges::sort(offsets);
+    offsets.erase(std::unique(offsets.begin(), offsets.end()), offsets.end());
+  }
+  return by_module;
+}
+
+CodeModule ModuleOf(const Samples::Module& sampled, const Offsets& offsets,
+                    const CategoryRules& rules, const CodeMap::Lookups& lookups) {
+  const bool is_file = sampled.path.starts_with('/');
+  CodeModule module{.name = Printable(fs::path(sampled.path).filename().string()),
+                    .path = Printable(sampled.path),
+                    .own = is_file && lookups.is_own(sampled.path)};
+  module.category = rules.CategoryOf({module.name, module.own});
+  if (!is_file || offsets.empty()) return module;
+  pb::AnalysisRequest request;
+  request.set_path(sampled.path);
+  request.mutable_file_offsets()->Assign(offsets.begin(), offsets.end());
+  // The system's debug files take long to read, and nobody will change their lines.
+  request.set_with_source(module.own || module.category == kOthersCategory);
+  module.analysis = lookups.analyze(sampled, request);
+  return module;
+}
+
+CodeRow RowFor(const CodeModule& module, const pb::Analysis::Place* place,
+               const CategoryRules& rules) {
+  CodeRow row{.name = module.path.starts_with('[') ? module.name : "[unnamed]", .module = &module};
+  CodeName code{module.name, module.own};
+  if (place != nullptr) {
+    const auto& function = module.analysis.functions(static_cast<int>(place->function()));
+    row.function = &function;
+    if (function.has_address()) row.name = fmt::format("[unnamed at {:#x}]", function.address());
+    if (!function.name().empty()) row.name = function.name();
+    code.symbol = function.symbol();
+    code.has_debug_information = function.has_unit();
+  }
+  row.category = rules.CategoryOf(code);
+  row.kind = rules.KindOf(code);
+  row.own = module.own && row.category == module.category;
+  return row;
+}
+
+}  // namespace
+
+CodeMap::CodeMap(const Samples& samples, const CategoryRules& rules, const Lookups& lookups)
+    : rows_{{.name = "[kernel]", .category = kSystemCategory},
+            {.name = "[not sampled]", .category = kOthersCategory}} {
+  const std::vector<Offsets> offsets = OffsetsOf(samples);
+  modules_.reserve(samples.modules.size());
+  for (const Samples::Module& module : samples.modules) {
+    modules_.push_back(ModuleOf(module, offsets[modules_.size()], rules, lookups));
+  }
+  for (const std::string& category : rules.Names()) runtimes_[category] = rules.RuntimeOf(category);
+
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> row_of_function;
+  sites_.reserve(samples.sites.size());
+  for (const Samples::Site& site : samples.sites) {
+    const CodeModule& module = modules_[site.module];
+    const Offsets& asked = offsets[site.module];
+    const auto index = std::ranges::lower_bound(asked, site.file_offset) - asked.begin();
+    const pb::Analysis::Place* place =
+        module.analysis.places().empty() ? nullptr : &module.analysis.places(int(index));
+    const auto [row, is_new] = row_of_function.try_emplace(
+        {site.module, place != nullptr ? place->function() : 0}, rows_.size());
+    if (is_new) rows_.push_back(RowFor(module, place, rules));
+    const std::string_view runtime = runtimes_[rows_[row->second].category];
+    sites_.push_back(site.mode == Mode::kUser     ? CodeSite{row->second, place, runtime}
+                     : site.mode == Mode::kKernel ? CodeSite{kKernel, nullptr, runtime}
+                                                  : CodeSite{kUnsampled, nullptr, runtime});
+  }
+}
+
+}  // namespace qaas

@@ -1,0 +1,47 @@
+#include "agent/profile/command_profile.h"
+
+#include <csignal>
+
+#include "agent/profile/analyzer.h"
+#include "agent/profile/categories.h"
+#include "agent/profile/profiler.h"
+#include "agent/topology/machine.h"
+#include "common/shell.h"
+
+namespace qaas {
+namespace {
+
+volatile std::sig_atomic_t interrupted = 0;
+
+// With no build to ask: every program, and the libraries that are neither the system's nor known.
+bool LooksOwn(const CategoryRules& rules, const fs::path& file) {
+  const std::string name = file.filename();
+  return !IsLibraryName(name) ||
+         (!MatchesAny({"/lib/*", "/lib64/*", "/usr/lib/*", "/usr/lib64/*"}, file) &&
+          rules.CategoryOf({name}) == kOthersCategory);
+}
+
+}  // namespace
+
+pb::ProfileResult ProfileOfCommand(const pb::CommandProfileTask& task, double start_seconds,
+                                   const Workspace& workspace) {
+  std::signal(SIGINT, [](int) { interrupted = 1; });
+  const Profiler profiler(workspace.folder(), start_seconds);
+  const Launched launched =
+      RunCommand({.command = ShellJoin(ToStrings(task.arguments())),
+                  .environment = ParseEnvironment(ToStrings(task.environment())),
+                  .own_streams = true,
+                  .reason_to_stop = [] { return interrupted != 0 ? "of Ctrl-C" : ""; },
+                  .sampling = profiler.request()});
+  std::signal(SIGINT, SIG_DFL);
+
+  pb::ProfileResult result = profiler.Read(
+      launched, {[&](const fs::path& file) { return LooksOwn(profiler.categories(), file); }});
+  if (!launched.ok())
+    MarkPartial("the program " + launched.HowItEnded(), *result.mutable_profile());
+  *result.mutable_machine() = DescribeMachine();
+  result.mutable_machine()->set_micro_architecture(MicroArchitecture());
+  return result;
+}
+
+}  // namespace qaas

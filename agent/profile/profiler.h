@@ -1,0 +1,39 @@
+#pragma once
+
+#include <functional>
+
+#include "agent/process/launch.h"
+#include "agent/profile/categories.h"
+#include "agent/profile/hardware_events.h"
+#include "proto/task.pb.h"
+
+namespace qaas {
+
+// What is known of the program's build.
+struct ProfiledBuild {
+  // Whether a file is the program, or was built with it.
+  std::function<bool(const fs::path&)> is_own;
+  pb::CompiledFiles compiled;
+};
+
+// Profiles one launch.
+class Profiler {
+ public:
+  // Keeps its files in `folder`.
+  Profiler(const fs::path& folder, double start_seconds);
+
+  const SampleRequest& request() const { return request_; }
+  const CategoryRules& categories() const { return categories_; }
+  // While the files that the program loaded are still there.
+  pb::ProfileResult Read(const Launched& launched, const ProfiledBuild& build) const;
+
+ private:
+  CategoryRules categories_;
+  HardwareEvents events_;
+  SampleRequest request_;
+};
+
+// `why` is a clause: "the program was killed by SIGSEGV".
+void MarkPartial(const std::string& why, pb::Profile& profile);
+
+}  // namespace qaas

@@ -1,0 +1,88 @@
+#include "agent/profile/sampling_notes.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "common/text.h"
+
+namespace qaas {
+namespace {
+
+constexpr const char* kTimersMiss =
+    "The preloaded timers miss static programs, those that are started without the environment, "
+    "and those that take SIGURG for themselves.";
+
+std::string SamplerText(const Samples& samples, const pb::ProfileMetrics& metrics) {
+  if (!samples.refusal.empty()) {
+    return fmt::format("timers preloaded into each thread, since perf_event_open was refused ({})",
+                       samples.refusal);
+  }
+  return fmt::format("perf_event_open on cpu-clock, {} hardware counters{}",
+                     metrics.has_cycles() ? "with" : "without",
+                     samples.kernel_sampled ? "" : "; kernel time is from the threads' accounts");
+}
+
+std::string WhyEmpty(const Samples& samples, const pb::Sampling& sampling) {
+  // Several ticks of the slowest kernel.
+  constexpr Nanos kEnoughToSample = std::chrono::milliseconds(50);
+  if (samples.length == Nanos(0) && sampling.start_seconds() > 0) {
+    return "the program ended before the delayed start, at " +
+           FormatDuration(sampling.start_seconds()) + ".";
+  }
+  if (!samples.refusal.empty() &&
+      (samples.thread_count == 0 ||
+       samples.run_cpu - samples.run_seen + samples.run_unsampled > kEnoughToSample)) {
+    return std::string("the program could not be sampled. ") + kTimersMiss;
+  }
+  return "the program ended before the first sample.";
+}
+
+void NoteGaps(const Samples& samples, pb::Profile& profile) {
+  constexpr double kWorthANote = 0.05;
+  for (const pb::FunctionProfile& function : profile.functions()) {
+    if (function.name() != "[not sampled]" || function.share() < kWorthANote) continue;
+    profile.add_notes(fmt::format(
+        "{:.0f}% of the CPU time has no samples, and counts as `others`. {}",
+        100 * function.share(),
+        samples.refusal.empty()
+            ? "That is the time of threads too short for a sample, of ending processes, and what "
+              "a hypervisor took."
+            : std::string(kTimersMiss) + " They also miss very short threads."));
+  }
+  for (const pb::LibraryProfile& library : profile.libraries()) {
+    if (library.problem().empty() || !library.seen()) continue;
+    profile.add_notes(fmt::format("The functions of {} have no names, since {}.", library.name(),
+                                  library.problem()));
+  }
+}
+
+}  // namespace
+
+void DescribeSampling(const Samples& samples, pb::Profile& profile) {
+  pb::Sampling& sampling = *profile.mutable_sampling();
+  sampling.set_sampler(samples.refusal.empty() ? pb::Sampling::PERF_EVENT : pb::Sampling::TIMER);
+  sampling.set_description(SamplerText(samples, profile.metrics()));
+  sampling.set_samples(samples.count);
+  sampling.set_lost_samples(samples.lost);
+  if (samples.count == 0) {
+    profile.add_notes("The profile is empty: " + WhyEmpty(samples, sampling));
+    return;
+  }
+  constexpr std::uint64_t kFewSamples = 400;
+  if (samples.count < kFewSamples) {
+    profile.add_notes(fmt::format(
+        "With only {}, a share may be off by {:.0f} points. A longer run would say more.",
+        CountOf(samples.count, "sample"), 100 / std::sqrt(double(samples.count))));
+  }
+  if (samples.overflowed) {
+    profile.add_notes(fmt::format(
+        "The sampler's buffer was full, and {} lost. Shares may be skewed, and code that was "
+        "loaded just then may be [unknown].",
+        samples.lost > 0 ? "at least " + CountOf(samples.lost, "record") + " were"
+                         : "records may have been"));
+  }
+  NoteGaps(samples, profile);
+}
+
+}  // namespace qaas

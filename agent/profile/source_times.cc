@@ -1,0 +1,87 @@
+#include "agent/profile/source_times.h"
+
+#include <map>
+
+namespace qaas {
+namespace {
+
+// The project's own files have relative paths.
+bool IsLibraryHeader(const std::string& file) {
+  return file.starts_with('/') && file.find("/include/") != std::string::npos;
+}
+
+class ChainTable {
+ public:
+  using Frames = std::vector<std::uint32_t>;
+
+  std::uint32_t Frame(const pb::SourceFunction& source, const std::string& module) {
+    const auto [entry, is_new] = functions_.try_emplace(
+        {module, source.name(), source.file(), source.line()}, times_.functions_size());
+    if (is_new) {
+      pb::SourceTimes::Function& function = *times_.add_functions();
+      *function.mutable_source() = source;
+      function.set_module(module);
+    }
+    return entry->second;
+  }
+
+  void Add(const Frames& frames, bool inlined, double seconds, double samples) {
+    pb::SourceTimes::Chain*& chain = chains_[{frames, inlined}];
+    if (chain == nullptr) chain = times_.add_chains();
+    chain->mutable_frames()->Assign(frames.begin(), frames.end());
+    chain->set_inlined(inlined);
+    chain->set_seconds(chain->seconds() + seconds);
+    chain->set_samples(chain->samples() + samples);
+  }
+
+  void AddLump(const std::string& name, const std::string& module, double seconds, double samples) {
+    pb::SourceFunction source;
+    source.set_name(name);
+    Add({Frame(source, module)}, false, seconds, samples);
+  }
+
+  pb::SourceTimes Take() && { return std::move(times_); }
+
+ private:
+  std::map<std::tuple<std::string, std::string, std::string, std::uint32_t>, std::uint32_t>
+      functions_;
+  std::map<std::pair<Frames, bool>, pb::SourceTimes::Chain*> chains_;
+  pb::SourceTimes times_;
+};
+
+}  // namespace
+
+pb::SourceTimes SourceTimesOf(const Samples& samples, const CodeMap& code,
+                              const SiteSeconds& seconds) {
+  ChainTable table;
+  const double samples_a_second = double(samples.count) / seconds.total_cpu;
+  for (std::size_t index = 0; index < code.sites().size(); ++index) {
+    const CodeSite& site = code.sites()[index];
+    const CodeRow& row = code.RowOf(index);
+    const double wall = seconds.wall[index];
+    const double count = seconds.cpu[index] * samples_a_second;
+    if (count <= 0) continue;
+    if (!site.runtime.empty()) {
+      // Each compiler has its own, with other functions.
+      table.AddLump("[" + std::string(site.runtime) + " runtime]", "", wall, count);
+    } else if (row.function == nullptr) {
+      table.AddLump(row.name, row.module != nullptr ? row.module->name : "", wall, count);
+    } else if (site.place->frames().empty()) {
+      // Addresses differ from build to build.
+      table.AddLump("[unnamed]", row.module->name, wall, count);
+    } else {
+      ChainTable::Frames frames;
+      for (const std::uint32_t frame : site.place->frames()) {
+        const pb::SourceFunction& source = row.module->analysis.sources(int(frame));
+        frames.push_back(table.Frame(source, row.module->name));
+        if (!IsLibraryHeader(source.file())) break;
+      }
+      table.Add(frames, std::ssize(frames) < site.place->frames_size(), wall, count);
+    }
+  }
+  table.AddLump(code.rows()[CodeMap::kUnsampled].name, "", seconds.unseen_wall, 0);
+  table.AddLump("[idle]", "", seconds.idle, 0);
+  return std::move(table).Take();
+}
+
+}  // namespace qaas

@@ -1,0 +1,43 @@
+#include "agent/profile/tabulate.h"
+
+#include "agent/profile/compile_options.h"
+#include "agent/profile/function_tables.h"
+#include "agent/profile/kernel_time.h"
+#include "agent/profile/sampling_notes.h"
+#include "agent/profile/source_times.h"
+#include "agent/profile/thread_tables.h"
+
+namespace qaas {
+
+pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
+  FindKernelTime(samples);
+  const CodeMap code(samples, context.categories, context.lookups);
+  const SiteSeconds seconds = SecondsOfSites(samples, code);
+  // A sample that came with no time to it.
+  if (seconds.total_cpu <= 0) samples.count = 0;
+
+  pb::ProfileResult result;
+  pb::Profile& profile = *result.mutable_profile();
+  pb::ProfileMetrics& metrics = *profile.mutable_metrics();
+  profile.mutable_sampling()->set_start_seconds(context.start_seconds);
+  profile.set_process_count(samples.process_count);
+  profile.set_thread_count(samples.thread_count);
+  if (samples.length > Nanos(0)) metrics.set_total_seconds(InSeconds(samples.length));
+  context.events.AddFigures(samples.counters, metrics.total_seconds(), metrics);
+  AddLibraries(code, seconds, profile);
+  if (samples.count > 0) {
+    profile.mutable_sampling()->set_period_seconds(seconds.total_cpu / double(samples.count));
+    metrics.set_cpu_seconds(seconds.total_cpu);
+    metrics.set_idle_seconds(seconds.idle);
+    AddFunctionTables(samples, code, seconds, context.categories.Names(), profile);
+    AddThreadTables(samples, code, context.node, profile);
+    AddThreadMetrics(samples, code, profile);
+    AddCompileOptions(code, seconds, context.compiled, context.families, profile);
+    *profile.mutable_timeline() = TimelineOf(samples, code);
+    *result.mutable_source_times() = SourceTimesOf(samples, code, seconds);
+  }
+  DescribeSampling(samples, profile);
+  return result;
+}
+
+}  // namespace qaas

@@ -1,0 +1,24 @@
+// From a run's samples to its profile.
+#pragma once
+
+#include "agent/profile/code_map.h"
+#include "agent/profile/hardware_events.h"
+#include "proto/task.pb.h"
+#include "toolchain/families.h"
+
+namespace qaas {
+
+struct ProfileContext {
+  const CategoryRules& categories;
+  const HardwareEvents& events;
+  const Families& families;
+  CodeMap::Lookups lookups;
+  // Empty where the build is not known.
+  pb::CompiledFiles compiled;
+  std::string node;
+  double start_seconds = 0;
+};
+
+pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context);
+
+}  // namespace qaas

@@ -1,0 +1,168 @@
+#include "agent/profile/thread_tables.h"
+
+#include <algorithm>
+#include <map>
+
+#include "agent/topology/topology.h"
+
+namespace qaas {
+namespace {
+
+constexpr int kMostListed = 1000;
+
+struct Load {
+  const Samples::Thread* thread = nullptr;
+  double active = 0;
+  double in_runtime = 0;
+
+  // A sample may stand for a little time from before the thread's start.
+  double Lifetime() const { return std::max(active, InSeconds(thread->end - thread->start)); }
+};
+
+Load LoadOf(const Samples::Thread& thread, const CodeMap& code) {
+  Load load{&thread};
+  for (const Samples::SiteTime time : thread.times) {
+    load.active += InSeconds(time);
+    if (!code.sites()[time.site].runtime.empty()) load.in_runtime += InSeconds(time);
+  }
+  return load;
+}
+
+template <typename Row>
+void AddTimes(const std::map<std::string_view, double>& by_category, Row& row) {
+  for (const auto& [category, seconds] : by_category) {
+    if (seconds <= 0) continue;
+    (*row.mutable_categories())[std::string(category)] += seconds;
+    row.set_active_seconds(row.active_seconds() + seconds);
+  }
+}
+
+template <typename Row>
+void Finish(google::protobuf::RepeatedPtrField<Row>& rows) {
+  std::stable_sort(rows.pointer_begin(), rows.pointer_end(), [](const Row* a, const Row* b) {
+    return a->active_seconds() > b->active_seconds();
+  });
+  if (rows.size() > kMostListed) rows.DeleteSubrange(kMostListed, rows.size() - kMostListed);
+  for (Row& row : rows) {
+    for (auto& category : *row.mutable_categories()) category.second /= row.active_seconds();
+  }
+}
+
+// Without the shells and wrappers that only wait for the program.
+std::vector<Load> WorkersOf(const Samples& samples, const CodeMap& code) {
+  constexpr double kLeastPart = 0.01;
+  std::vector<Load> loads;
+  std::map<std::uint32_t, double> by_process;
+  double busiest = 0;
+  for (const Samples::Thread& thread : samples.threads) {
+    loads.push_back(LoadOf(thread, code));
+    busiest = std::max(busiest, by_process[thread.process] += loads.back().active);
+  }
+  std::erase_if(loads, [&](const Load& load) {
+    return by_process[load.thread->process] <= kLeastPart * busiest;
+  });
+  return loads;
+}
+
+// The most that lived at once.
+std::uint32_t PeakOf(const std::vector<Load>& loads) {
+  std::map<Nanos, int> changes;
+  for (const Load& load : loads) {
+    ++changes[load.thread->start];
+    --changes[load.thread->end];
+  }
+  int live = 0;
+  int peak = 1;
+  for (const auto& [moment, change] : changes) peak = std::max(peak, live += change);
+  return peak;
+}
+
+}  // namespace
+
+void AddThreadTables(const Samples& samples, const CodeMap& code, const std::string& node,
+                     pb::Profile& profile) {
+  std::map<std::uint32_t, pb::ProcessProfile*> processes;
+  for (const Samples::Thread& thread : samples.threads) {
+    std::map<std::string_view, double> by_category;
+    for (const Samples::SiteTime time : thread.times) {
+      by_category[code.RowOf(time.site).category] += InSeconds(time);
+    }
+    const Load load = LoadOf(thread, code);
+    pb::ThreadProfile& row = *profile.add_threads();
+    row.set_node(node);
+    row.set_pid(thread.pid);
+    row.set_tid(thread.tid);
+    row.set_name(Printable(thread.name));
+    row.set_start_seconds(InSeconds(thread.start));
+    row.set_lifetime_seconds(load.Lifetime());
+    row.set_runtime_seconds(load.in_runtime);
+    row.set_cpus(FormatCpus(thread.cpus));
+    AddTimes(by_category, row);
+
+    pb::ProcessProfile*& process = processes[thread.process];
+    if (process == nullptr) process = profile.add_processes();
+    process->set_node(node);
+    process->set_pid(thread.pid);
+    if (thread.tid == thread.pid || process->name().empty()) process->set_name(row.name());
+    process->set_thread_count(process->thread_count() + 1);
+    AddTimes(by_category, *process);
+  }
+  Finish(*profile.mutable_threads());
+  Finish(*profile.mutable_processes());
+
+  pb::NodeProfile& whole = *profile.add_nodes();
+  whole.set_name(node);
+  whole.set_active_seconds(profile.metrics().cpu_seconds());
+  for (const auto& [category, share] : profile.categories()) {
+    if (share > 0) (*whole.mutable_categories())[category] = share;
+  }
+}
+
+void AddThreadMetrics(const Samples& samples, const CodeMap& code, pb::Profile& profile) {
+  const std::vector<Load> loads = WorkersOf(samples, code);
+  double active = 0;
+  double lifetime = 0;
+  double working = 0;
+  double unmoved = 0;
+  double most_active = 0;
+  double most_working = 0;
+  for (const Load& load : loads) {
+    active += load.active;
+    lifetime += load.Lifetime();
+    working += load.active - load.in_runtime;
+    unmoved += InSeconds(load.thread->longest_on_one_cpu);
+    most_active = std::max(most_active, load.active);
+    most_working = std::max(most_working, load.active - load.in_runtime);
+  }
+  pb::ProfileMetrics& metrics = *profile.mutable_metrics();
+  const double total = metrics.total_seconds();
+  // They would describe only a part of the program.
+  constexpr double kLeastSeen = 0.8;
+  if (total <= 0 || active <= 0 || active < kLeastSeen * metrics.cpu_seconds()) return;
+
+  // Threads that follow one another, or that share a CPU, could not have worked side by side.
+  const std::uint32_t peak = PeakOf(loads);
+  const std::uint32_t width = std::clamp(samples.cpu_count, 1U, peak);
+  metrics.set_max_active_seconds(most_active);
+  metrics.set_mean_active_seconds(active / double(loads.size()));
+  metrics.set_activity_ratio(std::min(1.0, active / lifetime));
+  metrics.set_active_threads(std::min(active / total, double(peak)));
+  metrics.set_cpu_activity(std::min(1.0, active / total / width));
+  metrics.set_affinity_stability(std::min(1.0, unmoved / active));
+
+  double partly_parallel = 0;
+  for (const pb::FunctionProfile& function : profile.functions()) {
+    if (!function.module().empty() && function.threads() < width) {
+      partly_parallel += function.seconds();
+    }
+  }
+  metrics.set_partly_parallel_share(std::min(1.0, partly_parallel / total));
+
+  if (most_working < 1e-6) return;
+  const double without_runtime = most_active / most_working;
+  metrics.mutable_potential()->mutable_perfect_runtime()->set_speedup(without_runtime);
+  metrics.mutable_potential()->mutable_perfect_balance()->set_speedup(
+      std::max(without_runtime, most_active / (working / width)));
+}
+
+}  // namespace qaas

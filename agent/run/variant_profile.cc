@@ -1,0 +1,64 @@
+#include "agent/run/variant_profile.h"
+
+#include "agent/profile/profiler.h"
+#include "agent/run/round.h"
+#include "agent/run/single_run.h"
+#include "toolchain/task_environment.h"
+
+namespace qaas {
+namespace {
+
+void ProfileInto(const pb::Campaign& campaign, const pb::ProfileTask& task, Workspace& workspace,
+                 pb::ProfileResult& result) {
+  const fs::path tree =
+      fs::canonical(workspace.Unpacked(task.entrant().bundle().digest())) / "tree";
+  const fs::path program = task.entrant().bundle().executable();
+  ProfiledBuild build{[&](const fs::path& file) {
+    // A run may have a copy of the program among its inputs.
+    return IsWithin(file, tree) ||
+           (IsWithin(file, workspace.folder()) && file.filename() == program.filename());
+  }};
+  build.compiled.ParseFromString(ReadFile(workspace.Blob(task.compiled_files_digest())));
+
+  const Profiler profiler(workspace.folder(), campaign.profiling().start_seconds());
+  const RunSampling sampling{
+      profiler.request(), [&](const Launched& launched, const auto& shown) {
+        result = profiler.Read(launched, build);
+        for (pb::LibraryProfile& library : *result.mutable_profile()->mutable_libraries()) {
+          library.set_path(shown(library.path()));
+        }
+      }};
+  std::string reference = task.reference_digest();
+  const pb::RunResult run = RunOnce({.campaign = campaign,
+                                     .entrant = task.entrant(),
+                                     .recipe_environment = RecipeEnvironment(
+                                         CampaignEnvironment(campaign), task.entrant().recipe()),
+                                     .cpus = PlaceRun(campaign.run()),
+                                     .sampling = &sampling},
+                                    workspace, reference);
+  if (run.status() == pb::RunResult::WRONG_OUTPUT) {
+    MarkPartial("this run failed a check that the timed runs passed: " + run.reason(),
+                *result.mutable_profile());
+  } else if (run.status() != pb::RunResult::OK) {
+    MarkPartial(run.reason(), *result.mutable_profile());
+  }
+}
+
+}  // namespace
+
+pb::ProfileResult ProfileVariant(const pb::Campaign& campaign, const pb::ProfileTask& task,
+                                 Workspace& workspace) {
+  pb::ProfileResult result;
+  try {
+    ProfileInto(campaign, task, workspace, result);
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const std::exception& error) {
+    MarkPartial(Printable(RedactorFor(campaign, {}).Redact(error.what())),
+                *result.mutable_profile());
+  }
+  result.mutable_profile()->set_variant(task.entrant().recipe().variant().name());
+  return result;
+}
+
+}  // namespace qaas

@@ -1,0 +1,32 @@
+// Samples with perf_event_open's cpu-clock. Cycles would not do for time, since their rate changes
+// with the code that runs.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "agent/sample/event_source.h"
+
+namespace qaas {
+
+class PerfSource : public EventSource {
+ public:
+  // Throws std::system_error where the kernel refuses.
+  explicit PerfSource(Nanos period);
+  ~PerfSource() override;
+
+  bool samples_kernel() const { return samples_kernel_; }
+
+  std::vector<pollfd> Alarms() const override;
+  Nanos Interval() const override;
+  void Read(Nanos now, Events& events) override;
+
+ private:
+  class Ring;
+  bool OpenRings(Nanos period, std::size_t ring_bytes);
+
+  bool samples_kernel_ = true;
+  std::vector<std::unique_ptr<Ring>> rings_;
+};
+
+}  // namespace qaas

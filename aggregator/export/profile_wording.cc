@@ -1,0 +1,105 @@
+#include "aggregator/export/profile_wording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace qaas {
+namespace {
+
+constexpr int kMostFunctions = 15;
+constexpr int kMostExplanations = 4;
+
+std::string Percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
+
+std::string CategoriesText(const pb::Profile& profile) {
+  std::vector<std::pair<double, std::string>> sorted;
+  for (const auto& [name, share] : profile.categories()) {
+    if (share >= 0.0005) sorted.emplace_back(-share, name);
+  }
+  std::ranges::sort(sorted);
+  Strings parts;
+  for (const auto& [negated, name] : sorted) parts.push_back(name + " " + Percent(-negated));
+  return Join(parts, ", ");
+}
+
+}  // namespace
+
+bool IsLoneProfile(const pb::Report& report) {
+  return report.variants().empty() && report.profiles_size() == 1;
+}
+
+Strings ProfileSentences(const pb::Profile& profile) {
+  const pb::ProfileMetrics& metrics = profile.metrics();
+  const pb::Sampling& sampling = profile.sampling();
+  Strings sentences;
+  if (metrics.has_cpu_seconds()) {
+    sentences.push_back(fmt::format(
+        "{} took {}{}, and {} of CPU time in {}{}.", profile.variant(),
+        FormatDuration(metrics.total_seconds()),
+        sampling.start_seconds() > 0
+            ? " after the first " + FormatDuration(sampling.start_seconds())
+            : "",
+        FormatDuration(metrics.cpu_seconds()), CountOf(profile.thread_count(), "thread"),
+        profile.process_count() > 1 ? fmt::format(" of {} processes", profile.process_count())
+                                    : ""));
+    sentences.push_back("By category: " + CategoriesText(profile) + ".");
+  }
+  if (const auto& potential = metrics.potential(); potential.perfect_balance().speedup() >= 1.01) {
+    sentences.push_back(fmt::format(
+        "With no time in runtimes it could be {:.2f}× as fast, and with even threads too {:.2f}×.",
+        potential.perfect_runtime().speedup(), potential.perfect_balance().speedup()));
+  }
+  if (metrics.has_instructions_per_cycle()) {
+    sentences.push_back(fmt::format(
+        "It ran {:.2f} instructions a cycle{}.", metrics.instructions_per_cycle(),
+        metrics.has_gflops() ? fmt::format(", and {:.3g} GFLOPS", metrics.gflops()) : ""));
+  }
+  if (!sampling.description().empty()) {
+    sentences.push_back(fmt::format("{}, {} lost, by {}.", CountOf(sampling.samples(), "sample"),
+                                    sampling.lost_samples(), sampling.description()));
+  }
+  return sentences;
+}
+
+Strings FailedChecks(const pb::Profile& profile) {
+  Strings failed;
+  for (const pb::ProfileCheck& check : profile.checks()) {
+    if (!check.has_score() || check.score() >= 0.9 * check.out_of()) continue;
+    failed.push_back(check.finding() + " " + check.advice());
+  }
+  return failed;
+}
+
+std::vector<FunctionCells> HottestFunctions(const pb::Profile& profile) {
+  std::vector<FunctionCells> rows;
+  for (const pb::FunctionProfile& function : profile.functions()) {
+    if (rows.size() == kMostFunctions || (function.share() < 0.001 && !rows.empty())) break;
+    const std::string line = function.has_line() ? fmt::format(":{}", function.line()) : "";
+    rows.push_back({Percent(function.share()), FormatDuration(function.seconds()), function.name(),
+                    function.file().empty() ? function.module() : function.file() + line});
+  }
+  return rows;
+}
+
+Strings WhyParagraphs(const pb::Report& report) {
+  Strings paragraphs;
+  for (const pb::Explanation& explanation : report.explanations()) {
+    if (paragraphs.size() == kMostExplanations) {
+      paragraphs.push_back(fmt::format("report.html explains {} more.",
+                                       report.explanations_size() - kMostExplanations));
+      break;
+    }
+    paragraphs.push_back(Join(explanation.sentences(), " "));
+  }
+  int shown = 0;
+  for (const pb::Profile& profile : report.profiles()) {
+    const bool wanting = profile.partial() || profile.functions().empty();
+    if (wanting && !profile.notes().empty() && ++shown <= kMostExplanations) {
+      paragraphs.push_back(profile.variant() + ": " + profile.notes(0));
+    }
+  }
+  return paragraphs;
+}
+
+}  // namespace qaas

@@ -1,0 +1,107 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "aggregator/compare/wording.h"
+#include "controller/plan/phases.h"
+#include "controller/plan/referee.h"
+#include "controller/plan/rounds.h"
+#include "controller/plan/timing.h"
+
+namespace qaas {
+namespace {
+
+// Best first, and the challenger before all, as in the report.
+std::vector<std::size_t> RankedOthers(const CampaignState& state) {
+  std::vector<std::size_t> ranked;
+  if (!state.record.challenger) return ranked;
+  ranked.push_back(*state.record.challenger);
+  for (const Placed& placed : Referee(state).RankAll()) ranked.push_back(placed.index);
+  return ranked;
+}
+
+std::vector<std::size_t> NamedVariants(CampaignState& state) {
+  std::vector<std::size_t> named;
+  for (const std::string& name : state.campaign.profiling().names()) {
+    const std::size_t own = state.roster->Find(name).value();
+    const std::size_t index = state.entry(own).same_as.value_or(own);
+    if (!state.entry(index).ok()) {
+      state.record.notes.push_back(name + " has no profile, since it was not ranked.");
+      continue;
+    }
+    if (index != own) {
+      state.record.notes.push_back(
+          fmt::format("The profile of {} is that of {}, which has the same code.", name,
+                      state.entry(index).name()));
+    }
+    named.push_back(index);
+  }
+  std::ranges::stable_partition(named,
+                                [&](auto index) { return index == state.roster->baseline(); });
+  return named;
+}
+
+// The baseline first, and each once.
+std::vector<std::size_t> Choose(CampaignState& state) {
+  const pb::Profiling::Choice choice = state.campaign.profiling().choice();
+  if (choice == pb::Profiling::NONE) return {};
+  std::vector<std::size_t> chosen = {state.roster->baseline()};
+  if (choice == pb::Profiling::NAMED) {
+    chosen = NamedVariants(state);
+  } else {
+    std::set<std::string> compilers;
+    for (const std::size_t index : RankedOthers(state)) {
+      const bool its_best = compilers.insert(state.entry(index).variant->compiler()).second;
+      if (its_best || choice == pb::Profiling::ALL) chosen.push_back(index);
+    }
+  }
+  std::set<std::size_t> seen;
+  std::erase_if(chosen, [&](std::size_t index) { return !seen.insert(index).second; });
+  return chosen;
+}
+
+void ListProfile(CampaignState& state, std::size_t index, std::string key) {
+  const Entry& entry = state.entry(index);
+  pb::Task& task =
+      state.AddTask(std::move(key), "profile " + entry.name(), RunSeconds(state, index));
+  pb::ProfileTask& work = *task.mutable_profile();
+  *work.mutable_entrant() = EntrantOf(state, index);
+  work.set_reference_digest(state.reference_digest);
+  work.set_compiled_files_digest(entry.build->compiled_files_digest());
+  SetRunInputs(state, {index}, task);
+  task.add_input_digests(work.compiled_files_digest());
+}
+
+}  // namespace
+
+bool PlanProfiles(CampaignState& state) {
+  const std::vector<std::size_t> chosen = Choose(state);
+  Strings unaffordable;
+  for (auto index = chosen.begin(); index != chosen.end(); ++index) {
+    const std::string& name = state.entry(*index).name();
+    if (RunSeconds(state, *index) > BudgetLeft(state)) {
+      unaffordable.push_back(name);
+      continue;
+    }
+    std::string key = "profile/" + name;
+    if (const pb::TaskResult* result = state.ledger.Take(key)) {
+      state.profiles.push_back(&result->profile());
+      continue;
+    }
+    ListProfile(state, *index, std::move(key));
+    double seconds_left = 0;
+    for (auto rest = index; rest != chosen.end(); ++rest) seconds_left += RunSeconds(state, *rest);
+    SetProgress(state, "profiles",
+                fmt::format("{}, {} of {}", name, index - chosen.begin() + 1, chosen.size()),
+                seconds_left);
+    return false;
+  }
+  if (!unaffordable.empty()) {
+    state.record.notes.push_back("The budget left no time to profile " + ListOf(unaffordable) +
+                                 ".");
+  }
+  return true;
+}
+
+}  // namespace qaas
