@@ -71,6 +71,18 @@ TEST_F(AnalyzeProgram, SaysWhatIsWrongWithAFile) {
   EXPECT_EQ(problem(Put(tree_.Built("cut"), bytes.substr(0, bytes.size() - 1))), "it is truncated");
 }
 
+TEST_F(AnalyzeProgram, KeepsTheNamesWhenLlvmCrashes) {
+  std::string bytes = Build("g++ -gdwarf-5");
+  const ElfImage image(tree_.Built("program"));
+  // In the header of a line table, where LLVM 19 takes an unknown form for impossible.
+  constexpr std::size_t kFormOfDirectories = 32;
+  bytes[image.Section(".debug_line")->bytes.data() - image.bytes().data() + kFormOfDirectories] = 0;
+  const fs::path damaged = Put(tree_.Built("damaged"), bytes);
+  const Sighting seen = Sightings(Ask(damaged, OffsetsOfMark(damaged, "warm"))).front();
+  EXPECT_EQ(seen.function.name(), "Split(int)");
+  EXPECT_THAT(seen.frames, ElementsAre("Split"));
+}
+
 TEST_F(AnalyzeProgram, RefusesADamagedRequest) {
   const Captured run = Run("\xFF\xFF");
   EXPECT_EQ(run.exit_code, 1);
