@@ -25,8 +25,16 @@ qaas_tests(controller_tests unit/controller qaas_schedule qaas_store)
 qaas_tests(export_tests unit/export qaas_export)
 qaas_tests(run_tests unit/run qaas_run)
 add_dependencies(run_tests qaas-launch)
+qaas_library(qaas_invented_run unit/profile/invented qaas_profile)
+qaas_tests(profile_tests unit/profile qaas_invented_run qaas_explain)
 qaas_tests(end_to_end_tests end_to_end qaas_proto)
-add_dependencies(end_to_end_tests qaas qaas-controller qaas-agent qaas-task qaas-launch qaas-shim)
+add_dependencies(end_to_end_tests qaas qaas-controller qaas-agent qaas-task qaas-launch qaas-shim
+                 qaas-analyze)
 
 add_subdirectory(unit/analyze)
+qaas_library(qaas_bench bench qaas_invented_run qaas_stats)
+target_compile_definitions(qaas_bench PRIVATE QAAS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+qaas_program(profile_bench bench ${PROJECT_BINARY_DIR}/tests qaas_bench)
+add_dependencies(profile_bench qaas qaas-task qaas-launch qaas-analyze)
+
 include(web.cmake)

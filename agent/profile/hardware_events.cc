@@ -3,7 +3,6 @@
 #include <perfmon/pfmlib_perf_event.h>
 
 #include <map>
-#include <memory>
 
 #include "toolchain/config_yaml.h"
 
@@ -33,7 +32,6 @@ HardwareEvents::HardwareEvents(const fs::path& flops_file) {
     codes_.push_back({PERF_TYPE_HARDWARE, config});
   }
   if (pfm_initialize() != PFM_SUCCESS) return;
-  const std::shared_ptr<void> in_use(nullptr, [](void*) { pfm_terminate(); });
   const std::size_t generic = codes_.size();
   for (const YAML::Node& set : YAML::LoadFile(flops_file)) {
     for (const auto& [name, flops] : set.as<std::map<std::string, double>>()) {

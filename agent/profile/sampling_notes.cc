@@ -38,6 +38,15 @@ std::string WhyEmpty(const Samples& samples, const pb::Sampling& sampling) {
   return "the program ended before the first sample.";
 }
 
+void NoteFewSamples(const Samples& samples, pb::Profile& profile) {
+  constexpr std::uint64_t kFewSamples = 400;
+  if (samples.count == 0 || samples.count >= kFewSamples) return;
+  // Two standard errors, for a share of a half.
+  profile.add_notes(fmt::format(
+      "With only {}, a share may be off by up to {:.0f} points. A longer run would say more.",
+      CountOf(samples.count, "sample"), 100 / std::sqrt(double(samples.count))));
+}
+
 void NoteGaps(const Samples& samples, pb::Profile& profile) {
   constexpr double kWorthANote = 0.05;
   for (const pb::FunctionProfile& function : profile.functions()) {
@@ -65,16 +74,11 @@ void DescribeSampling(const Samples& samples, pb::Profile& profile) {
   sampling.set_description(SamplerText(samples, profile.metrics()));
   sampling.set_samples(samples.count);
   sampling.set_lost_samples(samples.lost);
-  if (samples.count == 0) {
+  if (profile.functions().empty()) {
     profile.add_notes("The profile is empty: " + WhyEmpty(samples, sampling));
     return;
   }
-  constexpr std::uint64_t kFewSamples = 400;
-  if (samples.count < kFewSamples) {
-    profile.add_notes(fmt::format(
-        "With only {}, a share may be off by {:.0f} points. A longer run would say more.",
-        CountOf(samples.count, "sample"), 100 / std::sqrt(double(samples.count))));
-  }
+  NoteFewSamples(samples, profile);
   if (samples.overflowed) {
     profile.add_notes(fmt::format(
         "The sampler's buffer was full, and {} lost. Shares may be skewed, and code that was "

@@ -1,5 +1,6 @@
 #include "agent/profile/source_times.h"
 
+#include <algorithm>
 #include <map>
 
 namespace qaas {
@@ -54,7 +55,7 @@ class ChainTable {
 pb::SourceTimes SourceTimesOf(const Samples& samples, const CodeMap& code,
                               const SiteSeconds& seconds) {
   ChainTable table;
-  const double samples_a_second = double(samples.count) / seconds.total_cpu;
+  const double samples_a_second = std::max(1.0, double(samples.count)) / seconds.total_cpu;
   for (std::size_t index = 0; index < code.sites().size(); ++index) {
     const CodeSite& site = code.sites()[index];
     const CodeRow& row = code.RowOf(index);

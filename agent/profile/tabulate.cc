@@ -8,13 +8,24 @@
 #include "agent/profile/thread_tables.h"
 
 namespace qaas {
+namespace {
+
+// A program that lives in the kernel may have no sample, and yet a profile.
+bool SaysSomething(const Samples& samples, const SiteSeconds& seconds) {
+  constexpr double kMoreThanStarting = 0.05;
+  double kernel = 0;
+  for (std::size_t site = 0; site < samples.sites.size(); ++site) {
+    if (samples.sites[site].mode == Samples::Site::Mode::kKernel) kernel += seconds.cpu[site];
+  }
+  return (samples.count > 0 && seconds.total_cpu > 0) || kernel > kMoreThanStarting;
+}
+
+}  // namespace
 
 pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
   FindKernelTime(samples);
   const CodeMap code(samples, context.categories, context.lookups);
   const SiteSeconds seconds = SecondsOfSites(samples, code);
-  // A sample that came with no time to it.
-  if (seconds.total_cpu <= 0) samples.count = 0;
 
   pb::ProfileResult result;
   pb::Profile& profile = *result.mutable_profile();
@@ -25,8 +36,10 @@ pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
   if (samples.length > Nanos(0)) metrics.set_total_seconds(InSeconds(samples.length));
   context.events.AddFigures(samples.counters, metrics.total_seconds(), metrics);
   AddLibraries(code, seconds, profile);
-  if (samples.count > 0) {
-    profile.mutable_sampling()->set_period_seconds(seconds.total_cpu / double(samples.count));
+  if (SaysSomething(samples, seconds)) {
+    if (samples.count > 0) {
+      profile.mutable_sampling()->set_period_seconds(seconds.total_cpu / double(samples.count));
+    }
     metrics.set_cpu_seconds(seconds.total_cpu);
     metrics.set_idle_seconds(seconds.idle);
     AddFunctionTables(samples, code, seconds, context.categories.Names(), profile);

@@ -17,18 +17,16 @@ class Identities {
  public:
   explicit Identities(const std::vector<ComparedProfile>& profiles) {
     for (const ComparedProfile& profile : profiles) {
-      std::map<Named, std::uint32_t> lines;
+      std::map<Named, Lines> defined;
       for (const Function& function : profile.times->functions()) {
         const pb::SourceFunction& source = function.source();
         if (source.file().empty()) continue;
-        const Named named{source.file(), source.name()};
-        if (lines.try_emplace(named, source.line()).first->second != source.line()) {
-          overloaded_.insert(named);
-        }
+        defined[{source.file(), source.name()}].insert(source.line());
         const Function*& twin =
             with_source_.try_emplace({function.module(), source.name()}, &function).first->second;
         if (twin != nullptr && twin->source().file() != source.file()) twin = nullptr;
       }
+      for (const auto& [named, lines] : defined) Match(lines, same_lines_[named]);
     }
   }
 
@@ -39,15 +37,36 @@ class Identities {
     return twin != with_source_.end() && twin->second != nullptr ? *twin->second : function;
   }
 
-  // Compilers may differ over a line, so it counts only where it tells overloads apart.
   Key KeyOf(const Function& function) const {
     const pb::SourceFunction& source = BestKnown(function).source();
-    const Named named{source.file().empty() ? function.module() : source.file(), source.name()};
-    return {named, overloaded_.contains(named) ? source.line() : 0};
+    if (source.file().empty()) return {{function.module(), source.name()}, 0};
+    const Named named{source.file(), source.name()};
+    return {named, same_lines_.at(named).at(source.line())};
   }
 
  private:
-  std::set<Named> overloaded_;
+  using Lines = std::set<std::uint32_t>;
+  // From a line that some build gives to the one that stands for it.
+  using SameLines = std::map<std::uint32_t, std::uint32_t>;
+
+  // Lines tell overloads apart, but compilers differ over a function whose head has several.
+  static void Match(const Lines& of_one_build, SameLines& same) {
+    constexpr std::uint32_t kLongestHead = 4;
+    Lines taken;
+    for (const std::uint32_t line : of_one_build) {
+      if (same.contains(line)) taken.insert(same.at(line));
+    }
+    for (const std::uint32_t line : of_one_build) {
+      if (same.contains(line)) continue;
+      const auto near = std::ranges::find_if(same, [&](const auto& known) {
+        return known.first + kLongestHead >= line && line + kLongestHead >= known.first &&
+               !taken.contains(known.second);
+      });
+      taken.insert(same[line] = near != same.end() ? near->second : line);
+    }
+  }
+
+  std::map<Named, SameLines> same_lines_;
   // Null where a module has several of one name.
   std::map<Named, const Function*> with_source_;
 };

@@ -86,6 +86,7 @@ bool PlanProfiles(CampaignState& state) {
     }
     std::string key = "profile/" + name;
     if (const pb::TaskResult* result = state.ledger.Take(key)) {
+      ++state.record.run_count;
       state.profiles.push_back(&result->profile());
       continue;
     }

@@ -86,6 +86,13 @@ pb::VariantReport VariantOf(const pb::Report& report, const std::string& name) {
   throw std::runtime_error("the report has no variant " + name);
 }
 
+pb::FunctionProfile FunctionOf(const pb::Profile& profile, const std::string& name) {
+  for (const pb::FunctionProfile& function : profile.functions()) {
+    if (function.name() == name) return function;
+  }
+  throw std::runtime_error("no " + name + " in " + profile.DebugString());
+}
+
 std::string Outcome(const pb::Report& report, const std::string& name) {
   const pb::VariantReport variant = VariantOf(report, name);
   const std::string& status = pb::VariantReport::Status_Name(variant.status());

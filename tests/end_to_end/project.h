@@ -42,6 +42,7 @@ class Project : public testing::Test {
 };
 
 pb::VariantReport VariantOf(const pb::Report& report, const std::string& name);
+pb::FunctionProfile FunctionOf(const pb::Profile& profile, const std::string& name);
 // "OK", or "BUILD_FAILED: " and the reason.
 std::string Outcome(const pb::Report& report, const std::string& name);
 // Waits up to two minutes.

@@ -302,5 +302,16 @@ TEST(Planning, IsRepeatableNeverRepeatsAKeyAndEnds) {
   }));
 }
 
+TEST(Planning, APreviewHoldsNoScriptAndNoSecret) {
+  pb::Campaign campaign = CampaignOf(1);
+  campaign.mutable_variants(0)->set_compiler("gcc");
+  (*campaign.mutable_variants(0)->mutable_env())["API_KEY"] = "sesame-1";
+  pb::SurveyResult survey;
+  *survey.add_compilers() = CompilerOf("gcc", {"12"}, false);
+  survey.mutable_compilers(0)->mutable_candidates(0)->mutable_setup()->set_script("login sesame-2");
+  EXPECT_THAT(PreviewCampaign(campaign, TestFamilies(), survey).DebugString(),
+              AllOf(HasSubstr("API_KEY"), Not(HasSubstr("sesame"))));
+}
+
 }  // namespace
 }  // namespace qaas

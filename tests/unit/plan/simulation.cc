@@ -80,6 +80,11 @@ void Simulation::Complete(const pb::Task& task) {
   result.set_node(node);
   if (task.has_survey()) *result.mutable_survey() = survey;
   if (task.has_round()) Run(task.round(), result);
+  if (task.has_profile()) {
+    const std::string& name = task.profile().entrant().recipe().variant().name();
+    result.mutable_profile()->mutable_profile()->set_variant(name);
+    result.set_seconds(TimeOneRun(name));
+  }
   if (task.has_build()) Build(task.build().recipe(), result);
   const bool beside_the_last = task.has_build() && second_lane_free_;
   second_lane_free_ = task.has_build() && !beside_the_last;

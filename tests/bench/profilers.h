@@ -1,0 +1,51 @@
+// Runs qaas and perf on a command, as users with different rights.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "common/files.h"
+#include "common/text.h"
+
+namespace qaas {
+
+struct Rights {
+  std::string title;
+  // Go before qaas, and before perf.
+  Strings for_qaas;
+  Strings for_perf;
+};
+
+struct Profiled {
+  // Of all samples, by function.
+  std::map<std::string, double> shares;
+  // The functions of the programs, and not of their libraries, as parts of the time outside the
+  // kernel. An ordinary user's perf sees no other.
+  std::map<std::string, double> program_shares;
+  std::string output;
+  double analysis_seconds = 0;
+};
+
+class Profilers {
+ public:
+  Profilers();
+
+  // One of tests/programs.
+  fs::path Build(const std::string& name) const;
+  const std::vector<Rights>& rights() const { return rights_; }
+
+  // Its analysis is all but the program's own time.
+  Profiled Qaas(const Rights& rights, const Strings& command) const;
+  // At qaas's rate. Its analysis is `perf report` alone.
+  Profiled Perf(const Rights& rights, const Strings& command) const;
+
+ private:
+  TemporaryFolder folder_;
+  std::vector<Rights> rights_;
+};
+
+// Its standard output. Throws where it fails.
+std::string OutputOf(const Strings& command);
+
+}  // namespace qaas
