@@ -44,7 +44,7 @@ export const METRIC_GROUPS: { title: string; metrics: Metric[] }[] = [
       share(
         "affinity_stability",
         "Affinity stability",
-        "CPU time that threads spent on the CPU where each ran longest",
+        "CPU time that threads spent in their longest stay on one CPU",
       ),
       share(
         "partly_parallel_share",

@@ -16,6 +16,8 @@ interface Props {
   axis: { label: string; values: number[]; log: boolean; format: (tick: number) => string };
   /** Their y is the index of a row. */
   marks: Markish[];
+  /** Room for labels of this length at least, so that several plots line up. */
+  leastLetters?: number;
   /** Fits a label into so many letters. */
   fit?: (label: string, letters: number) => string;
 }
@@ -24,14 +26,18 @@ const LETTER_WIDTH = 0.61 * FONT_SIZE;
 const NARROW = 600;
 const LONGEST_LABEL = 40;
 
-function draw({ description, rows, axis, marks, fit = shorten }: Props, width: number) {
+function draw(
+  { description, rows, axis, marks, leastLetters = 0, fit = shorten }: Props,
+  width: number,
+) {
   // Without room at the sides, a row's texts go above its marks.
   const narrow = width < NARROW;
   const longest = (key: "label" | "figure") =>
     rows.reduce((most, row) => Math.max(most, row[key].length), 0);
   const figureWidth = longest("figure") * LETTER_WIDTH + 16;
   const labelRoom = narrow ? width - figureWidth - 16 : width * 0.36;
-  const letters = Math.min(longest("label"), LONGEST_LABEL, Math.floor(labelRoom / LETTER_WIDTH));
+  const wanted = Math.max(longest("label"), leastLetters);
+  const letters = Math.min(wanted, LONGEST_LABEL, Math.floor(labelRoom / LETTER_WIDTH));
   const [marginLeft, marginRight] = narrow ? [8, 8] : [letters * LETTER_WIDTH + 16, figureWidth];
   const [marginTop, marginBottom] = [narrow ? 10 : 4, 44];
   const domain = domainOf(axis.values, axis.log);

@@ -3,6 +3,7 @@ import { fullName } from "../../components/FunctionName";
 import { SearchableTable } from "../../components/SearchableTable";
 import { numberColumn, type Column } from "../../components/SortableTable";
 import { useFirstRows } from "../../components/useFirstRows";
+import { VariantName } from "../../components/VariantName";
 import { formatDifference, formatPlace, formatSampledSeconds } from "../../format";
 import { figureOf, type ComparisonRow } from "../../profile";
 import { functionColumn } from "./columns";
@@ -19,7 +20,7 @@ function Difference({ seconds }: { seconds: number }) {
 function variantColumn(variant: string, against: string): Column<ComparisonRow> {
   const seconds = (row: ComparisonRow) => figureOf(row.seconds, variant);
   return {
-    ...numberColumn(variant, seconds, formatSampledSeconds),
+    ...numberColumn(<VariantName name={variant} />, seconds, formatSampledSeconds),
     class: "number variant",
     cell: (row) => (
       <>

@@ -68,9 +68,10 @@ export function FunctionTable(props: { functions: FunctionProfile[]; categories:
       expansion={expansion}
       paged
     >
-      A function's share of all threads' CPU time and its part of wall time, without the functions
-      that it calls.{deviates && " The standard deviations are over the threads that ran it."}{" "}
-      Expand a row for its hottest lines.
+      A function's share of all threads' CPU time and its part of wall time, with the code that was
+      inlined into it but without its calls.
+      {deviates && " The standard deviations are over the threads that ran it."} Expand a row for
+      its hottest lines.
     </SearchableTable>
   );
 }

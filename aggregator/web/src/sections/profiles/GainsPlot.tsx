@@ -27,7 +27,15 @@ function barsOf({ largest, rest, total }: Gains) {
   ];
 }
 
-function VariantGains({ gains, against, span }: { gains: Gains; against: string; span: number[] }) {
+interface Props {
+  gains: Gains;
+  against: string;
+  /** These two are the same for all variants, which gives them one scale. */
+  span: number[];
+  letters: number;
+}
+
+function VariantGains({ gains, against, span, letters }: Props) {
   const bars = barsOf(gains);
   const shapes = bars.map((bar, y) => ({ ...bar, y1: y - 0.23, y2: y + 0.23 }));
   const side = (sign: number, fill: string, className: string) =>
@@ -52,6 +60,7 @@ function VariantGains({ gains, against, span }: { gains: Gains; against: string;
         description={`Where ${gains.variant} gains and loses time`}
         rows={bars}
         fit={abridge}
+        leastLetters={letters}
         axis={{
           label: "Difference in wall time (s)",
           values: span,
@@ -72,17 +81,19 @@ export function GainsPlot({ comparison }: { comparison: Comparison }) {
   const { against, others } = comparison;
   const { shown, control } = useFirstRows(others, { most: 3, plural: "variants" });
   const gains = shown.map((variant) => gainsOf(comparison, variant, MOST_FUNCTIONS));
-  const differences = gains.flatMap(barsOf).map((bar) => bar.seconds);
+  const bars = gains.flatMap(barsOf);
+  const letters = bars.reduce((most, { label }) => Math.max(most, label.length), 0);
+  const differences = bars.map((bar) => bar.seconds);
   const span = differences.some(Boolean) ? [0, ...differences] : [-1, 1];
   return (
     <>
       <p class="lead">
         The source functions in which each variant differs most from <code>{against}</code>. The
-        seconds are shares of a profile, scaled to the variant's timed runs, so small differences
-        may be chance.
+        seconds are a profile's shares, scaled to the timed runs. Small differences may be chance,
+        and a total need not equal the difference of two medians.
       </p>
       {gains.map((one) => (
-        <VariantGains gains={one} against={against} span={span} />
+        <VariantGains gains={one} against={against} span={span} letters={letters} />
       ))}
       {control}
     </>

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import { Badge } from "../../components/Badge";
 import { useFirstRows } from "../../components/useFirstRows";
+import { VariantName } from "../../components/VariantName";
 import type { Profile } from "../../profile";
 import { flawOf } from "../../profiled";
 
@@ -24,7 +25,7 @@ export function ProfileName({ profile }: { profile: Profile }) {
   const flaw = flawOf(profile);
   return (
     <>
-      {profile.variant} {flaw && <Badge tone="warn">{flaw}</Badge>}
+      <VariantName name={profile.variant} /> {flaw && <Badge tone="warn">{flaw}</Badge>}
     </>
   );
 }
