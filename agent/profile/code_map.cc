@@ -48,6 +48,11 @@ CodeRow RowFor(const CodeModule& module, const pb::Analysis::Place* place,
     row.function = &function;
     if (function.has_address()) row.name = fmt::format("[unnamed at {:#x}]", function.address());
     if (!function.name().empty()) row.name = function.name();
+    // Clang 14 calls every OpenMP region ".omp_outlined.".
+    if (row.name.starts_with('.') && !place->frames().empty()) {
+      const pb::SourceFunction& parent = module.analysis.sources(int(*place->frames().rbegin()));
+      row.name = fmt::format("{} [{}]", parent.name(), row.name);
+    }
     code.symbol = function.symbol();
     code.has_debug_information = function.has_unit();
   }

@@ -113,6 +113,11 @@ void CheckRights(const pb::Profile& profile, const pb::Machine& machine, Checks&
       "counters. A container must also allow perf_event_open.");
 }
 
+std::string WithSpeedup(const pb::VariantReport& variant) {
+  return fmt::format("{}, at {}{}", variant.name(), FormatRatio(variant.speedup().value()),
+                     variant.evidence() == pb::VariantReport::RACE ? " in the race" : "");
+}
+
 void AdviseOnFastMath(const pb::Profile& profile, const pb::Report& report, Checks& checks) {
   const auto advise = [&](const std::string& finding, const std::string& advice) {
     Add(checks, "fast_math", 0, 0, finding, advice);
@@ -133,9 +138,8 @@ void AdviseOnFastMath(const pb::Profile& profile, const pb::Report& report, Chec
     return Contains(options.flags(), "-ffast-math") || Contains(options.flags(), "-Ofast");
   };
   if (relaxed != nullptr && strict != nullptr) {
-    advise(fmt::format("With fast-math the best variant is {}, at {}; without it {}, at {}.",
-                       relaxed->name(), FormatRatio(relaxed->speedup().value()), strict->name(),
-                       FormatRatio(strict->speedup().value())),
+    advise(fmt::format("With fast-math the best variant is {}; without it {}.",
+                       WithSpeedup(*relaxed), WithSpeedup(*strict)),
            "");
   } else if (relaxed != nullptr ||
              (tried == 0 && std::ranges::any_of(profile.compile_options(), has_flag))) {

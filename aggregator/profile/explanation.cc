@@ -135,7 +135,7 @@ class Explainer {
     const double sign = before_ > after_ ? 1 : -1;
     const double least = std::max(kLeastPartOfDifference * difference, kLeastChange * before_);
     const std::string lead =
-        fmt::format("{} {} {} {} {}'s {}", variant_.variant(), sign > 0 ? "saves" : "adds",
+        fmt::format("{} {} about {} {} {}'s {}", variant_.variant(), sign > 0 ? "saves" : "adds",
                     FormatDuration(difference), sign > 0 ? "of" : "to", against_.variant(),
                     FormatDuration(before_));
     const std::vector<Change> causes = Largest(sign, least);

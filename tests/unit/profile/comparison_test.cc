@@ -73,9 +73,9 @@ class Comparing : public testing::Test {
 TEST_F(Comparing, TheFunctionsThatGainAndLoseAreNamed) {
   Add("orig", 10, {{"relax", 7}, {"sum", 2}, {"print", 1}});
   Add("new", 6, {{"relax", 3}, {"sum", 1}, {"print", 2}});
-  EXPECT_EQ(
-      Explained(),
-      "new saves 4 s of orig's 10 s: 4 s in `relax` and 1 s in `sum`. It loses 1 s in `print`.");
+  EXPECT_EQ(Explained(),
+            "new saves about 4 s of orig's 10 s: 4 s in `relax` and 1 s in `sum`. It loses 1 s in "
+            "`print`.");
   EXPECT_FALSE(report_.explanations(0).runs_other_code());
 }
 
@@ -84,7 +84,7 @@ TEST_F(Comparing, AVariantThatMissesTheFastKernelRunsOtherCode) {
   Add("new", 15, {{"vec_dot", 11.7}, {"[OpenMP runtime]", 3.3}});
   EXPECT_THAT(
       Explained(),
-      AllOf(HasSubstr("new adds 5 s to orig's 10 s: 11.7 s in `vec_dot`."),
+      AllOf(HasSubstr("new adds about 5 s to orig's 10 s: 11.7 s in `vec_dot`."),
             HasSubstr("new runs other code: 78% of its time goes to `vec_dot`, where orig "
                       "spends none; and it spends none in `gemm`, where orig spends 64%.")));
   EXPECT_THAT(report_.explanations(0).functions(), ElementsAre("vec_dot", "gemm"));
