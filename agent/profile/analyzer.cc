@@ -66,12 +66,7 @@ pb::Analysis AnalyzeModule(const Samples::Module& module, const pb::AnalysisRequ
   const std::string stamp = FileStamp(module.path);
   if (stamp.empty()) return Problem("it was deleted before the run ended");
   if (stamp != module.stamp) return Problem("it was changed before the run ended");
-  pb::Analysis analysis = Ask(request);
-  if (!analysis.places().empty() || !request.with_source()) return analysis;
-  // The fault may be in its debug information alone.
-  pb::AnalysisRequest names_only = request;
-  names_only.set_with_source(false);
-  return Ask(names_only);
+  return Ask(request);
 }
 
 std::string MicroArchitecture() {

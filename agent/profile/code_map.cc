@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <atomic>
+#include <future>
 
 namespace qaas {
 namespace {
@@ -39,6 +42,24 @@ CodeModule ModuleOf(const Samples::Module& sampled, const Offsets& offsets,
   return module;
 }
 
+std::vector<CodeModule> ModulesOf(const Samples& samples, const std::vector<Offsets>& offsets,
+                                  const CategoryRules& rules, const CodeMap::Lookups& lookups) {
+  // Each may hold a large file's debug information in memory.
+  constexpr int kMostAtOnce = 4;
+  std::vector<CodeModule> modules(samples.modules.size());
+  std::atomic<std::size_t> next = 0;
+  std::array<std::future<void>, kMostAtOnce> workers;
+  for (std::future<void>& worker : workers) {
+    worker = std::async(std::launch::async, [&] {
+      for (std::size_t i = next++; i < modules.size(); i = next++) {
+        modules[i] = ModuleOf(samples.modules[i], offsets[i], rules, lookups);
+      }
+    });
+  }
+  for (std::future<void>& worker : workers) worker.get();
+  return modules;
+}
+
 CodeRow RowFor(const CodeModule& module, const pb::Analysis::Place* place,
                const CategoryRules& rules) {
   CodeRow row{.name = module.path.starts_with('[') ? module.name : "[unnamed]", .module = &module};
@@ -68,10 +89,7 @@ CodeMap::CodeMap(const Samples& samples, const CategoryRules& rules, const Looku
     : rows_{{.name = "[kernel]", .category = kSystemCategory},
             {.name = "[not sampled]", .category = kOthersCategory}} {
   const std::vector<Offsets> offsets = OffsetsOf(samples);
-  modules_.reserve(samples.modules.size());
-  for (const Samples::Module& module : samples.modules) {
-    modules_.push_back(ModuleOf(module, offsets[modules_.size()], rules, lookups));
-  }
+  modules_ = ModulesOf(samples, offsets, rules, lookups);
   for (const std::string& category : rules.Names()) runtimes_[category] = rules.RuntimeOf(category);
 
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> row_of_function;

@@ -50,6 +50,7 @@ class CodeMap {
 
   struct Lookups {
     std::function<bool(const fs::path&)> is_own;
+    // Called from several threads at once.
     std::function<pb::Analysis(const Samples::Module&, const pb::AnalysisRequest&)> analyze;
   };
   CodeMap(const Samples& samples, const CategoryRules& rules, const Lookups& lookups);

@@ -25,6 +25,8 @@ bool LooksOwn(const CategoryRules& rules, const fs::path& file) {
 
 pb::ProfileResult ProfileOfCommand(const pb::CommandProfileTask& task, double start_seconds,
                                    const Workspace& workspace) {
+  pb::Machine machine = DescribeMachine();
+  machine.set_micro_architecture(MicroArchitecture());
   std::signal(SIGINT, [](int) { interrupted = 1; });
   const Profiler profiler(workspace.folder(), start_seconds);
   const Launched launched =
@@ -39,8 +41,7 @@ pb::ProfileResult ProfileOfCommand(const pb::CommandProfileTask& task, double st
       launched, {[&](const fs::path& file) { return LooksOwn(profiler.categories(), file); }});
   if (!launched.ok())
     MarkPartial("the program " + launched.HowItEnded(), *result.mutable_profile());
-  *result.mutable_machine() = DescribeMachine();
-  result.mutable_machine()->set_micro_architecture(MicroArchitecture());
+  *result.mutable_machine() = machine;
   return result;
 }
 

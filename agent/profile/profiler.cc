@@ -40,7 +40,7 @@ pb::ProfileResult Profiler::Read(const Launched& launched, const ProfiledBuild& 
   pb::ProfileResult result =
       Tabulate(ReadSamples(request_.file), {.categories = categories_,
                                             .events = events_,
-                                            .families = Families::Load(),
+                                            .families = families_,
                                             .lookups = {build.is_own, analyze},
                                             .compiled = build.compiled,
                                             .node = HostName(),

@@ -6,6 +6,7 @@
 #include "agent/profile/categories.h"
 #include "agent/profile/hardware_events.h"
 #include "proto/task.pb.h"
+#include "toolchain/families.h"
 
 namespace qaas {
 
@@ -29,6 +30,7 @@ class Profiler {
 
  private:
   CategoryRules categories_;
+  Families families_ = Families::Load();
   HardwareEvents events_;
   SampleRequest request_;
 };

@@ -49,12 +49,13 @@ std::string ReportHtml(const pb::Report& report) {
                               : report.has_verdict() ? report.verdict().summary()
                                                      : ProblemText(report);
   std::string page(PageTemplate());
-  boost::replace_first(page, "<!--report-->",
-                       "<noscript><p>" + XmlText(outcome) +
-                           "</p><p>The rest of this page needs JavaScript. summary.md has the "
-                           "gist.</p></noscript>\n"
-                           "<script type=\"application/json\" id=\"report\">" +
-                           json + "</script>");
+  constexpr std::string_view kMark = "<!--report-->";
+  page.replace(page.find(kMark), kMark.size(),
+               "<noscript><p>" + XmlText(outcome) +
+                   "</p><p>The rest of this page needs JavaScript. summary.md has the "
+                   "gist.</p></noscript>\n"
+                   "<script type=\"application/json\" id=\"report\">" +
+                   json + "</script>");
   return page;
 }
 

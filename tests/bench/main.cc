@@ -42,28 +42,43 @@ void KnownShares(const Profilers& profilers) {
   }
 }
 
+void SharesBesidePerf(const Profilers& profilers, const Rights& rights, const Strings& command) {
+  constexpr int kRuns = 3;
+  Shares differences;
+  for (int run = 0; run < kRuns; ++run) {
+    const auto [qaas, perf] = profilers.QaasUnderPerf(rights, command);
+    for (const auto& [function, share] : qaas.program_shares)
+      differences[function] += share / kRuns;
+    for (const auto& [function, share] : perf.program_shares)
+      differences[function] -= share / kRuns;
+  }
+  ShowWorstShare("  Shares against perf's", differences);
+}
+
+void AnalysisBesidePerf(const Profilers& profilers, const Rights& rights, const Strings& command) {
+  constexpr int kRuns = 3;
+  std::vector<double> ours;
+  std::vector<double> names;
+  for (int run = 0; run < kRuns; ++run) {
+    ours.push_back(profilers.QaasAnalysisSeconds(rights, command));
+    profilers.PerfRecord(rights, command);
+    names.push_back(profilers.PerfReportSeconds(rights, {}));
+  }
+  const auto show = [&](const std::string& what, double theirs) {
+    Show("  Analysis over " + what,
+         fmt::format("{:.2g} ({} and {})", Median(ours) / theirs, FormatDuration(Median(ours)),
+                     FormatDuration(theirs)),
+         Median(ours) <= theirs);
+  };
+  show("perf report", Median(names));
+  show("perf report with lines", profilers.PerfReportSeconds(rights, {"--sort", "sym,srcline"}));
+}
+
 void BesidePerf(const Profilers& profilers, const Strings& command) {
-  constexpr int kPairs = 5;
-  const std::string name = fs::path(command.at(0)).filename();
   for (const Rights& rights : profilers.rights()) {
-    Shares differences;
-    std::vector<double> ours;
-    std::vector<double> theirs;
-    for (int pair = 0; pair < kPairs; ++pair) {
-      const Profiled qaas = profilers.Qaas(rights, command);
-      const Profiled perf = profilers.Perf(rights, command);
-      for (const auto& [function, share] : qaas.program_shares)
-        differences[function] += share / kPairs;
-      for (const auto& [function, share] : perf.program_shares)
-        differences[function] -= share / kPairs;
-      ours.push_back(qaas.analysis_seconds);
-      theirs.push_back(perf.analysis_seconds);
-    }
-    ShowWorstShare(fmt::format("Shares of {} against perf's, {}", name, rights.title), differences);
-    Show(fmt::format("Analysis of {} over perf report, {}", name, rights.title),
-         fmt::format("{:.2f} ({} and {})", Median(ours) / Median(theirs),
-                     FormatDuration(Median(ours)), FormatDuration(Median(theirs))),
-         Median(ours) <= Median(theirs));
+    fmt::print("{}, {}\n", fs::path(command.at(0)).filename().string(), rights.title);
+    SharesBesidePerf(profilers, rights, command);
+    AnalysisBesidePerf(profilers, rights, command);
   }
 }
 
@@ -84,7 +99,7 @@ void SlowDown(const Profilers& profilers) {
   std::vector<Entrant> entrants = {
       {"", [&] { return OutputOf({"taskset", "-c", "0", subject[0]}); }},
       {"perf record",
-       [&] { return profilers.Perf(pinned(profilers.rights()[0]), subject).output; }}};
+       [&] { return profilers.PerfRecord(pinned(profilers.rights()[0]), subject); }}};
   for (const Rights& rights : profilers.rights()) {
     entrants.push_back(
         {rights.title, [&] { return profilers.Qaas(pinned(rights), subject).output; }});

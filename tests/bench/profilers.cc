@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "agent/profile/categories.h"
-#include "agent/sample/sampler.h"
+#include "agent/sample/samples.h"
 #include "common/installation.h"
 #include "common/shell.h"
 #include "common/subprocess.h"
@@ -17,13 +17,6 @@ Strings Joined(Strings words, const Strings& more, const Strings& last = {}) {
   Append(words, more);
   Append(words, last);
   return words;
-}
-
-template <typename Action>
-double SecondsOf(const Action& action) {
-  const auto start = std::chrono::steady_clock::now();
-  action();
-  return InSeconds(std::chrono::steady_clock::now() - start);
 }
 
 struct Row {
@@ -78,15 +71,12 @@ Profiled Profilers::Qaas(const Rights& rights, const Strings& command) const {
   const fs::path out = folder_.path() / "out";
   RemoveTree(out);
   Profiled profiled;
-  const double seconds = SecondsOf([&] {
-    profiled.output = OutputOf(
-        Joined(rights.for_qaas, {MainProgram("qaas"), "profile", "--out", out, "--"}, command));
-  });
+  profiled.output = OutputOf(
+      Joined(rights.for_qaas, {MainProgram("qaas"), "profile", "--out", out, "--"}, command));
   pb::Report report;
   if (!google::protobuf::util::JsonStringToMessage(ReadFile(out / "report.json"), &report).ok()) {
     throw std::runtime_error("cannot read the report");
   }
-  profiled.analysis_seconds = seconds - report.profiles(0).metrics().total_seconds();
   std::vector<Row> rows;
   for (const pb::FunctionProfile& function : report.profiles(0).functions()) {
     rows.push_back(
@@ -96,20 +86,50 @@ Profiled Profilers::Qaas(const Rights& rights, const Strings& command) const {
   return profiled;
 }
 
-Profiled Profilers::Perf(const Rights& rights, const Strings& command) const {
+double Profilers::QaasAnalysisSeconds(const Rights& rights, const Strings& command) const {
+  const fs::path stamp = folder_.path() / "ended";
+  const fs::path out = folder_.path() / "out";
+  for (const fs::path& old : {stamp, out}) RemoveTree(old);
+  OutputOf(Joined(
+      rights.for_qaas,
+      {MainProgram("qaas"), "profile", "--out", out, "--", "sh", "-c", R"("$@" && : >"$0")", stamp},
+      command));
+  return InSeconds(fs::file_time_type::clock::now() - fs::last_write_time(stamp));
+}
+
+Strings Profilers::Recorder(const Rights& rights) const {
   const fs::path data = folder_.path() / "perf.data";
   fs::remove(data);
-  Profiled profiled;
-  profiled.output =
-      OutputOf(Joined(rights.for_perf,
-                      {"perf", "record", "-N", "--no-bpf-event", "-e", "cpu-clock", "-c",
-                       std::to_string(SamplingPeriod(1).count()), "-o", data, "--"},
-                      command));
-  std::string table;
-  profiled.analysis_seconds = SecondsOf([&] {
-    table = OutputOf(Joined(rights.for_perf, {"perf", "report", "-i", data, "--stdio", "-q", "-t",
-                                              "\t", "-F", "sample,dso,sym"}));
-  });
+  return Joined(rights.for_perf, {"perf", "record", "-N", "--no-bpf-event", "-o", data, "--"});
+}
+
+std::string Profilers::PerfRecord(const Rights& rights, const Strings& command) const {
+  return OutputOf(Joined(Recorder(rights), command));
+}
+
+std::string Profilers::PerfReport(const Rights& rights, const Strings& options) const {
+  return OutputOf(Joined(rights.for_perf,
+                         {"perf", "report", "-i", folder_.path() / "perf.data", "--stdio", "-q"},
+                         options));
+}
+
+double Profilers::PerfReportSeconds(const Rights& rights, const Strings& options) const {
+  const auto start = std::chrono::steady_clock::now();
+  PerfReport(rights, options);
+  return InSeconds(std::chrono::steady_clock::now() - start);
+}
+
+std::pair<Profiled, Profiled> Profilers::QaasUnderPerf(const Rights& rights,
+                                                       const Strings& command) const {
+  // perf has made itself the user already.
+  const Strings wrapper(rights.for_qaas.begin() + std::ssize(rights.for_perf),
+                        rights.for_qaas.end());
+  const Profiled ours = Qaas({.for_qaas = Joined(Recorder(rights), wrapper)}, command);
+  constexpr std::size_t kLongestProcessName = 15;
+  const std::string name =
+      fs::path(command.at(0)).filename().string().substr(0, kLongestProcessName);
+  const std::string table =
+      PerfReport(rights, {"--comms", name, "-t", "\t", "-F", "sample,dso,sym"});
   std::vector<Row> rows;
   for (const std::string& line : Split(table, '\n')) {
     const Strings cells = Split(line, '\t');
@@ -119,8 +139,9 @@ Profiled Profilers::Perf(const Rights& rights, const Strings& command) const {
     rows.push_back({std::string(Trim(cells[1])), std::string(symbol.substr(4)), std::stod(cells[0]),
                     symbol.starts_with("[.]")});
   }
-  AddShares(rows, profiled);
-  return profiled;
+  Profiled theirs;
+  AddShares(rows, theirs);
+  return {ours, theirs};
 }
 
 }  // namespace qaas

@@ -24,7 +24,6 @@ struct Profiled {
   // kernel. An ordinary user's perf sees no other.
   std::map<std::string, double> program_shares;
   std::string output;
-  double analysis_seconds = 0;
 };
 
 class Profilers {
@@ -35,12 +34,20 @@ class Profilers {
   fs::path Build(const std::string& name) const;
   const std::vector<Rights>& rights() const { return rights_; }
 
-  // Its analysis is all but the program's own time.
   Profiled Qaas(const Rights& rights, const Strings& command) const;
-  // At qaas's rate. Its analysis is `perf report` alone.
-  Profiled Perf(const Rights& rights, const Strings& command) const;
+  // With its defaults. Returns the output.
+  std::string PerfRecord(const Rights& rights, const Strings& command) const;
+  // Both on one and the same run.
+  std::pair<Profiled, Profiled> QaasUnderPerf(const Rights& rights, const Strings& command) const;
+  // Of `perf report` on the last recording.
+  double PerfReportSeconds(const Rights& rights, const Strings& options) const;
+  // From the program's end until qaas has written its report and exited.
+  double QaasAnalysisSeconds(const Rights& rights, const Strings& command) const;
 
  private:
+  Strings Recorder(const Rights& rights) const;
+  std::string PerfReport(const Rights& rights, const Strings& options) const;
+
   TemporaryFolder folder_;
   std::vector<Rights> rights_;
 };
