@@ -1,6 +1,7 @@
 qaas_library(qaas_topology topology qaas_launch qaas_blobs qaas_proto PkgConfig::hwloc fmt::fmt)
 qaas_library(qaas_sample sample qaas_common cereal::cereal)
-add_library(qaas-timer MODULE sample/preload/timer.cc sample/preload/report.cc)
+add_library(qaas-timer MODULE sample/preload/timer.cc sample/preload/report.cc
+            sample/preload/tick_signal.cc)
 target_link_libraries(qaas-timer PRIVATE qaas_options)
 target_compile_options(qaas-timer PRIVATE -fno-exceptions)
 # Bound at once, since a signal handler must not enter the loader.

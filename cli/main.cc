@@ -123,9 +123,9 @@ class CommandLine {
     AddJson(Add("list", ListCommand, "List the campaigns",
                 "Oldest first, each with its state and verdict."));
 
-    CLI::App* report = Add(
-        "report", ReportCommand, "Show a campaign's verdict, and write its results folder again",
-        "A campaign that has not ended gives what has been measured so far, without a verdict.");
+    CLI::App* report = Add("report", ReportCommand,
+                           "Show a campaign's verdict, and write its results folder again",
+                           "A campaign that has not ended gives what has been measured so far.");
     AddId(report)->required();
     AddOut(report, "the campaign's own");
 

@@ -165,7 +165,9 @@ pb::Analysis AnalyzeImage(const ElfImage& image, const pb::AnalysisRequest& requ
     builder.SetPlace(number, function,
                      has_source ? debug_info->At(*address, function.symbol) : SourceView());
   }
-  return std::move(builder).Finish();
+  pb::Analysis analysis = std::move(builder).Finish();
+  analysis.set_dynamic_program(image.has_interpreter());
+  return analysis;
 }
 
 }  // namespace

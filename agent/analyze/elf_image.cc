@@ -59,6 +59,7 @@ ElfImage::ElfImage(const fs::path& file)
 void ElfImage::ReadSegments() {
   GElf_Phdr header;
   for (int i = 0; gelf_getphdr(elf_.get(), i, &header) != nullptr; ++i) {
+    if (header.p_type == PT_INTERP) has_interpreter_ = true;
     if (header.p_type != PT_LOAD) continue;
     segments_.push_back({header.p_offset, header.p_filesz, ElfAddress{header.p_vaddr}});
   }

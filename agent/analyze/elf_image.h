@@ -60,6 +60,7 @@ class ElfImage {
   // An EM_ value.
   unsigned machine() const { return machine_; }
   unsigned address_size() const { return address_size_; }
+  bool has_interpreter() const { return has_interpreter_; }
   const std::vector<ElfSection>& sections() const { return sections_; }
 
   const ElfSection* Section(std::string_view name) const;
@@ -89,6 +90,7 @@ class ElfImage {
   std::string_view bytes_;
   unsigned machine_ = 0;
   unsigned address_size_ = 0;
+  bool has_interpreter_ = false;
   std::vector<Segment> segments_;
   std::vector<ElfSection> sections_;
   AddressMap<std::size_t> code_sections_;

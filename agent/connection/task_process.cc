@@ -6,6 +6,19 @@
 #include "common/task_files.h"
 
 namespace qaas {
+namespace {
+
+// A task that keeps dying fails its campaign, and no profile is worth a verdict.
+pb::TaskResult LostProfile(const pb::ProfileTask& task, const std::string& cause) {
+  pb::TaskResult result;
+  pb::Profile& profile = *result.mutable_profile()->mutable_profile();
+  profile.set_variant(task.entrant().recipe().variant().name());
+  profile.set_partial(true);
+  profile.add_notes("The profile is lost: " + cause + ".");
+  return result;
+}
+
+}  // namespace
 
 pb::Completion TaskProcess::Run(const pb::Assignment& assignment, const Scratch& scratch,
                                 const fs::path& cache) {
@@ -25,8 +38,13 @@ pb::Completion TaskProcess::Run(const pb::Assignment& assignment, const Scratch&
   if (exit_code != 0 ||
       !completion.mutable_result()->ParseFromString(ReadFile(folder.path() / kResultFile))) {
     completion.clear_result();
-    if (!revoked_)
-      completion.set_cause_of_death("qaas-task ended with status " + std::to_string(exit_code));
+    if (revoked_) return completion;
+    const std::string cause = "qaas-task ended with status " + std::to_string(exit_code);
+    if (assignment.task().has_profile()) {
+      *completion.mutable_result() = LostProfile(assignment.task().profile(), cause);
+    } else {
+      completion.set_cause_of_death(cause);
+    }
   }
   return completion;
 }

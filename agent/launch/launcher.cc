@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <csignal>
 
@@ -27,21 +28,22 @@ Nanos Duration(timeval time) {
 }
 
 // Blocks every signal, so that none ends the launcher before the tree.
-Descriptor TakeSignals() {
+Descriptor TakeSignals(bool foreground) {
   sigset_t signals;
   sigfillset(&signals);
   sigprocmask(SIG_SETMASK, &signals, nullptr);
   sigemptyset(&signals);
   for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
+  if (foreground) sigdelset(&signals, SIGINT);
   Descriptor taken(signalfd(-1, &signals, SFD_CLOEXEC));
   if (!taken) ThrowErrno("cannot watch signals");
   return taken;
 }
 
-void KeepDescriptorsFromProgram() {
+void KeepDescriptorsFromProgram(int last) {
   for (const fs::directory_entry& entry : fs::directory_iterator("/proc/self/fd")) {
     const int descriptor = std::stoi(entry.path().filename());
-    if (descriptor > STDERR_FILENO) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    if (descriptor > STDERR_FILENO && descriptor <= last) fcntl(descriptor, F_SETFD, FD_CLOEXEC);
   }
 }
 
@@ -94,10 +96,10 @@ End AwaitEnd(const Program& program, double timeout_seconds, const Descriptor& s
 }  // namespace
 
 LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
-  const Descriptor signals = TakeSignals();
+  const Descriptor signals = TakeSignals(request.foreground);
   AdoptOrphans();
-  KeepDescriptorsFromProgram();
-  SetProgramLimits();
+  KeepDescriptorsFromProgram(request.foreground ? kReportDescriptor : INT_MAX);
+  if (!request.foreground) SetProgramLimits();
   const std::vector<int> spare_cpus = AffinityOf(0);
   // The launcher shares the program's CPUs, which are free at the moment when it reads the clock.
   Bind(request.cpus);
@@ -108,7 +110,7 @@ LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
 
   std::optional<Sampler> sampler;
   if (request.sampling) sampler.emplace(*request.sampling, AffinityOf(0).size(), environment);
-  const Program program(request.command, environment);
+  const Program program(request.command, environment, request.foreground);
   // But reading samples is work.
   if (sampler) BindTo(spare_cpus);
   LaunchReport report;

@@ -39,7 +39,7 @@ void ResetSignals() {
 
 }  // namespace
 
-Program::Program(const std::string& command, const Environment& environment)
+Program::Program(const std::string& command, const Environment& environment, bool foreground)
     : started_(SharedMoment()) {
   Strings words = PlainWords(command);
   Strings shell_words = {"/bin/sh", "-c", ShellLine(command)};
@@ -55,7 +55,7 @@ Program::Program(const std::string& command, const Environment& environment)
   if (pid_ < 0) ThrowErrno("cannot start a process");
   if (pid_ > 0) return;
 
-  setpgid(0, 0);
+  if (!foreground) setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   ResetSignals();
   *started_ = LaunchClock::now();

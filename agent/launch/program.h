@@ -12,11 +12,12 @@ namespace qaas {
 
 using LaunchClock = std::chrono::steady_clock;
 
-// A command's main process, in a group of its own and with no signal blocked or ignored.
+// A command's main process, with no signal blocked or ignored. Unless in the `foreground`, it has a
+// group of its own.
 class Program {
  public:
   // Starts it in the current folder. One that cannot start exits 126 or 127, as in a shell.
-  Program(const std::string& command, const Environment& environment);
+  Program(const std::string& command, const Environment& environment, bool foreground);
 
   pid_t pid() const { return pid_; }
   // The moment before `exec`. Final once the process has ended.

@@ -61,6 +61,7 @@ std::string Encode(const LaunchRequest& request) {
   record.Add("folder", request.folder.string());
   AddCpus(record, request.cpus);
   AddNumber(record, "timeout", request.timeout_seconds);
+  AddNumber(record, "foreground", static_cast<int>(request.foreground));
   if (request.sampling) AddSampling(record, *request.sampling);
   return record.Encode();
 }
@@ -74,6 +75,7 @@ std::optional<LaunchRequest> DecodeLaunchRequest(std::string_view bytes) {
                        .folder = record.Get("folder"),
                        .cpus = GetCpus(record),
                        .timeout_seconds = GetNumber<double>(record, "timeout"),
+                       .foreground = GetNumber<int>(record, "foreground") != 0,
                        .sampling = GetSampling(record)};
 }
 

@@ -28,6 +28,9 @@ struct LaunchRequest {
   std::vector<int> cpus;
   // 0: none.
   double timeout_seconds = 0;
+  // As a shell would start it: with our process group, limits and further descriptors. Ctrl-C is
+  // then the program's business.
+  bool foreground = false;
   std::optional<SampleRequest> sampling;
 };
 

@@ -61,6 +61,7 @@ Subprocess StartLauncher(const Launch& launch, const OutputPipes& output,
                                          .folder = launch.folder,
                                          .cpus = launch.cpus,
                                          .timeout_seconds = launch.timeout_seconds,
+                                         .foreground = launch.foreground,
                                          .sampling = launch.sampling}));
   lseek(request.get(), 0, SEEK_SET);
   // In its own session it survives a SIGKILL to our process group, and can end the tree.
@@ -71,8 +72,8 @@ Subprocess StartLauncher(const Launch& launch, const OutputPipes& output,
                                   {STDERR_FILENO, output.WriteEnd(Stream::kStderr)},
                                   {kRequestDescriptor, request.get()},
                                   {kReportDescriptor, report.get()}},
-                  .own_session = true};
-  if (launch.own_streams) {
+                  .own_session = !launch.foreground};
+  if (launch.foreground) {
     std::erase_if(command.descriptors,
                   [](const auto& pair) { return pair.first <= STDERR_FILENO; });
   }

@@ -28,8 +28,8 @@ struct Launch {
   double timeout_seconds = 0;
   // Standard error goes to kStdout too, in the order written.
   bool merge_streams = false;
-  // It gets this process's own three streams, and `on_output` nothing.
-  bool own_streams = false;
+  // As in LaunchRequest. It also gets this process's three streams, and `on_output` nothing.
+  bool foreground = false;
   std::function<void(Stream, std::string_view)> on_output;
   // Asked four times a second. An answer that is not empty ends the command.
   std::function<std::string()> reason_to_stop;

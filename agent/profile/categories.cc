@@ -32,8 +32,11 @@ bool CategoryRules::Rule::HasLibrary(const CodeName& code) const {
 }
 
 bool CategoryRules::Rule::HasSymbol(const CodeName& code, bool plain_too) const {
-  return !code.symbol.empty() && (MatchesAny(symbols, code.symbol) ||
-                                  (plain_too && MatchesAny(plain_symbols, code.symbol)));
+  // gfortran calls a module's procedure __module_MOD_procedure.
+  const bool of_module = code.symbol.find("_MOD_") != std::string::npos;
+  return !code.symbol.empty() && !of_module &&
+         (MatchesAny(symbols, code.symbol) ||
+          (plain_too && MatchesAny(plain_symbols, code.symbol)));
 }
 
 Strings CategoryRules::Names() const {
@@ -48,7 +51,7 @@ std::string CategoryRules::CategoryOf(const CodeName& code) const {
   const bool known = by_library != categories_.end();
   if (known && by_library->name != kSystemCategory) return by_library->name;
   for (const Rule& rule : categories_) {
-    if (rule.HasSymbol(code, known || !code.has_debug_information)) return rule.name;
+    if (rule.HasSymbol(code, known || code.may_be_libc)) return rule.name;
   }
   if (!code.own) return known ? kSystemCategory : kOthersCategory;
   return IsLibraryName(code.module) ? code.module : kBinaryCategory;
@@ -61,8 +64,7 @@ std::string CategoryRules::RuntimeOf(const std::string& category) const {
 
 std::string CategoryRules::KindOf(const CodeName& code) const {
   for (const Rule& rule : kinds_) {
-    if (rule.HasLibrary(code) || rule.HasSymbol(code, !code.has_debug_information))
-      return rule.name;
+    if (rule.HasLibrary(code) || rule.HasSymbol(code, code.may_be_libc)) return rule.name;
   }
   return "";
 }

@@ -20,7 +20,8 @@ struct CodeName {
   // It is the program, or was built with it.
   bool own = false;
   std::string symbol;
-  bool has_debug_information = false;
+  // In a static program, and without debug information.
+  bool may_be_libc = false;
 };
 
 bool IsLibraryName(const std::string& name);

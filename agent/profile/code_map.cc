@@ -75,7 +75,8 @@ CodeRow RowFor(const CodeModule& module, const pb::Analysis::Place* place,
       row.name = fmt::format("{} [{}]", parent.name(), row.name);
     }
     code.symbol = function.symbol();
-    code.has_debug_information = function.has_unit();
+    code.may_be_libc =
+        !function.has_unit() && !module.analysis.dynamic_program() && !IsLibraryName(module.name);
   }
   row.category = rules.CategoryOf(code);
   row.kind = rules.KindOf(code);
@@ -106,7 +107,7 @@ CodeMap::CodeMap(const Samples& samples, const CategoryRules& rules, const Looku
     const std::string_view runtime = runtimes_[rows_[row->second].category];
     sites_.push_back(site.mode == Mode::kUser     ? CodeSite{row->second, place, runtime}
                      : site.mode == Mode::kKernel ? CodeSite{kKernel, nullptr, runtime}
-                                                  : CodeSite{kUnsampled, nullptr, runtime});
+                                                  : CodeSite{kUnsampled});
   }
 }
 

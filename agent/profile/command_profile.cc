@@ -11,8 +11,6 @@
 namespace qaas {
 namespace {
 
-volatile std::sig_atomic_t interrupted = 0;
-
 // With no build to ask: every program, and the libraries that are neither the system's nor known.
 bool LooksOwn(const CategoryRules& rules, const fs::path& file) {
   const std::string name = file.filename();
@@ -27,13 +25,12 @@ pb::ProfileResult ProfileOfCommand(const pb::CommandProfileTask& task, double st
                                    const Workspace& workspace) {
   pb::Machine machine = DescribeMachine();
   machine.set_micro_architecture(MicroArchitecture());
-  std::signal(SIGINT, [](int) { interrupted = 1; });
+  std::signal(SIGINT, SIG_IGN);
   const Profiler profiler(workspace.folder(), start_seconds);
   const Launched launched =
       RunCommand({.command = ShellJoin(ToStrings(task.arguments())),
                   .environment = ParseEnvironment(ToStrings(task.environment())),
-                  .own_streams = true,
-                  .reason_to_stop = [] { return interrupted != 0 ? "of Ctrl-C" : ""; },
+                  .foreground = true,
                   .sampling = profiler.request()});
   std::signal(SIGINT, SIG_DFL);
 

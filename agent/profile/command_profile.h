@@ -5,7 +5,7 @@
 
 namespace qaas {
 
-// Ctrl-C ends the command, and leaves a partial profile.
+// Ctrl-C goes to the command alone, so that there is still a profile.
 pb::ProfileResult ProfileOfCommand(const pb::CommandProfileTask& task, double start_seconds,
                                    const Workspace& workspace);
 

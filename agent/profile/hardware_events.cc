@@ -1,7 +1,9 @@
 #include "agent/profile/hardware_events.h"
 
 #include <perfmon/pfmlib_perf_event.h>
+#include <sys/utsname.h>
 
+#include <cstring>
 #include <map>
 
 #include "toolchain/config_yaml.h"
@@ -31,7 +33,10 @@ HardwareEvents::HardwareEvents(const fs::path& flops_file) {
         PERF_COUNT_HW_BRANCH_MISSES}) {
     codes_.push_back({PERF_TYPE_HARDWARE, config});
   }
-  if (pfm_initialize() != PFM_SUCCESS) return;
+  utsname system{};
+  uname(&system);
+  // An older kernel lets AMD's counter miss operations when many retire in one cycle.
+  if (strverscmp(system.release, "5.6") < 0 || pfm_initialize() != PFM_SUCCESS) return;
   const std::size_t generic = codes_.size();
   for (const YAML::Node& set : YAML::LoadFile(flops_file)) {
     for (const auto& [name, flops] : set.as<std::map<std::string, double>>()) {

@@ -9,9 +9,10 @@
 namespace qaas {
 namespace {
 
+constexpr double kWorthANote = 0.05;
 constexpr const char* kTimersMiss =
-    "The preloaded timers miss static programs, those that are started without the environment, "
-    "and those that take SIGURG for themselves.";
+    "The preloaded timers miss static programs, and those that are started without the "
+    "environment.";
 
 std::string SamplerText(const Samples& samples, const pb::ProfileMetrics& metrics) {
   if (!samples.refusal.empty()) {
@@ -48,7 +49,13 @@ void NoteFewSamples(const Samples& samples, pb::Profile& profile) {
 }
 
 void NoteGaps(const Samples& samples, pb::Profile& profile) {
-  constexpr double kWorthANote = 0.05;
+  const double unseen = InSeconds(samples.run_cpu - samples.run_seen);
+  if (samples.delayed && unseen >= kWorthANote * profile.metrics().cpu_seconds()) {
+    profile.add_notes(
+        fmt::format("The sampler missed {} of CPU time, before or after the delayed start. The "
+                    "shares leave it out.",
+                    FormatDuration(unseen)));
+  }
   for (const pb::FunctionProfile& function : profile.functions()) {
     if (function.name() != "[not sampled]" || function.share() < kWorthANote) continue;
     profile.add_notes(fmt::format(
@@ -57,7 +64,18 @@ void NoteGaps(const Samples& samples, pb::Profile& profile) {
         samples.refusal.empty()
             ? "That is the time of threads too short for a sample, of ending processes, and what "
               "a hypervisor took."
-            : std::string(kTimersMiss) + " They also miss very short threads."));
+            : std::string(kTimersMiss) +
+                  " They also miss very short threads, and time in signal handlers."));
+  }
+  double nameless = 0;
+  for (const pb::FunctionProfile& function : profile.functions()) {
+    if (function.category() == "binary" && function.name().starts_with("[unnamed at"))
+      nameless += function.share();
+  }
+  if (nameless >= kWorthANote) {
+    profile.add_notes(
+        "The program is stripped, so its functions have no names, and any runtime that is linked "
+        "into it counts as `binary`.");
   }
   for (const pb::LibraryProfile& library : profile.libraries()) {
     if (library.problem().empty() || !library.seen()) continue;
@@ -68,7 +86,7 @@ void NoteGaps(const Samples& samples, pb::Profile& profile) {
 
 }  // namespace
 
-void DescribeSampling(const Samples& samples, pb::Profile& profile) {
+void DescribeSampling(const Samples& samples, const SiteSeconds& seconds, pb::Profile& profile) {
   pb::Sampling& sampling = *profile.mutable_sampling();
   sampling.set_sampler(samples.refusal.empty() ? pb::Sampling::PERF_EVENT : pb::Sampling::TIMER);
   sampling.set_description(SamplerText(samples, profile.metrics()));
@@ -87,6 +105,11 @@ void DescribeSampling(const Samples& samples, pb::Profile& profile) {
                          : "records may have been"));
   }
   NoteGaps(samples, profile);
+  if (const double part = seconds.held_up / InSeconds(samples.length); part >= 2 * kWorthANote) {
+    profile.add_notes(fmt::format(
+        "Other work kept the program from its CPUs for {:.0f}% of the time, which counts as idle.",
+        100 * part));
+  }
 }
 
 }  // namespace qaas

@@ -1,12 +1,12 @@
 // How a profile was taken, and what it lacks.
 #pragma once
 
-#include "agent/sample/samples.h"
+#include "agent/profile/site_seconds.h"
 #include "proto/profile.pb.h"
 
 namespace qaas {
 
 // For a profile whose tables are made.
-void DescribeSampling(const Samples& samples, pb::Profile& profile);
+void DescribeSampling(const Samples& samples, const SiteSeconds& seconds, pb::Profile& profile);
 
 }  // namespace qaas

@@ -64,10 +64,9 @@ SiteSeconds SecondsOfSites(const Samples& samples, const CodeMap& code) {
     for (const Samples::SiteTime time : thread.times) seconds.cpu[time.site] += InSeconds(time);
   }
   const double seen = std::reduce(seconds.cpu.begin(), seconds.cpu.end());
-  // Only its sum over the whole run is known, so a delayed start takes its like part.
-  if (samples.run_cpu > samples.run_seen && samples.run_seen > Nanos(0)) {
-    seconds.unseen_cpu = seen * (InSeconds(samples.run_cpu) / InSeconds(samples.run_seen) - 1);
-  }
+  // Only its sum over the whole run is known.
+  if (!samples.delayed)
+    seconds.unseen_cpu = std::max(0.0, InSeconds(samples.run_cpu - samples.run_seen));
   seconds.total_cpu = seen + seconds.unseen_cpu;
 
   std::ranges::transform(seconds.wall, seconds.cpu, seconds.wall.begin(), std::multiplies());

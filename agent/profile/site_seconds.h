@@ -16,6 +16,8 @@ struct SiteSeconds {
   double unseen_wall = 0;
   // With `wall` and `unseen_wall`, it adds up to the profile's length.
   double idle = 0;
+  // The part of `idle` in which other work had the CPUs.
+  double held_up = 0;
   double total_cpu = 0;
 };
 

@@ -56,10 +56,13 @@ pb::SourceTimes SourceTimesOf(const Samples& samples, const CodeMap& code,
                               const SiteSeconds& seconds) {
   ChainTable table;
   const double samples_a_second = std::max(1.0, double(samples.count)) / seconds.total_cpu;
+  // Waiting for a CPU is not the program's doing, and stretches all of its work alike.
+  const double busy = InSeconds(samples.length) - seconds.idle;
+  const double stretch = busy > 0 ? 1 + seconds.held_up / busy : 1;
   for (std::size_t index = 0; index < code.sites().size(); ++index) {
     const CodeSite& site = code.sites()[index];
     const CodeRow& row = code.RowOf(index);
-    const double wall = seconds.wall[index];
+    const double wall = stretch * seconds.wall[index];
     const double count = seconds.cpu[index] * samples_a_second;
     if (count <= 0) continue;
     if (!site.runtime.empty()) {
@@ -80,8 +83,8 @@ pb::SourceTimes SourceTimesOf(const Samples& samples, const CodeMap& code,
       table.Add(frames, std::ssize(frames) < site.place->frames_size(), wall, count);
     }
   }
-  table.AddLump(code.rows()[CodeMap::kUnsampled].name, "", seconds.unseen_wall, 0);
-  table.AddLump("[idle]", "", seconds.idle, 0);
+  table.AddLump(code.rows()[CodeMap::kUnsampled].name, "", stretch * seconds.unseen_wall, 0);
+  table.AddLump("[idle]", "", seconds.idle - seconds.held_up, 0);
   return std::move(table).Take();
 }
 

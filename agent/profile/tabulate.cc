@@ -25,7 +25,9 @@ bool SaysSomething(const Samples& samples, const SiteSeconds& seconds) {
 pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
   FindKernelTime(samples);
   const CodeMap code(samples, context.categories, context.lookups);
-  const SiteSeconds seconds = SecondsOfSites(samples, code);
+  SiteSeconds seconds = SecondsOfSites(samples, code);
+  if (!OutnumberCpus(samples, code))
+    seconds.held_up = std::min(seconds.idle, InSeconds(samples.held_up));
 
   pb::ProfileResult result;
   pb::Profile& profile = *result.mutable_profile();
@@ -44,12 +46,12 @@ pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
     metrics.set_idle_seconds(seconds.idle);
     AddFunctionTables(samples, code, seconds, context.categories.Names(), profile);
     AddThreadTables(samples, code, context.node, profile);
+    *profile.mutable_timeline() = TimelineOf(samples, code);
     AddThreadMetrics(samples, code, profile);
     AddCompileOptions(code, seconds, context.compiled, context.families, profile);
-    *profile.mutable_timeline() = TimelineOf(samples, code);
     *result.mutable_source_times() = SourceTimesOf(samples, code, seconds);
   }
-  DescribeSampling(samples, profile);
+  DescribeSampling(samples, seconds, profile);
   return result;
 }
 

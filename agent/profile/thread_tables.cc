@@ -1,6 +1,7 @@
 #include "agent/profile/thread_tables.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "agent/topology/topology.h"
@@ -77,6 +78,27 @@ std::uint32_t PeakOf(const std::vector<Load>& loads) {
   return peak;
 }
 
+// How many threads could have worked side by side. Those that follow one another or share a CPU
+// could not, and nor could a process and the child that it waits for.
+std::uint32_t WidthOf(const std::vector<Load>& loads, const pb::Timeline& timeline,
+                      std::uint32_t cpu_count) {
+  std::map<std::uint32_t, std::vector<Load>> by_process;
+  for (const Load& load : loads) by_process[load.thread->process].push_back(load);
+  std::uint32_t together = 1;
+  for (const auto& [process, own] : by_process) together = std::max(together, PeakOf(own));
+  for (int step = 0; step < timeline.working_size(); ++step) {
+    together = std::max<std::uint32_t>(
+        together, std::lround(timeline.working(step) + timeline.in_runtime(step)));
+  }
+  return std::min({together, PeakOf(loads), std::max(1U, cpu_count)});
+}
+
+// A small function that all threads run misses some of them by chance.
+bool RanOnFewer(const pb::FunctionProfile& function, double width, double samples) {
+  const double missed = std::exp(-function.share() * samples / width);
+  return function.threads() < width * (1 - missed) - 3 * std::sqrt(width * missed * (1 - missed));
+}
+
 }  // namespace
 
 void AddThreadTables(const Samples& samples, const CodeMap& code, const std::string& node,
@@ -118,6 +140,10 @@ void AddThreadTables(const Samples& samples, const CodeMap& code, const std::str
   }
 }
 
+bool OutnumberCpus(const Samples& samples, const CodeMap& code) {
+  return PeakOf(WorkersOf(samples, code)) > samples.cpu_count;
+}
+
 void AddThreadMetrics(const Samples& samples, const CodeMap& code, pb::Profile& profile) {
   const std::vector<Load> loads = WorkersOf(samples, code);
   double active = 0;
@@ -140,19 +166,17 @@ void AddThreadMetrics(const Samples& samples, const CodeMap& code, pb::Profile& 
   constexpr double kLeastSeen = 0.8;
   if (total <= 0 || active <= 0 || active < kLeastSeen * metrics.cpu_seconds()) return;
 
-  // Threads that follow one another, or that share a CPU, could not have worked side by side.
-  const std::uint32_t peak = PeakOf(loads);
-  const std::uint32_t width = std::clamp(samples.cpu_count, 1U, peak);
+  const std::uint32_t width = WidthOf(loads, profile.timeline(), samples.cpu_count);
   metrics.set_max_active_seconds(most_active);
   metrics.set_mean_active_seconds(active / double(loads.size()));
   metrics.set_activity_ratio(std::min(1.0, active / lifetime));
-  metrics.set_active_threads(std::min(active / total, double(peak)));
+  metrics.set_active_threads(std::min(active / total, double(PeakOf(loads))));
   metrics.set_cpu_activity(std::min(1.0, active / total / width));
   metrics.set_affinity_stability(std::min(1.0, unmoved / active));
 
   double partly_parallel = 0;
   for (const pb::FunctionProfile& function : profile.functions()) {
-    if (!function.module().empty() && function.threads() < width) {
+    if (!function.module().empty() && RanOnFewer(function, width, double(samples.count))) {
       partly_parallel += function.seconds();
     }
   }

@@ -11,7 +11,10 @@ namespace qaas {
 void AddThreadTables(const Samples& samples, const CodeMap& code, const std::string& node,
                      pb::Profile& profile);
 
-// Needs the profile's functions, and its total seconds.
+// Whether its threads kept each other from the CPUs.
+bool OutnumberCpus(const Samples& samples, const CodeMap& code);
+
+// Needs the profile's functions, timeline and total seconds.
 void AddThreadMetrics(const Samples& samples, const CodeMap& code, pb::Profile& profile);
 
 }  // namespace qaas

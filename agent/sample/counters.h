@@ -35,6 +35,7 @@ class Counters {
 
     Reading Now() const;
   };
+  Descriptor anchor_;
   std::vector<Counter> counters_;
 };
 

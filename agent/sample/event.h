@@ -35,6 +35,8 @@ struct Event {
   };
   struct Switched {
     bool in = false;
+    // Out, though it wanted to go on.
+    bool preempted = false;
   };
   // Stands for one period of CPU time.
   struct Sampled {
@@ -47,6 +49,7 @@ struct Event {
     // Over the thread's life.
     Nanos user{};
     Nanos kernel{};
+    std::uint64_t sleeps = 0;
   };
   struct Exited {
     bool whole_process = false;

@@ -3,8 +3,10 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <ctime>
+#include <span>
 #include <system_error>
 
 #include "agent/sample/perf_event.h"
@@ -15,6 +17,9 @@ namespace {
 
 // What an ordinary user may lock for each CPU, over all processes.
 constexpr std::size_t kLargestRing = 512 << 10;
+constexpr Nanos kLongestInterval = std::chrono::milliseconds(100);
+// Each takes a descriptor.
+constexpr std::size_t kMostParents = 128;
 
 std::size_t PageBytes() { return sysconf(_SC_PAGESIZE); }
 
@@ -69,6 +74,7 @@ class PerfSource::Ring {
 };
 
 PerfSource::PerfSource(Nanos period) {
+  parents_.emplace(getpid(), KeepEventsWith(0));
   for (std::size_t bytes = kLargestRing; !OpenRings(period, bytes); bytes /= 2) {
     if (bytes <= 4 * PageBytes()) {
       throw std::system_error(ENOMEM, std::generic_category(), "no memory may be locked for it");
@@ -104,10 +110,20 @@ std::vector<pollfd> PerfSource::Alarms() const {
   return alarms;
 }
 
-Nanos PerfSource::Interval() const { return std::chrono::milliseconds(100); }
-
 void PerfSource::Read(Nanos now, Events& events) {
+  const std::size_t known = events.size();
   for (const auto& ring : rings_) ring->Read(now, events);
+  for (const Event& event : std::span(events).subspan(known)) {
+    if (std::holds_alternative<Event::Exited>(event.what)) parents_.erase(event.tid);
+    const auto* forked = std::get_if<Event::Forked>(&event.what);
+    if (forked == nullptr || parents_.contains(forked->parent_tid) ||
+        parents_.size() >= kMostParents)
+      continue;
+    if (Descriptor anchor = KeepEventsWith(static_cast<pid_t>(forked->parent_tid))) {
+      parents_.emplace(forked->parent_tid, std::move(anchor));
+    }
+  }
+  interval_ = std::min(interval_ * 3 / 2, kLongestInterval);
 }
 
 }  // namespace qaas

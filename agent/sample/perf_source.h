@@ -2,10 +2,12 @@
 // with the code that runs.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "agent/sample/event_source.h"
+#include "common/files.h"
 
 namespace qaas {
 
@@ -18,7 +20,7 @@ class PerfSource : public EventSource {
   bool samples_kernel() const { return samples_kernel_; }
 
   std::vector<pollfd> Alarms() const override;
-  Nanos Interval() const override;
+  Nanos Interval() const override { return interval_; }
   void Read(Nanos now, Events& events) override;
 
  private:
@@ -27,6 +29,10 @@ class PerfSource : public EventSource {
 
   bool samples_kernel_ = true;
   std::vector<std::unique_ptr<Ring>> rings_;
+  // By thread, for those that have started others.
+  std::map<std::uint32_t, Descriptor> parents_;
+  // Short at first, so that parents are found soon.
+  Nanos interval_ = std::chrono::milliseconds(2);
 };
 
 }  // namespace qaas

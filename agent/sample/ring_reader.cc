@@ -4,7 +4,6 @@
 #include <linux/perf_event.h>
 
 #include <algorithm>
-#include <cstring>
 #include <optional>
 
 namespace qaas {
@@ -34,7 +33,7 @@ template <typename Fixed>
 std::optional<Fixed> Take(std::string_view& bytes) {
   if (bytes.size() < sizeof(Fixed)) return std::nullopt;
   Fixed value;
-  std::memcpy(&value, bytes.data(), sizeof value);
+  bytes.copy(reinterpret_cast<char*>(&value), sizeof value);
   bytes.remove_prefix(sizeof value);
   return value;
 }
@@ -71,7 +70,8 @@ bool Decode(const perf_event_header& header, std::string_view body, std::uint32_
       return address && add(origin, Event::Sampled{*address, !in_user});
     }
     case PERF_RECORD_SWITCH:
-      return add(origin, Event::Switched{(header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0});
+      return add(origin, Event::Switched{(header.misc & PERF_RECORD_MISC_SWITCH_OUT) == 0,
+                                         (header.misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT) != 0});
     case PERF_RECORD_MMAP: {
       const auto map = Take<MapBody>(body);
       return map && add(*map, Event::Mapped{RunAddress{map->start}, map->length, map->file_offset,

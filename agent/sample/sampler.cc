@@ -89,6 +89,7 @@ void Sampler::Finish(const Accounts& run) {
   Samples samples = std::move(*tally_).Finish(run.ended);
   samples.refusal = refusal_;
   samples.kernel_sampled = samples_kernel_;
+  samples.delayed = request_.start_seconds > 0;
   samples.cpu_count = cpu_count_;
   samples.run_cpu = run.cpu;
   samples.run_kernel = run.kernel;

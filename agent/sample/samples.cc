@@ -43,9 +43,9 @@ void serialize(Archive& archive, Samples::Thread& thread) {
 template <typename Archive>
 void serialize(Archive& archive, Samples& all) {
   archive(all.refusal, all.kernel_sampled, all.count, all.lost, all.overflowed, all.cpu_count,
-          all.length, all.run_cpu, all.run_kernel, all.run_seen, all.run_unsampled, all.modules,
-          all.sites, all.threads, all.pooled, all.thread_count, all.process_count, all.slices,
-          all.thinning, all.counters);
+          all.delayed, all.length, all.held_up, all.run_cpu, all.run_kernel, all.run_seen,
+          all.run_unsampled, all.modules, all.sites, all.threads, all.pooled, all.thread_count,
+          all.process_count, all.slices, all.thinning, all.counters);
 }
 // NOLINTEND(readability-identifier-naming)
 

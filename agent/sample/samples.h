@@ -63,7 +63,11 @@ struct Samples {
   // A buffer was full, which can lose more than is counted.
   bool overflowed = false;
   std::uint32_t cpu_count = 0;
+  // The run began before the profile.
+  bool delayed = false;
   Nanos length{};
+  // That threads spent waiting for a CPU, summed over them.
+  Nanos held_up{};
 
   // Over the whole run, a delayed start included: the CPU time by the kernel's accounts, the part
   // of it in the kernel, the part in the threads that were seen, and their part without samples.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
+#include <cmath>
 #include <limits>
 
 namespace qaas {
@@ -84,6 +85,8 @@ void Tally::On(const Event& event, const Event::Switched& switched) {
   if (found == threads_.end()) return;
   Thread& thread = found->second;
   if (!switched.in) Accrue(thread, event.time, period_);
+  if (switched.in && thread.ready_since) HoldUp(event.time, event.time - *thread.ready_since);
+  thread.ready_since = switched.preempted ? std::optional(event.time) : std::nullopt;
   thread.running_since = switched.in ? std::optional(event.time) : std::nullopt;
   if (switched.in && std::exchange(thread.cpu, event.cpu) != event.cpu) thread.on_this_cpu = {};
 }
@@ -104,6 +107,10 @@ void Tally::On(const Event& event, const Event::Ticked& ticked) {
   const bool is_sample = ticked.address != RunAddress{};
   const Nanos user = std::max(ticked.user - before.user, Nanos(0));
   const Nanos sampled = is_sample ? std::min(user, kLongestTick) : Nanos(0);
+  if (thread.ready_since && ticked.sleeps == before.sleeps) {
+    HoldUp(event.time, event.time - *thread.ready_since - user - (ticked.kernel - before.kernel));
+  }
+  thread.ready_since = event.time;
   if (is_sample) thread.last_site = thread.process->space.Find(ticked.address);
   Credit(thread, Mode::kKernel, event.time - user, ticked.kernel - before.kernel);
   Credit(thread, Mode::kUnsampled, event.time - sampled, user - sampled);
@@ -148,8 +155,7 @@ Tally::Thread& Tally::ThreadOf(const Event& event) {
 void Tally::Accrue(Thread& thread, Nanos now, Nanos may_owe, Nanos sampled) {
   const Nanos ran = now - thread.running_since.value_or(now - sampled);
   thread.running_since = now;
-  // A kernel may hand one thread's timer on to the next, whose sample then pays for both.
-  thread.owed = std::max(thread.owed + std::max(ran, Nanos(0)) - sampled, -period_);
+  thread.owed += std::max(ran, Nanos(0)) - sampled;
   if (thread.owed <= may_owe) return;
   // Half may stay, or else the samples' jitter would add up here.
   const Nanos unsampled = thread.owed - may_owe / 2;
@@ -192,6 +198,10 @@ void Tally::Credit(Thread& thread, Mode mode, Nanos now, Nanos time) {
   slices_.Add(entry->second, start, start + time);
 }
 
+void Tally::HoldUp(Nanos now, Nanos time) {
+  samples_.held_up += std::max(std::min(time, now - from_), Nanos(0));
+}
+
 void Tally::End(std::uint32_t tid, Nanos now) {
   auto node = threads_.extract(tid);
   if (!node) return;
@@ -204,6 +214,16 @@ void Tally::End(std::uint32_t tid, Nanos now) {
     if (!std::exchange(thread.process->counted, true)) ++samples_.process_count;
     record.end = std::max(now - from_, record.start);
     record.times = std::move(thread.times).Take();
+    // The kernel hands a running timer on from one thread to the next, which so may get samples for
+    // more time than it had.
+    if (thread.owed < Nanos(0) && thread.active > Nanos(0)) {
+      const Nanos excess = std::min(-thread.owed, thread.active);
+      const double part = 1 - InSeconds(excess) / InSeconds(thread.active);
+      for (Samples::SiteTime& time : record.times)
+        time.microseconds = std::llround(part * time.microseconds);
+      record.longest_on_one_cpu = std::chrono::round<Nanos>(part * record.longest_on_one_cpu);
+      samples_.run_seen -= excess;
+    }
     if (samples_.threads.size() < kMostShortThreads || 100 * thread.active >= record.end) {
       samples_.threads.push_back(std::move(record));
     } else {

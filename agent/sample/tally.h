@@ -46,6 +46,8 @@ class Tally {
     std::optional<Nanos> running_since;
     // CPU time that no sample stands for yet. Below zero where one came early.
     Nanos owed{};
+    // Since when it may have been waiting for a CPU.
+    std::optional<Nanos> ready_since;
     Event::Ticked last_tick;
     std::uint32_t cpu = 0;
     Nanos on_this_cpu{};
@@ -69,6 +71,7 @@ class Tally {
   Thread& ThreadOf(const Event& event);
   void Accrue(Thread& thread, Nanos now, Nanos may_owe, Nanos sampled = {});
   void Credit(Thread& thread, Samples::Site::Mode mode, Nanos now, Nanos time);
+  void HoldUp(Nanos now, Nanos time);
   void End(std::uint32_t tid, Nanos now);
   void EndThreadsOf(std::uint32_t pid, Nanos now, std::optional<std::uint32_t> but = {});
 

@@ -28,6 +28,8 @@ struct TimerMessage {
   std::uint32_t cpu = 0;
   // Messages of this process that found no room before this one.
   std::uint32_t lost = 0;
+  // How often the thread has given up its CPU by itself.
+  std::uint64_t sleeps = 0;
   std::uint64_t value = 0;
   // In nanoseconds: CLOCK_MONOTONIC, and the thread's CPU time so far.
   std::int64_t time = 0;

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cinttypes>
 #include <csignal>
 #include <cstdio>
@@ -36,7 +37,8 @@ void Decode(const TimerMessage& message, const std::string& text, Events& events
     events.push_back({Nanos(message.time), message.pid, message.tid, message.cpu, std::move(what)});
   };
   const auto tick = [&](std::uint64_t address) {
-    add(Event::Ticked{RunAddress{address}, Nanos(message.user), Nanos(message.kernel)});
+    add(Event::Ticked{RunAddress{address}, Nanos(message.user), Nanos(message.kernel),
+                      message.sleeps});
   };
   if (message.lost > 0) add(Event::Lost{message.lost});
   if (message.kind == Kind::kSample) return tick(message.value);
@@ -55,9 +57,12 @@ TimerSource::TimerSource(Environment& environment) : folder_(RuntimeFolder()) {
   fifo_ = Open(fifo, O_RDWR | O_NONBLOCK);
   fcntl(fifo_.get(), F_SETPIPE_SZ, 1 << 20);
   capacity_ = fcntl(fifo_.get(), F_GETPIPE_SZ);
-  // By a link, since LD_PRELOAD cannot hold a path with a space or a colon.
-  const fs::path library = folder_.path() / kTimerLibrary;
-  fs::create_symlink(fs::canonical(HelperProgram(kTimerLibrary)), library);
+  fs::path library = fs::canonical(HelperProgram(kTimerLibrary));
+  // LD_PRELOAD cannot hold such a path.
+  if (library.string().find_first_of(" :") != std::string::npos) {
+    fs::create_symlink(library, folder_.path() / kTimerLibrary);
+    library = folder_.path() / kTimerLibrary;
+  }
   std::string& preloads = environment["LD_PRELOAD"];
   preloads += (preloads.empty() ? "" : ":") + library.string();
   environment[kTimerFifoVariable] = fifo;
@@ -69,13 +74,18 @@ Nanos TimerSource::Interval() const { return std::chrono::milliseconds(25); }
 
 void TimerSource::Read(Nanos now, Events& events) {
   // A process that crashes says no goodbye. Found before the read, it has no message to come.
-  std::erase_if(live_pids_, [&](std::uint32_t pid) {
-    if (kill(static_cast<pid_t>(pid), 0) == 0 || errno != ESRCH) return false;
-    const Nanos found = std::chrono::steady_clock::now().time_since_epoch();
-    events.push_back({.time = found, .pid = pid, .what = Event::Exited{true}});
-    return true;
-  });
+  std::vector<std::uint32_t> gone;
+  for (const auto& [pid, moment] : last_heard_) {
+    if (kill(static_cast<pid_t>(pid), 0) != 0 && errno == ESRCH) gone.push_back(pid);
+  }
+  ReadMessages(now, events);
+  for (const std::uint32_t pid : gone) {
+    events.push_back(
+        {.time = last_heard_.extract(pid).mapped(), .pid = pid, .what = Event::Exited{true}});
+  }
+}
 
+void TimerSource::ReadMessages(Nanos now, Events& events) {
   int waiting = 0;
   ioctl(fifo_.get(), FIONREAD, &waiting);
   if (waiting == 0) return;
@@ -87,7 +97,7 @@ void TimerSource::Read(Nanos now, Events& events) {
     std::memcpy(&message, bytes.data() + at, sizeof message);
     at += sizeof message;
     Decode(message, bytes.substr(at, message.text_bytes), events);
-    live_pids_.insert(message.pid);
+    last_heard_[message.pid] = std::max(last_heard_[message.pid], Nanos(message.time));
   }
 }
 

@@ -1,7 +1,7 @@
 // Samples with a timer in each thread, set by a preloaded library. It needs no rights.
 #pragma once
 
-#include <set>
+#include <map>
 #include <string>
 
 #include "agent/sample/event_source.h"
@@ -21,10 +21,13 @@ class TimerSource : public EventSource {
   void Read(Nanos now, Events& events) override;
 
  private:
+  void ReadMessages(Nanos now, Events& events);
+
   TemporaryFolder folder_;
   Descriptor fifo_;
   std::size_t capacity_ = 0;
-  std::set<std::uint32_t> live_pids_;
+  // By pid, of the processes that live.
+  std::map<std::uint32_t, Nanos> last_heard_;
 };
 
 }  // namespace qaas

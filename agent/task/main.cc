@@ -56,7 +56,10 @@ void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cac
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   const pb::Task& task = assignment.task();
   const bool timed = task.has_survey() ? task.survey().diagnose() : !task.has_build();
-  const Descriptor lock = LockCpus(OfferedCpus(), timed ? CpuUse::kAlone : CpuUse::kShared);
+  // A command may be one of a pipeline, and must wait for no other.
+  const Descriptor lock = task.has_command_profile()
+                              ? Descriptor()
+                              : LockCpus(OfferedCpus(), timed ? CpuUse::kAlone : CpuUse::kShared);
   SuperviseLaunches(lock.get());
 
   const std::chrono::duration<double> started = std::chrono::system_clock::now().time_since_epoch();

@@ -45,10 +45,18 @@ Strings ProfileSentences(const pb::Profile& profile) {
                                     : ""));
     sentences.push_back("By category: " + CategoriesText(profile) + ".");
   }
-  if (const auto& potential = metrics.potential(); potential.perfect_balance().speedup() >= 1.01) {
-    sentences.push_back(fmt::format(
-        "With no time in runtimes it could be {:.2f}× as fast, and with even threads too {:.2f}×.",
-        potential.perfect_runtime().speedup(), potential.perfect_balance().speedup()));
+  // They are gains of the busiest thread, and so of the run only where that hardly waits.
+  if (metrics.max_active_seconds() >= 0.9 * metrics.total_seconds()) {
+    const double runtime = metrics.potential().perfect_runtime().speedup();
+    const double balance = metrics.potential().perfect_balance().speedup();
+    if (runtime >= 1.01) {
+      sentences.push_back(
+          fmt::format("With no time in runtimes it could be {:.2f}× as fast.", runtime));
+    }
+    if (balance >= runtime + 0.01) {
+      sentences.push_back(fmt::format("With its work spread evenly{} it could be {:.2f}× as fast.",
+                                      runtime >= 1.01 ? " too," : ",", balance));
+    }
   }
   if (metrics.has_instructions_per_cycle()) {
     sentences.push_back(fmt::format(
@@ -91,13 +99,6 @@ Strings WhyParagraphs(const pb::Report& report) {
       break;
     }
     paragraphs.push_back(Join(explanation.sentences(), " "));
-  }
-  int shown = 0;
-  for (const pb::Profile& profile : report.profiles()) {
-    const bool wanting = profile.partial() || profile.functions().empty();
-    if (wanting && !profile.notes().empty() && ++shown <= kMostExplanations) {
-      paragraphs.push_back(profile.variant() + ": " + profile.notes(0));
-    }
   }
   return paragraphs;
 }

@@ -26,8 +26,7 @@ struct FunctionCells {
 };
 std::vector<FunctionCells> HottestFunctions(const pb::Profile& profile);
 
-// For a campaign: a paragraph for each of the first explanations, and for each profile that is
-// partial or empty. Names of functions stand between backquotes.
+// One for each of the first explanations. Names of functions stand between backquotes.
 Strings WhyParagraphs(const pb::Report& report);
 
 }  // namespace qaas

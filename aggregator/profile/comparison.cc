@@ -101,10 +101,7 @@ std::vector<ComparedFunction> CompareFunctions(const std::vector<ComparedProfile
         row = {function.source(), function.module()};
         row.cells.resize(profiles.size());
       }
-      ComparedFunction::Cell& cell = row.cells[column];
-      cell.seconds += chain.seconds() * profiles[column].scale;
-      cell.samples += chain.samples();
-      cell.out_of_line = cell.out_of_line || (frame == last && !chain.inlined());
+      row.cells[column] += {chain.seconds() * profiles[column].scale, chain.samples()};
     }
   }
 

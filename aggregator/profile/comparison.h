@@ -18,8 +18,11 @@ struct ComparedFunction {
   struct Cell {
     double seconds = 0;
     double samples = 0;
-    // Some of it is in a function of its own.
-    bool out_of_line = false;
+
+    void operator+=(const Cell& more) {
+      seconds += more.seconds;
+      samples += more.samples;
+    }
   };
   pb::SourceFunction source;
   std::string module;

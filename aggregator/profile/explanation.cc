@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "aggregator/compare/wording.h"
 
@@ -16,6 +17,7 @@ constexpr double kClearErrors = 3;
 constexpr double kLeastPartOfDifference = 0.1;
 // Parts of a run.
 constexpr double kLeastChange = 0.01;
+constexpr double kLeastShare = 0.05;
 constexpr double kLeastShift = 0.1;
 constexpr double kLeastOtherCode = 0.2;
 
@@ -37,9 +39,9 @@ struct Change {
 
 std::string NameOf(const Change& change) {
   const std::string& name = change.function->source.name();
-  if (name == "[idle]") return "waiting with no thread running";
+  if (name == "[idle]") return "idle time";
   if (name == "[not sampled]") return "time without samples";
-  if (name == "[unnamed]") return "unnamed code of " + change.function->module;
+  if (name == "[unnamed]") return "stripped code of " + change.function->module;
   if (!change.IsCode()) return "the " + name.substr(1, name.size() - 2);
   return "`" + name + "`";
 }
@@ -53,15 +55,54 @@ bool KnowsItsInlining(const pb::Profile& profile) {
   return blind < kLeastShift;
 }
 
+// Where only one build has a module's names, its functions cannot be matched, so it is one change.
+std::vector<Change> ChangesOf(const std::vector<ComparedFunction>& rows, std::size_t before,
+                              std::size_t after) {
+  std::map<std::string, Change> modules;
+  std::map<std::string, Change> unnamed;
+  for (const ComparedFunction& row : rows) {
+    Change& whole = modules[row.module];
+    whole.before += row.cells[before];
+    whole.after += row.cells[after];
+    if (row.source.name() == "[unnamed]")
+      unnamed[row.module] = {&row, row.cells[before], row.cells[after]};
+  }
+  std::erase_if(unnamed, [&](const auto& entry) {
+    const Change& whole = modules.at(entry.first);
+    const auto mostly = [&](auto side) {
+      return 2 * (entry.second.*side).seconds > (whole.*side).seconds;
+    };
+    return mostly(&Change::before) == mostly(&Change::after);
+  });
+  std::vector<Change> changes;
+  for (const ComparedFunction& row : rows) {
+    if (!unnamed.contains(row.module)) {
+      changes.push_back({&row, row.cells[before], row.cells[after]});
+    } else if (unnamed.at(row.module).function == &row) {
+      changes.push_back({&row, modules.at(row.module).before, modules.at(row.module).after});
+    }
+  }
+  return changes;
+}
+
 class Explainer {
  public:
   Explainer(const std::vector<ComparedFunction>& rows, const ExplainedSide& variant,
             const ExplainedSide& against)
-      : variant_(variant.profile), against_(against.profile) {
+      : variant_(variant.profile),
+        against_(against.profile),
+        start_(variant_.sampling().start_seconds()),
+        saved_(against.seconds - variant.seconds),
+        whole_run_(against.seconds) {
     for (const ComparedFunction& row : rows) {
-      const Change change{&row, row.cells[against.column], row.cells[variant.column]};
-      before_ += change.before.seconds;
-      after_ += change.after.seconds;
+      before_ += row.cells[against.column].seconds;
+      after_ += row.cells[variant.column].seconds;
+    }
+    // After a delayed start the two hold unequal parts of the work, so only shares compare.
+    const double scale = start_ > 0 ? before_ / after_ : 1;
+    after_ *= scale;
+    for (Change change : ChangesOf(rows, against.column, variant.column)) {
+      change.after.seconds *= scale;
       if (change.StandsOutFromSampling()) changes_.push_back(change);
     }
     std::ranges::stable_sort(changes_, std::greater(),
@@ -71,19 +112,18 @@ class Explainer {
   }
 
   pb::Explanation Tell(bool differ) && {
-    if (differ) {
-      TellDifference();
-    } else {
+    if (!differ) {
       TellLikeness();
+    } else if (start_ > 0) {
+      TellShares();
+    } else {
+      TellDifference();
     }
     if (KnowsItsInlining(variant_) && KnowsItsInlining(against_)) {
       TellOtherCode();
-    } else if (!named_.empty()) {
+    } else if (std::ranges::any_of(
+                   named_, [](const auto* row) { return !row->source.name().starts_with('['); })) {
       Say("Without debug information, code that was inlined counts for its caller.");
-    }
-    if (const double start = variant_.sampling().start_seconds(); start > 0 && differ) {
-      Say("Both profiles leave out the first {}, in which the two may have got unequally far.",
-          FormatDuration(start));
     }
     for (const Change& change : changes_) {
       if (std::ranges::count(named_, change.function) > 0) {
@@ -130,14 +170,31 @@ class Explainer {
     return ListOf(names);
   }
 
+  std::string Lead() const {
+    return fmt::format("{} {} about {} {} {}'s {}", variant_.variant(),
+                       saved_ > 0 ? "saves" : "adds", FormatDuration(std::abs(saved_)),
+                       saved_ > 0 ? "of" : "to", against_.variant(), FormatDuration(whole_run_));
+  }
+
+  void TellShares() {
+    Strings moves;
+    for (const Change& change : Largest(
+             [&](const Change& one) { return std::abs(one.Saved()) >= kLeastShare * before_; })) {
+      moves.push_back(fmt::format("{} goes from {} to {}", Names({change}),
+                                  FormatShare(change.before.seconds / before_),
+                                  FormatShare(change.after.seconds / after_)));
+    }
+    Say("{}.", Lead());
+    Say("The profiles leave out the first {}, in which the two may get unequally far, so only "
+        "their shares compare: {}.",
+        FormatDuration(start_), moves.empty() ? "they are alike" : ListOf(moves));
+  }
+
   void TellDifference() {
-    const double difference = std::abs(before_ - after_);
-    const double sign = before_ > after_ ? 1 : -1;
+    const double difference = std::abs(saved_);
+    const double sign = saved_ > 0 ? 1 : -1;
     const double least = std::max(kLeastPartOfDifference * difference, kLeastChange * before_);
-    const std::string lead =
-        fmt::format("{} {} about {} {} {}'s {}", variant_.variant(), sign > 0 ? "saves" : "adds",
-                    FormatDuration(difference), sign > 0 ? "of" : "to", against_.variant(),
-                    FormatDuration(before_));
+    const std::string lead = Lead();
     const std::vector<Change> causes = Largest(sign, least);
     if (causes.empty()) {
       Say("{}, but no single function stands out in their {} and {} samples.", lead,
@@ -159,7 +216,7 @@ class Explainer {
         variant_.variant(), against_.variant());
     const std::vector<Change> gains = Largest(1, kLeastShift * before_);
     const std::vector<Change> losses = Largest(-1, kLeastShift * before_);
-    if (gains.empty() || losses.empty()) return;
+    if (start_ > 0 || gains.empty() || losses.empty()) return;
     const std::string saved = Amounts(gains);
     Say("Yet it saves {}, and loses {}.", saved, Amounts(losses));
   }
@@ -169,43 +226,34 @@ class Explainer {
     struct Exclusive {
       std::vector<Change> changes;
       double part = 0;
-      bool out_of_line = false;
     };
     const auto only_in = [&](Cell Change::* own, Cell Change::* other, double total) {
       Exclusive found{Largest([&](const Change& change) {
         return change.IsCode() && (change.*other).samples == 0 &&
-               (change.*own).seconds >= total * kLeastOtherCode / 4;
+               (change.*own).seconds >= kLeastShare * total;
       })};
-      for (const Change& change : found.changes) {
-        found.part += (change.*own).seconds / total;
-        found.out_of_line = found.out_of_line || (change.*own).out_of_line;
-      }
+      for (const Change& change : found.changes) found.part += (change.*own).seconds / total;
       return found;
     };
     const Exclusive added = only_in(&Change::after, &Change::before, after_);
     const Exclusive dropped = only_in(&Change::before, &Change::after, before_);
-    const bool adds = added.part >= kLeastOtherCode;
-    const bool drops = dropped.part >= kLeastOtherCode;
-    // An inlined helper alone may only have changed places with a neighbour.
-    if (!(adds && drops) && !(adds && added.out_of_line) && !(drops && dropped.out_of_line)) return;
-
-    Strings parts;
-    if (adds) {
-      parts.push_back(fmt::format("{} of its time goes to {}, where {} spends none",
-                                  FormatShare(added.part), Names(added.changes),
-                                  against_.variant()));
-    }
-    if (drops) {
-      parts.push_back(fmt::format("it spends none in {}, where {} spends {}",
-                                  Names(dropped.changes), against_.variant(),
-                                  FormatShare(dropped.part)));
-    }
+    // Time that is only in one of them may be that of calls, which inlining leaves no trace of.
+    if (added.changes.empty() || dropped.changes.empty() ||
+        std::max(added.part, dropped.part) < kLeastOtherCode)
+      return;
     result_.set_runs_other_code(true);
-    Say("{} runs other code: {}.", variant_.variant(), Join(parts, "; and "));
+    Say("{0} runs other code: {1} of its time goes to {2}, where {3} spends none; and it spends "
+        "none in {4}, where {3} spends {5}.",
+        variant_.variant(), FormatShare(added.part), Names(added.changes), against_.variant(),
+        Names(dropped.changes), FormatShare(dropped.part));
   }
 
   const pb::Profile& variant_;
   const pb::Profile& against_;
+  double start_;
+  double saved_;
+  double whole_run_;
+  // The sums of the two columns.
   double before_ = 0;
   double after_ = 0;
   // Those that sampling cannot explain, largest first.

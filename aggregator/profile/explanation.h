@@ -13,6 +13,8 @@ struct ExplainedSide {
   const pb::Profile& profile;
   // Of the comparison.
   std::size_t column = 0;
+  // Of a whole timed run.
+  double seconds = 0;
 };
 
 // `differ` says whether the timed runs tell the two apart. Profiles alone never claim that.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "aggregator/compare/wording.h"
 #include "aggregator/profile/checks.h"
@@ -41,14 +42,15 @@ bool Differ(const pb::Report& report, const Variant& variant, const Variant& aga
   return campaign.has_noise() && gap > kClearDeviations * campaign.noise();
 }
 
-void NoteOddLength(const pb::ProfileResult& result, const Variant& variant, pb::Profile& profile) {
+// Empty where the profiled run was about as long as the timed ones.
+std::string OddLength(const pb::ProfileResult& result, double typical) {
   constexpr double kOddRatio = 1.3;
   constexpr double kOddSeconds = 0.02;
-  const auto [shorter, longer] = std::minmax({result.run_seconds(), variant.seconds()});
-  if (longer < kOddRatio * shorter + kOddSeconds) return;
-  profile.add_notes(
-      fmt::format("This run took {} and the timed ones {}, so its shares may not be typical.",
-                  FormatDuration(result.run_seconds()), FormatDuration(variant.seconds())));
+  const auto [shorter, longer] = std::minmax({result.run_seconds(), typical});
+  if (longer < kOddRatio * shorter + kOddSeconds) return "";
+  return fmt::format(
+      "The profiled run of {} took {} and a typical one {}, so its shares may not be typical.",
+      result.profile().variant(), FormatDuration(result.run_seconds()), FormatDuration(typical));
 }
 
 void AddRows(const std::vector<ComparedFunction>& rows,
@@ -70,17 +72,28 @@ void AddRows(const std::vector<ComparedFunction>& rows,
 void AddProfiles(const std::vector<const pb::ProfileResult*>& results, pb::Report& report) {
   std::vector<const pb::Profile*> whole;
   std::vector<ComparedProfile> compared;
+  // Variants by what is wrong with their profiles.
+  std::map<std::string, Strings> wanting;
+  std::map<std::string, std::string> oddities;
   for (const pb::ProfileResult* result : results) {
     pb::Profile& profile = *report.add_profiles() = result->profile();
     for (pb::ProfileCheck& check : ChecksOf(profile, report))
       *profile.add_checks() = std::move(check);
-    if (profile.partial() || profile.functions().empty() || report.variants().empty()) continue;
-    const Variant& variant = RowOf(report, profile.variant());
-    NoteOddLength(*result, variant, profile);
+    if (report.variants().empty()) continue;
+    if (profile.partial() || profile.functions().empty()) {
+      wanting[profile.notes().empty() ? "The profile is empty." : profile.notes(0)].push_back(
+          profile.variant());
+      continue;
+    }
+    const double typical = TypicalSeconds(report, RowOf(report, profile.variant()));
+    if (const std::string odd = OddLength(*result, typical); !odd.empty()) {
+      profile.add_notes(oddities[profile.variant()] = odd);
+    }
     whole.push_back(&profile);
-    compared.push_back(
-        {&result->source_times(), TypicalSeconds(report, variant) / result->run_seconds()});
+    compared.push_back({&result->source_times(), typical / result->run_seconds()});
   }
+  for (const auto& [note, names] : wanting)
+    report.mutable_verdict()->add_notes(ListOf(names) + ": " + note);
   if (whole.size() < 2) return;
 
   const std::vector<ComparedFunction> rows = CompareFunctions(compared);
@@ -89,8 +102,13 @@ void AddProfiles(const std::vector<const pb::ProfileResult*>& results, pb::Repor
   for (const Variant& variant : report.variants()) {
     const auto found = std::ranges::find(whole, variant.name(), &pb::Profile::variant);
     if (found == whole.begin() || found == whole.end()) continue;
-    *report.add_explanations() = Explain(rows, {**found, std::size_t(found - whole.begin())},
-                                         {*whole.front(), 0}, Differ(report, variant, against));
+    pb::Explanation& explanation = *report.add_explanations() = Explain(
+        rows, {**found, std::size_t(found - whole.begin()), TypicalSeconds(report, variant)},
+        {*whole.front(), 0, TypicalSeconds(report, against)}, Differ(report, variant, against));
+    for (const Variant* side : {&against, &variant}) {
+      if (oddities.contains(side->name()) && !explanation.functions().empty())
+        explanation.add_sentences(oddities.at(side->name()));
+    }
   }
 }
 

@@ -43,6 +43,22 @@ std::string Details(const pb::Variant& variant, const Redactor& redactor) {
   return redactor.Redact(Join(parts, "; "));
 }
 
+std::string Profiled(const pb::Profiling& profiling) {
+  const std::string from = profiling.start_seconds() > 0
+                               ? ", from " + FormatDuration(profiling.start_seconds()) + " on"
+                               : "";
+  switch (profiling.choice()) {
+    case pb::Profiling::BEST:
+      return "the baseline and each compiler's best" + from;
+    case pb::Profiling::ALL:
+      return "every variant that is ranked" + from;
+    case pb::Profiling::NAMED:
+      return Join(profiling.names(), ", ") + from;
+    default:
+      return "none";
+  }
+}
+
 void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
   std::vector<Strings> rows = {{"VARIANT", "COMPILER", "FLAGS"}};
   for (const pb::PlannedVariant& planned : preview.variants()) {
@@ -60,6 +76,7 @@ void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
 
   fmt::print("\n{}, built with: {}\n", CountOf(preview.variants_size(), "variant"),
              Printable(RedactorFor(campaign, {}).Redact(campaign.build().command())));
+  fmt::print("Profiled afterwards: {}\n", Profiled(campaign.profiling()));
   if (preview.may_grow())
     fmt::print("A second stage may add variants that combine the flags that gained.\n");
   for (const pb::SurveyResult::Compiler& compiler : preview.survey().compilers()) {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <ctime>
 
@@ -49,10 +50,13 @@ pb::ProfileResult RunTask(const Strings& command, double start_seconds) {
   const TemporaryFolder folder(scratch.empty() ? fs::temp_directory_path() : fs::path(scratch));
   const fs::path& path = folder.path();
   WriteFile(path / kAssignmentFile, assignment.SerializeAsString());
-  // Ctrl-C reaches the task by itself.
+  // The task would not inherit what nohup has done.
+  const bool nohup = std::signal(SIGHUP, SIG_IGN) == SIG_IGN;
+  // Ctrl-C reaches the program by itself.
   std::signal(SIGINT, SIG_IGN);
-  const int exit_code =
-      Subprocess({.arguments = {HelperProgram("qaas-task"), path, path, path}}).Wait();
+  const int exit_code = Subprocess({.arguments = {HelperProgram("qaas-task"), path, path, path},
+                                    .own_session = nohup})
+                            .Wait();
   std::signal(SIGINT, SIG_DFL);
   pb::TaskResult result;
   if (exit_code != 0 || !result.ParseFromString(ReadFile(path / kResultFile))) {
@@ -68,8 +72,18 @@ pb::CampaignSummary Summarise(const Strings& command) {
   summary.set_id(fmt::format("profile-{:%Y%m%d-%H%M%S}-{}", fmt::localtime(now), getpid()));
   summary.set_name(Printable(fs::path(command.front()).filename().string()));
   summary.set_submitted(FormatTime(now));
-  // As in: env API_KEY=... ./program
-  Environment secrets = ParseEnvironment(command);
+  // As in: env API_KEY=... ./program --api-key ...
+  Environment secrets;
+  for (std::size_t i = 0; i < command.size(); ++i) {
+    const std::size_t equals = command[i].find('=');
+    std::string name = command[i].substr(0, equals);
+    std::ranges::replace(name, '-', '_');
+    if (equals != std::string::npos) {
+      secrets[name] = command[i].substr(equals + 1);
+    } else if (name.starts_with('_') && i + 1 < command.size()) {
+      secrets[name] = command[i + 1];
+    }
+  }
   secrets.merge(CurrentEnvironment());
   summary.set_run_command(Printable(Redactor(secrets, {}).Redact(ShellJoin(command))));
   (*summary.mutable_software())["qaas"] = Version();

@@ -2,8 +2,8 @@
 #   libraries      File names. All of such a library is in the category, unless it was built with
 #                  the program.
 #   symbols        Names that no program would use for itself. They find a static runtime.
-#   plain_symbols  Names that a program might. They count only in a library of `system`, and in code
-#                  without debug information.
+#   plain_symbols  Names that a program might. They count only in a library of `system`, and in a
+#                  static program's code that has no debug information.
 categories:
   - name: mpi
     runtime: MPI
@@ -33,7 +33,8 @@ categories:
                 "libscalapack*", "lib*atlas*", "libmkl_*", "libarmpl*", "libnvpl*", "libsci_*",
                 "libfftw*", "libgsl*"]
     symbols: ["__svml_*", "__libm_*", "__ieee754_*", "mkl_blas_*", "mkl_lapack_*", "mkl_dft_*",
-              "_gfortran_matmul_*", "matmul_[rci][0-9]*_avx*"]
+              "_gfortran_matmul_*", "matmul_[rci][0-9]*_avx*", "_FortranAMatmul*",
+              "_Z*MatrixTimes*7Fortran*"]
     plain_symbols: &libm ["__exp*", "__log*", "__pow*", "__sin*", "__cos*", "__tan*", "__atan*",
                           "_ZGV[a-z][NM]*", exp, expf, log, logf, pow, powf, sin, sinf, cos, cosf,
                           tan, tanf, sincos, sincosf, atan2, tanh, erf, cbrt, fmod, hypot]
@@ -58,7 +59,8 @@ categories:
   - name: io
     libraries: ["libhdf5*", "libnetcdf*", "libpnetcdf*", "libadios*", "libaio.*", "liburing*"]
     symbols: ["_IO_*", "__vfprintf*", "__vfscanf*", "__vsnprintf*", "__printf_*", "__GI___printf_*",
-              "_gfortran_st_*", "_gfortran_transfer_*", "_gfortrani_*", "_FortranAio*"]
+              "_gfortran_st_*", "_gfortran_transfer_*", "_gfortrani_*", "_FortranAio*",
+              "_ZN7Fortran7runtime2io*", "_ZN7Fortran7decimal*"]
     plain_symbols: [read, write, "pread*", "pwrite*", readv, writev, open, open64, "openat*", close,
                     "lseek*", fsync, fdatasync, "fopen*", fclose, "fread*", "fwrite*", fflush,
                     "fseek*", "fget[cs]*", "fput[cs]*", getc, putc, puts, putchar, getline, getdelim,
@@ -67,6 +69,7 @@ categories:
   - name: system
     libraries: ["libc.*", "libc-*", "ld-*", "ld64.*", "libdl[.-]*", "librt[.-]*", "libgcc_s*",
                 "libstdc++*", "libc++*", "libgfortran*", "libatomic*", "libqaas-timer*", "\\[vdso]"]
+    symbols: ["_gfortran_*", "_FortranA*", "_Z*7Fortran7runtime*", "_Z*7Fortran6common*"]
 
 # For the checks. A function is in the first kind that has its library or its symbol.
 kinds:

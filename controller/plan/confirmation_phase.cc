@@ -14,12 +14,16 @@ namespace {
 
 // Nothing here looks at the times: a test that may stop when it likes its result is no test.
 bool Confirm(CampaignState& state, std::size_t challenger, std::size_t wanted) {
-  const double affordable = std::floor(BudgetLeftToTime(state) / RoundSeconds(state, {challenger}));
+  const double pair = RoundSeconds(state, {challenger});
+  // The profiles' time too, rather than too few pairs.
+  const double affordable =
+      std::floor(std::max(BudgetLeftToTime(state) / pair,
+                          std::min(BudgetLeft(state) / pair, double(kPairsToOutweighAStall))));
   const auto pairs = std::size_t(std::clamp(affordable, 0.0, double(wanted)));
   state.record.confirmation_cut_by_budget = pairs < wanted;
   if (pairs < kFewestPairs) return true;
   for (std::size_t done = 0; done < pairs && state.entry(challenger).ok();) {
-    if (done >= kFewestPairs && BudgetLeftToTime(state) <= 0) {
+    if (done >= kFewestPairs && BudgetLeft(state) <= 0) {
       state.record.confirmation_cut_by_budget = true;
       break;
     }

@@ -39,8 +39,8 @@ pb::Report ReportCampaign(const pb::Campaign& campaign, const Families& families
   Replay(state);
   CampaignRecord& record = state.record;
   const std::optional<pb::Ending>& ending = state.plan.ending;
-  record.complete = ending && ending->kind() == pb::Ending::VERDICT;
-  record.problem = ending ? ending->message() : "the campaign has not run to its end";
+  if (!record.complete)
+    record.problem = ending ? ending->message() : "the campaign has not run to its end";
   record.noise = state.table.Noise();
   if (!history.empty()) record.working_seconds = state.ledger.WorkedWithin(history.size());
   if (state.roster) {

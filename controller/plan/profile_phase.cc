@@ -76,6 +76,7 @@ void ListProfile(CampaignState& state, std::size_t index, std::string key) {
 }  // namespace
 
 bool PlanProfiles(CampaignState& state) {
+  state.record.complete = true;
   const std::vector<std::size_t> chosen = Choose(state);
   Strings unaffordable;
   for (auto index = chosen.begin(); index != chosen.end(); ++index) {
@@ -91,6 +92,7 @@ bool PlanProfiles(CampaignState& state) {
       continue;
     }
     ListProfile(state, *index, std::move(key));
+    state.record.notes.emplace_back("Some profiles are still to be taken.");
     double seconds_left = 0;
     for (auto rest = index; rest != chosen.end(); ++rest) seconds_left += RunSeconds(state, *rest);
     SetProgress(state, "profiles",

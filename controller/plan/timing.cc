@@ -76,15 +76,15 @@ double BudgetLeftToRace(const CampaignState& state) {
 }
 
 void ReserveBudget(CampaignState& state) {
-  // Profiles come last, and get nothing of a budget that the verdict needs.
-  constexpr double kMostForProfiles = 0.1;
-  if (const double wanted = ProfilesGuess(state); wanted <= kMostForProfiles * BudgetLeft(state)) {
-    state.profile_seconds = wanted;
-  }
   const double pair = 2 * BaselineRunSeconds(state);
   // Two pairs to spare, since the phases before may overrun a little.
   const double least = (kFewestPairs + 2) * pair;
   const double smallest_race = state.build_seconds + 2 * pair;
+  // Profiles come last, and get nothing of a budget that the verdict needs.
+  constexpr double kMostForProfiles = 0.1;
+  const double spare =
+      std::min(kMostForProfiles * BudgetLeft(state), BudgetLeft(state) - smallest_race - least);
+  if (const double wanted = ProfilesGuess(state); wanted <= spare) state.profile_seconds = wanted;
   // Where no confirmation fits, unconfirmed figures are still worth more than none.
   if (BudgetLeftToTime(state) < smallest_race + kFewestPairs * pair) return;
   state.reserved_seconds =

@@ -295,6 +295,7 @@ void Coordinator::End(const std::string& id, Status::State state, const pb::Endi
     pb::Report report = ReportCampaign(active.campaign, families_, active.history);
     if (state != Status::FINISHED) {
       report.clear_verdict();
+      report.clear_best_build();
       report.set_problem(ending.message());
     }
     store_.End(id, state, report);

@@ -37,7 +37,7 @@ measure: {rounds: 1}
   ASSERT_TRUE(ran.ok()) << ran.err;
   const pb::Report report = ReadReport();
   ASSERT_EQ(report.profiles_size(), 2);
-  EXPECT_THAT(report.explanations(0).functions(0), "kernel");
+  EXPECT_THAT(report.explanations(0).functions(), testing::Contains("kernel"));
   EXPECT_FALSE(report.explanations(0).runs_other_code());
   EXPECT_THAT(ran.out, AllOf(HasSubstr("quick saves"), HasSubstr("in `kernel`")));
   EXPECT_THAT(ReadFile(In("out/summary.md")), HasSubstr("in `kernel`"));
@@ -94,6 +94,17 @@ profile: none
   EXPECT_TRUE(report.profiles(0).partial());
   EXPECT_THAT(report.profiles(0).notes(0), HasSubstr("exited with code 1"));
   EXPECT_EQ(Outcome(report, "orig"), "OK");
+}
+
+TEST_F(Explanations, ADyingProfileTaskCostsTheProfileAndNotTheVerdict) {
+  // The third run is the profiled one, and its launcher's parent is the task.
+  Write("run.sh", R"sh(#!/bin/sh
+echo >> "$HOME/runs"
+if [ "$(wc -l < "$HOME/runs")" -gt 2 ]; then kill -KILL "$(cut -d' ' -f4 /proc/$PPID/stat)"; fi
+exec "$1"
+)sh");
+  WriteSleeper("run: {command: '{build}/run.sh {executable}'}\nvariants: [{name: twin}]\n");
+  EXPECT_THAT(Verdict().profiles(0).notes(), ElementsAre(HasSubstr("The profile is lost")));
 }
 
 TEST_F(Explanations, AWrongProfileCommandIsRefusedWithItsRemedy) {

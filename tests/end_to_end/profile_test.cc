@@ -3,6 +3,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <csignal>
 
 #include "common/installation.h"
@@ -90,7 +91,9 @@ TEST_P(Profiling, ThreadsChildrenAndOpenedLibrariesAreFollowed) {
   EXPECT_EQ(profile.thread_count(), 3);
   const auto libm = std::ranges::find(profile.libraries(), "math", &pb::LibraryProfile::category);
   ASSERT_NE(libm, profile.libraries().end());
-  EXPECT_EQ(libm->seen(), libm->share() > 0);
+  EXPECT_LT(libm->share(), 0.01);
+  EXPECT_TRUE(profile.libraries(0).seen());
+  EXPECT_FALSE(profile.libraries().rbegin()->seen());
 }
 
 TEST_P(Profiling, KernelTimeIsSystemTime) {
@@ -156,6 +159,38 @@ TEST_P(Profiling, TheProgramKeepsItsInputArgumentsAndEnvironment) {
   EXPECT_THAT(ReadFile(In("out/report.json")), Not(HasSubstr("sesame")));
 }
 
+TEST_P(Profiling, ProfiledCommandsWorkInAPipelineAndKeepTheirDescriptorsAndLimits) {
+  Write("both.sh", Line("-- cat <(seq 100000) 2>&1") + " | " +
+                       boost::replace_all_copy(
+                           Line("-- sh -c 'grep -c ^99999$; ulimit -s' - --token sesame-123"),
+                           "../out", "../second"));
+  const Captured ran = Shell("ulimit -S -s 4000; bash both.sh");
+  EXPECT_THAT(ran.out, testing::StartsWith("1\n4000\n"));
+  EXPECT_THAT(ReadFile(In("second/report.json")), Not(HasSubstr("sesame")));
+}
+
+TEST_P(Profiling, TheProgramsStacksAndSignalsAreLeftAlone) {
+  CopyProgram("touchy.c");
+  Build("gcc -O1 -g touchy.c -o touchy -Wl,-z,now");
+  EXPECT_GT(FunctionOf(Profile("-- ./touchy"), "on_small_stack").share(), 0.8);
+}
+
+TEST_P(Profiling, AThreadThatStartsShortOnesKeepsItsOwnSamples) {
+  BuildC(R"(#include <pthread.h>
+#define WORK for (volatile int i = 0; i < 100000; ++i)
+void* task(void* unused) { WORK; return 0; }
+__attribute__((noinline)) void serial(void) { WORK; }
+int main(void) {
+  for (pthread_t thread; cpu_ms() < 600; serial()) {
+    pthread_create(&thread, 0, task, 0);
+    pthread_join(thread, 0);
+  }
+})");
+  const pb::Profile profile =
+      Profile("-- taskset -c " + std::to_string(sched_getcpu()) + " ./subject");
+  EXPECT_GT(FunctionOf(profile, "serial").share(), 0.1);
+}
+
 TEST_P(Profiling, CtrlCLeavesAPartialProfile) {
   BuildC("int main(void) { SPIN(200); creat(\"ready\", 0600); pause(); }");
   Subprocess command({.arguments = {"sh", "-c", "exec " + Line("-- ./subject") + " >/dev/null"},
@@ -165,7 +200,7 @@ TEST_P(Profiling, CtrlCLeavesAPartialProfile) {
   ASSERT_TRUE(Eventually([&] { return fs::exists(In("project/ready")); }));
   kill(-command.pid(), SIGINT);
   EXPECT_EQ(command.Wait(), 3);
-  EXPECT_THAT(ReadReport().profiles(0).notes(0), HasSubstr("Ctrl-C"));
+  EXPECT_THAT(ReadReport().profiles(0).notes(0), HasSubstr("SIGINT"));
   EXPECT_GT(FunctionOf(ReadReport().profiles(0), "main").share(), 0.8);
 }
 

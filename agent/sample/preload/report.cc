@@ -40,8 +40,8 @@ long OpenRaw(const char* path, int flags) {
 void TellIfNewCode(std::string_view line) {
   std::uint64_t start = 0;
   std::uint64_t end = 0;
-  const char* const last = line.data() + line.size();
-  const char* at = std::from_chars(line.data(), last, start, 16).ptr;
+  const char* const last = line.end();
+  const char* at = std::from_chars(line.begin(), last, start, 16).ptr;
   if (at == last) return;
   at = std::from_chars(at + 1, last, end, 16).ptr;
   const bool is_code = last - at > 3 && at[3] == 'x';
@@ -76,6 +76,7 @@ bool Tell(TimerMessage::Kind kind, std::uint64_t value, std::string_view text) {
                        .tid = static_cast<std::uint32_t>(syscall(SYS_gettid)),
                        .cpu = static_cast<std::uint32_t>(std::max(0, sched_getcpu())),
                        .lost = lost.exchange(0),
+                       .sleeps = static_cast<std::uint64_t>(usage.ru_nvcsw),
                        .value = value,
                        .time = now.tv_sec * 1'000'000'000 + now.tv_nsec,
                        .user = Nanoseconds(usage.ru_utime),

@@ -4,7 +4,6 @@
 #include <pthread.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <ucontext.h>
 #include <unistd.h>
 
 #include <array>
@@ -14,15 +13,14 @@
 #include <ctime>
 #include <utility>
 
+#include "agent/sample/preload/original.h"
 #include "agent/sample/preload/report.h"
+#include "agent/sample/preload/tick_signal.h"
 
 namespace qaas {
 namespace {
 
 using Kind = TimerMessage::Kind;
-
-// Rarely used, and ignored by default: it cannot kill a program that resets its handlers.
-constexpr int kSignal = SIGURG;
 
 bool sampling = false;
 pthread_once_t started = PTHREAD_ONCE_INIT;
@@ -30,32 +28,10 @@ pthread_key_t thread_end;
 pid_t own_pid = 0;
 [[gnu::tls_model("initial-exec")]] thread_local int thread_timer = -1;
 
-template <auto& Function>
-auto Original(const char* name) {
-  static constinit decltype(&Function) original = nullptr;
-  if (original == nullptr) original = reinterpret_cast<decltype(original)>(dlsym(RTLD_NEXT, name));
-  return original;
-}
-
-int SetMask(int how, const sigset_t* signals, sigset_t* before) {
-  return Original<pthread_sigmask>("pthread_sigmask")(how, signals, before);
-}
-
-std::uint64_t AddressIn(const ucontext_t& context) {
-#if defined(__x86_64__)
-  return context.uc_mcontext.gregs[REG_RIP];
-#else
-  return context.uc_mcontext.pc;
-#endif
-}
-
-void OnTick(int /*signal*/, siginfo_t* info, void* context) {
-  if (info->si_code != SI_TIMER || thread_timer < 0) return;
-  const int interrupted_errno = errno;
-  const std::uint64_t address = AddressIn(*static_cast<ucontext_t*>(context));
+void OnTick(std::uint64_t address) {
+  if (thread_timer < 0) return;
   if (!IsInToldMapping(address)) TellMappings();
   Tell(Kind::kSample, address);
-  errno = interrupted_errno;
 }
 
 void TellWithName(Kind kind, std::uint64_t value = 0) {
@@ -65,9 +41,12 @@ void TellWithName(Kind kind, std::uint64_t value = 0) {
 }
 
 void StartTimer() {
+  PrepareThread();
+  pthread_setspecific(thread_end, &thread_end);
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = kSignal;
+  event.sigev_signo = kTickSignal;
+  event.sigev_value = TickMark();
   event._sigev_un._tid = static_cast<pid_t>(syscall(SYS_gettid));
   if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &thread_timer) != 0) {
     thread_timer = -1;
@@ -77,16 +56,12 @@ void StartTimer() {
   const timespec period{.tv_nsec = 1'000'000};
   const itimerspec schedule{period, period};
   syscall(SYS_timer_settime, thread_timer, 0, &schedule, nullptr);
-  pthread_setspecific(thread_end, &thread_end);
-  sigset_t ours;
-  sigemptyset(&ours);
-  sigaddset(&ours, kSignal);
-  SetMask(SIG_UNBLOCK, &ours, nullptr);
 }
 
 void OnThreadEnd(void* /*unused*/) {
   syscall(SYS_timer_delete, std::exchange(thread_timer, -1));
   TellWithName(Kind::kThreadEnd);
+  ReleaseThread();
 }
 
 void InForkedChild() {
@@ -103,10 +78,7 @@ void StartProcess() {
   sampling = FindLauncher() && pthread_key_create(&thread_end, OnThreadEnd) == 0;
   if (!sampling) return;
   own_pid = getpid();
-  struct sigaction action{};
-  action.sa_sigaction = OnTick;
-  action.sa_flags = SA_SIGINFO | SA_RESTART;
-  sigaction(kSignal, &action, nullptr);
+  CatchTicks(OnTick);
   pthread_atfork(nullptr, nullptr, InForkedChild);
   TellWithName(Kind::kExec);
   TellMappings();
@@ -153,22 +125,6 @@ int pthread_create(pthread_t* thread, const pthread_attr_t* attributes, void* (*
   const int error = create(thread, attributes, qaas::RunThread, start);
   if (error != 0) std::free(start);
   return error;
-}
-
-// Workers often block every signal.
-int pthread_sigmask(int how, const sigset_t* signals, sigset_t* before) noexcept {
-  if (!qaas::sampling || signals == nullptr || how == SIG_UNBLOCK) {
-    return qaas::SetMask(how, signals, before);
-  }
-  sigset_t others = *signals;
-  sigdelset(&others, qaas::kSignal);
-  return qaas::SetMask(how, &others, before);
-}
-
-int sigprocmask(int how, const sigset_t* signals, sigset_t* before) noexcept {
-  const int error = pthread_sigmask(how, signals, before);
-  if (error != 0) errno = error;
-  return error == 0 ? 0 : -1;
 }
 
 // The next library may get the same addresses.

@@ -72,13 +72,13 @@ export const METRIC_GROUPS: { title: string; metrics: Metric[] }[] = [
     metrics: [
       {
         name: "Perfect runtime",
-        definition: "At best, if MPI, OpenMP, TBB and pthreads took no time",
+        definition: "Of the busiest thread's CPU time, if the runtimes took none",
         value: ({ potential }) => potential?.perfect_runtime?.speedup,
         format: format.formatSpeedup,
       },
       {
         name: "Perfect balance",
-        definition: "At best, if the threads also shared the work evenly",
+        definition: "Likewise, if the threads also shared the work evenly",
         value: ({ potential }) => potential?.perfect_balance?.speedup,
         format: format.formatSpeedup,
       },

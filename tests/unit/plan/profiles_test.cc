@@ -58,6 +58,25 @@ TEST(ProfilePhase, AnUnknownNameIsRefusedBeforeAnyBuild) {
   EXPECT_THAT(simulation.NextPlan().ending->message(), HasSubstr("profile: 'v9' is not a variant"));
 }
 
+TEST(ProfilePhase, TheVerdictDoesNotWaitForTheProfiles) {
+  Simulation simulation = TwoCompilers(pb::Profiling::BEST);
+  while (!simulation.NextPlan().tasks.at(0).has_profile()) simulation.Step();
+  EXPECT_EQ(simulation.Report().verdict().best(), "v4");
+  EXPECT_THAT(Join(simulation.Report().verdict().notes(), " "), HasSubstr("still to be taken"));
+}
+
+TEST(ProfilePhase, ProfilesNeverCostTheConfirmation) {
+  for (int budget = 20; budget < 260; budget += 4) {
+    const auto kind_with = [&](pb::Profiling::Choice choice) {
+      Simulation simulation = TwoCompilers(choice);
+      simulation.build_seconds = budget < 100 ? 2 : 100;
+      simulation.campaign.mutable_measure()->set_budget_seconds(budget);
+      return simulation.Finish().verdict().kind();
+    };
+    EXPECT_EQ(kind_with(pb::Profiling::BEST), kind_with(pb::Profiling::NONE)) << budget;
+  }
+}
+
 TEST(ProfilePhase, ProfilesStayWithinTheBudgetAndYieldToTheVerdict) {
   for (const double budget : {22, 30, 60, 100}) {
     Simulation simulation = TwoCompilers(pb::Profiling::BEST);

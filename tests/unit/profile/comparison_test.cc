@@ -97,10 +97,34 @@ TEST_F(Comparing, InliningWithoutDebugInformationIsNotOtherCode) {
   EXPECT_THAT(Explained(), AllOf(Not(HasSubstr("other code")), HasSubstr("counts for its caller")));
 }
 
+TEST_F(Comparing, AccessorsThatInliningLeavesNoTraceOfAreNotOtherCode) {
+  Add("orig", 10, {{"sum@a.c", 6}, {"size@/h", 4}});
+  Add("new", 2, {{"sum@a.c", 2}});
+  EXPECT_THAT(Explained(), AllOf(HasSubstr("4 s in `size`"), Not(HasSubstr("other code"))));
+}
+
+TEST_F(Comparing, AfterADelayedStartOnlySharesAreCompared) {
+  Add("orig", 10, {{"a", 4}, {"b", 1}});
+  Add("new", 7, {{"a", 1}, {"b", 1}});
+  for (pb::ProfileResult& result : results_) {
+    result.mutable_profile()->mutable_sampling()->set_start_seconds(5);
+    result.set_run_seconds(result.run_seconds() + 5);
+  }
+  EXPECT_THAT(Explained(), AllOf(HasSubstr("new saves about 3 s of orig's 10 s."),
+                                 HasSubstr("`a` goes from 80% to 50%"), Not(HasSubstr(" s in "))));
+}
+
+TEST_F(Comparing, NoFunctionIsNamedWhereOneBuildIsStripped) {
+  Add("orig", 10, {{"a", 6}, {"b", 4}});
+  Add("new", 7, {{"[unnamed]", 7}});
+  EXPECT_THAT(Explained(), AllOf(HasSubstr(": 3 s in stripped code"), Not(HasSubstr("`"))));
+}
+
 TEST_F(Comparing, ASlowProfiledRunIsScaledToTheTimedOnes) {
   Add("orig", 2, {{"a", 3}, {"b", 1}});
   Add("new", 1, {{"a", 0.5}, {"b", 0.5}});
   EXPECT_THAT(Rows(), ElementsAre("a 1.5 s 500 ms", "b 500 ms 500 ms"));
+  EXPECT_THAT(*report_.explanations(0).sentences().rbegin(), HasSubstr("run of orig took 4 s"));
   EXPECT_THAT(report_.profiles(0).notes(), ElementsAre(HasSubstr("may not be typical")));
 }
 
@@ -137,8 +161,9 @@ TEST_F(Comparing, APartialProfileIsShownButNotCompared) {
   Add("orig", 10, {{"a", 10}});
   Add("new", 5, {{"a", 1}});
   results_.back().mutable_profile()->set_partial(true);
+  results_.back().mutable_profile()->add_notes("It crashed.");
   EXPECT_EQ(Explained(), "");
-  EXPECT_EQ(report_.profiles_size(), 2);
+  EXPECT_THAT(report_.verdict().notes(), ElementsAre("new: It crashed."));
   EXPECT_THAT(report_.comparison(), IsEmpty());
 }
 

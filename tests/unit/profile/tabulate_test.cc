@@ -88,6 +88,17 @@ TEST(Tabulate, AShellThatOnlyWaitsIsNoImbalance) {
   EXPECT_NEAR(profile.metrics().activity_ratio(), 1, 1e-6);
 }
 
+TEST(Tabulate, AParentAndTheChildThatItWaitsForAreSerial) {
+  InventedRun run;
+  run.Run({"parent"}, 100ms);
+  run.Add(run.now, 2, Event::Forked{1, 1}, 2);
+  while (run.now < 400ms) run.Add(run.now += 1ms, 2, Event::Sampled{run.AddressOf("child")}, 2);
+  const pb::ProfileMetrics metrics = run.Profile().metrics();
+  EXPECT_EQ(metrics.partly_parallel_share(), 0);
+  EXPECT_NEAR(metrics.cpu_activity(), 1, 1e-6);
+  EXPECT_NEAR(metrics.potential().perfect_balance().speedup(), 1, 1e-6);
+}
+
 TEST(Tabulate, TimeThatTheSamplerMissedHasARowAndNoThreadMetrics) {
   InventedRun run;
   run.Run({"wrapper"}, 1s);
@@ -101,6 +112,39 @@ TEST(Tabulate, TimeThatTheSamplerMissedHasARowAndNoThreadMetrics) {
   EXPECT_FALSE(profile.metrics().has_activity_ratio());
   EXPECT_FALSE(CheckOf(profile, "cpu_activity").has_score());
   EXPECT_THAT(Join(profile.notes(), " "), HasSubstr("static programs"));
+}
+
+TEST(Tabulate, MissedTimeIsNotGuessedAtAfterADelayedStart) {
+  InventedRun run;
+  run.Run({"solve"}, 1s);
+  Samples samples = run.Finish();
+  samples.delayed = true;
+  samples.run_cpu = 3s;
+  const pb::Profile profile = run.Tabulated(samples).profile();
+  EXPECT_NEAR(FunctionIn(profile, "solve").share(), 1, 1e-6);
+  EXPECT_THAT(profile.notes(), ElementsAre(HasSubstr("missed 2 s")));
+}
+
+TEST(Tabulate, WaitingForACpuIsNotComparedAsIdleTime) {
+  InventedRun run;
+  run.Run({"solve"}, 1s);
+  run.Add(1s, 1, Event::Switched{.preempted = true});
+  run.now = 3s;
+  run.Run({"solve"}, 1s);
+  run.Run({""}, 1s);
+  const pb::ProfileResult result = run.Tabulated(run.Finish());
+  EXPECT_NEAR(result.source_times().chains(0).seconds(), 4, 1e-6);
+  EXPECT_NEAR(result.source_times().chains().rbegin()->seconds(), 1, 1e-6);
+  EXPECT_THAT(result.profile().notes(), ElementsAre(HasSubstr("from its CPUs for 40%")));
+}
+
+TEST(Tabulate, ASmallFunctionThatMissesThreadsByChanceIsNotSerial) {
+  InventedRun run;
+  run.Run(Strings(192, "large"), 10ms);
+  Strings some(192, "large");
+  std::fill_n(some.begin(), 150, "small");
+  run.Run(some, 1ms);
+  EXPECT_EQ(run.Profile().metrics().partly_parallel_share(), 0);
 }
 
 pb::Profile CompiledBy(const std::string& producer, const Strings& logged = {}) {

@@ -89,6 +89,14 @@ TEST(Tally, ALossIsReportedAndItsTimeIsNobodys) {
   EXPECT_THAT(Join(profile.notes(), " "), HasSubstr("at least 77 records were lost"));
 }
 
+TEST(Tally, AThreadGetsNoMoreTimeThanItRan) {
+  InventedRun run;
+  run.Add(5ms, 1, Event::Switched{true});
+  run.Add(5100us, 1, Event::Sampled{run.AddressOf("brief")});
+  run.now = 5300us;
+  EXPECT_NEAR(run.Profile().metrics().cpu_seconds(), 0.0003, 1e-9);
+}
+
 TEST(Tally, HoursAtOneAddressDoNotOverflow) {
   InventedRun run({}, 1s, SliceLog(1000));
   run.Run({"solve"}, 90min);
