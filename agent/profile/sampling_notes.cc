@@ -58,14 +58,14 @@ void NoteGaps(const Samples& samples, pb::Profile& profile) {
   }
   for (const pb::FunctionProfile& function : profile.functions()) {
     if (function.name() != "[not sampled]" || function.share() < kWorthANote) continue;
-    profile.add_notes(fmt::format(
-        "{:.0f}% of the CPU time has no samples, and counts as `others`. {}",
-        100 * function.share(),
-        samples.refusal.empty()
-            ? "That is the time of threads too short for a sample, of ending processes, and what "
-              "a hypervisor took."
-            : std::string(kTimersMiss) +
-                  " They also miss very short threads, and time in signal handlers."));
+    profile.add_notes(
+        fmt::format("{:.0f}% of the CPU time has no samples, and counts as `others`. {}",
+                    100 * function.share(),
+                    samples.refusal.empty()
+                        ? "That is the time of threads too short for a sample, of switching "
+                          "between threads, of ending processes, and what a hypervisor took."
+                        : std::string(kTimersMiss) +
+                              " They also miss very short threads, and time in signal handlers."));
   }
   double nameless = 0;
   for (const pb::FunctionProfile& function : profile.functions()) {

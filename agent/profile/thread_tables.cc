@@ -49,18 +49,22 @@ void Finish(google::protobuf::RepeatedPtrField<Row>& rows) {
   }
 }
 
-// Without the shells and wrappers that only wait for the program.
+// Without the shells, wrappers and main threads that only wait for the others.
 std::vector<Load> WorkersOf(const Samples& samples, const CodeMap& code) {
   constexpr double kLeastPart = 0.01;
   std::vector<Load> loads;
   std::map<std::uint32_t, double> by_process;
   double busiest = 0;
+  double busiest_thread = 0;
   for (const Samples::Thread& thread : samples.threads) {
     loads.push_back(LoadOf(thread, code));
+    busiest_thread = std::max(busiest_thread, loads.back().active);
     busiest = std::max(busiest, by_process[thread.process] += loads.back().active);
   }
   std::erase_if(loads, [&](const Load& load) {
-    return by_process[load.thread->process] <= kLeastPart * busiest;
+    const double process = by_process[load.thread->process];
+    return process <= kLeastPart * busiest ||
+           (load.thread->tid == load.thread->pid && load.active <= kLeastPart * busiest_thread);
   });
   return loads;
 }

@@ -18,6 +18,7 @@ namespace {
 // What an ordinary user may lock for each CPU, over all processes.
 constexpr std::size_t kLargestRing = 512 << 10;
 constexpr Nanos kLongestInterval = std::chrono::milliseconds(100);
+constexpr std::size_t kEndsOfAChurn = 8;
 // Each takes a descriptor.
 constexpr std::size_t kMostParents = 128;
 
@@ -114,7 +115,12 @@ void PerfSource::Read(Nanos now, Events& events) {
   const std::size_t known = events.size();
   for (const auto& ring : rings_) ring->Read(now, events);
   for (const Event& event : std::span(events).subspan(known)) {
-    if (std::holds_alternative<Event::Exited>(event.what)) parents_.erase(event.tid);
+    if (std::holds_alternative<Event::Exited>(event.what)) {
+      parents_.erase(event.tid);
+      ++ended_;
+    }
+    // A team that stays is better off with the swap, which makes its switches cheaper.
+    if (ended_ < kEndsOfAChurn) continue;
     const auto* forked = std::get_if<Event::Forked>(&event.what);
     if (forked == nullptr || parents_.contains(forked->parent_tid) ||
         parents_.size() >= kMostParents)

@@ -29,7 +29,8 @@ class PerfSource : public EventSource {
 
   bool samples_kernel_ = true;
   std::vector<std::unique_ptr<Ring>> rings_;
-  // By thread, for those that have started others.
+  std::size_t ended_ = 0;
+  // By thread, for those that start others while threads come and go.
   std::map<std::uint32_t, Descriptor> parents_;
   // Short at first, so that parents are found soon.
   Nanos interval_ = std::chrono::milliseconds(2);

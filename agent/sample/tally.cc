@@ -106,7 +106,7 @@ void Tally::On(const Event& event, const Event::Ticked& ticked) {
   const Event::Ticked before = std::exchange(thread.last_tick, ticked);
   const bool is_sample = ticked.address != RunAddress{};
   const Nanos user = std::max(ticked.user - before.user, Nanos(0));
-  const Nanos sampled = is_sample ? std::min(user, kLongestTick) : Nanos(0);
+  const Nanos sampled = is_sample && user <= kLongestTick ? user : Nanos(0);
   if (thread.ready_since && ticked.sleeps == before.sleeps) {
     HoldUp(event.time, event.time - *thread.ready_since - user - (ticked.kernel - before.kernel));
   }

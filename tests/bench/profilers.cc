@@ -129,7 +129,7 @@ std::pair<Profiled, Profiled> Profilers::QaasUnderPerf(const Rights& rights,
   const std::string name =
       fs::path(command.at(0)).filename().string().substr(0, kLongestProcessName);
   const std::string table =
-      PerfReport(rights, {"--comms", name, "-t", "\t", "-F", "sample,dso,sym"});
+      PerfReport(rights, {"--comms", name, "-t", "\t", "-F", "sample,dso,sym,comm"});
   std::vector<Row> rows;
   for (const std::string& line : Split(table, '\n')) {
     const Strings cells = Split(line, '\t');

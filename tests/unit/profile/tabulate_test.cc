@@ -78,10 +78,10 @@ TEST(Tabulate, PotentialsAndDeviationsFollowTheirDefinitions) {
   EXPECT_FALSE(metrics.has_gflops());
 }
 
-TEST(Tabulate, AShellThatOnlyWaitsIsNoImbalance) {
+TEST(Tabulate, AShellOrAMainThreadThatOnlyWaitsIsNoImbalance) {
   InventedRun run;
   run.Add(0ms, 9, Event::Forked{1, 1}, 9);
-  run.Run({"solve"}, 1s);
+  run.Run({"", "solve"}, 1s);
   const pb::Profile profile = run.Profile();
   EXPECT_EQ(profile.process_count(), 2);
   EXPECT_NEAR(profile.metrics().potential().perfect_balance().speedup(), 1, 1e-6);

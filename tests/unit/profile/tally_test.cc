@@ -75,7 +75,7 @@ TEST(Tally, TicksAreWeighedByCpuTimeAndALateOneIsNotBelieved) {
   EXPECT_NEAR(FunctionIn(profile, "a").share(), 0.004, 1e-9);
   EXPECT_NEAR(FunctionIn(profile, "b").share(), 0.010, 1e-9);
   EXPECT_NEAR(FunctionIn(profile, "[kernel]").share(), 0.006, 1e-9);
-  EXPECT_GT(FunctionIn(profile, "[not sampled]").share(), 0.95);
+  EXPECT_NEAR(FunctionIn(profile, "[not sampled]").share(), 0.98, 1e-9);
 }
 
 TEST(Tally, ALossIsReportedAndItsTimeIsNobodys) {
