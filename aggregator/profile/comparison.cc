@@ -31,14 +31,14 @@ class Identities {
   }
 
   // One without debug information is the function of that name in a build with it.
-  const Function& BestKnown(const Function& function) const {
-    if (!function.source().file().empty()) return function;
-    const auto twin = with_source_.find({function.module(), function.source().name()});
-    return twin != with_source_.end() && twin->second != nullptr ? *twin->second : function;
+  const Function* BestKnown(const Function* function) const {
+    if (!function->source().file().empty()) return function;
+    const auto twin = with_source_.find({function->module(), function->source().name()});
+    return twin != with_source_.end() && twin->second != nullptr ? twin->second : function;
   }
 
   Key KeyOf(const Function& function) const {
-    const pb::SourceFunction& source = BestKnown(function).source();
+    const pb::SourceFunction& source = BestKnown(&function)->source();
     if (source.file().empty()) return {{function.module(), source.name()}, 0};
     const Named named{source.file(), source.name()};
     return {named, same_lines_.at(named).at(source.line())};
@@ -95,7 +95,7 @@ std::vector<ComparedFunction> CompareFunctions(const std::vector<ComparedProfile
       const auto frame = std::find_if(chain.frames().begin(), last, [&](std::uint32_t index) {
         return out_of_line.contains(identities.KeyOf(times.functions(int(index))));
       });
-      const Function& function = identities.BestKnown(times.functions(int(*frame)));
+      const Function& function = *identities.BestKnown(&times.functions(int(*frame)));
       ComparedFunction& row = rows[identities.KeyOf(function)];
       if (row.cells.empty()) {
         row = {function.source(), function.module()};
