@@ -1,19 +1,24 @@
 #include "aggregator/export/export.h"
 
+#include <future>
+
 #include "aggregator/export/formats.h"
 #include "aggregator/export/profile_wording.h"
 
 namespace qaas {
 
 std::map<std::string, std::string> ReportFiles(const pb::Report& report) {
-  if (IsLoneProfile(report)) {
-    return {{"report.html", ReportHtml(report)},
-            {"report.json", ReportJson(report)},
-            {"summary.md", SummaryMarkdown(report)}};
+  // Printing JSON takes most of the time, and the page has its own.
+  std::future<std::string> page = std::async(std::launch::async, ReportHtml, std::cref(report));
+  std::map<std::string, std::string> files = {{"report.json", ReportJson(report)},
+                                              {"summary.md", SummaryMarkdown(report)}};
+  if (!IsLoneProfile(report)) {
+    files["junit.xml"] = JunitXml(report);
+    files["runs.csv"] = RunsCsv(report);
+    files["qaas_compilers.csv"] = CompilersCsv(report);
   }
-  return {{"report.html", ReportHtml(report)},     {"report.json", ReportJson(report)},
-          {"summary.md", SummaryMarkdown(report)}, {"junit.xml", JunitXml(report)},
-          {"runs.csv", RunsCsv(report)},           {"qaas_compilers.csv", CompilersCsv(report)}};
+  files["report.html"] = page.get();
+  return files;
 }
 
 }  // namespace qaas
