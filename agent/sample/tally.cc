@@ -106,10 +106,13 @@ void Tally::On(const Event& event, const Event::Ticked& ticked) {
   const Event::Ticked before = std::exchange(thread.last_tick, ticked);
   const bool is_sample = ticked.address != RunAddress{};
   const Nanos user = std::max(ticked.user - before.user, Nanos(0));
-  const Nanos sampled = is_sample && user <= kLongestTick ? user : Nanos(0);
-  if (thread.ready_since && ticked.sleeps == before.sleeps) {
-    HoldUp(event.time, event.time - *thread.ready_since - user - (ticked.kernel - before.kernel));
-  }
+  const Nanos ran = user + ticked.kernel - before.kernel;
+  const Nanos away = event.time - thread.ready_since.value_or(event.time - ran) - ran;
+  // A thread that is often off its CPU can dodge the kernel's ticks, and is then late in good
+  // faith.
+  const bool believed = user <= kLongestTick || away > user / 4;
+  const Nanos sampled = is_sample && believed ? user : Nanos(0);
+  if (ticked.sleeps == before.sleeps) HoldUp(event.time, away);
   thread.ready_since = event.time;
   if (is_sample) thread.last_site = thread.process->space.Find(ticked.address);
   Credit(thread, Mode::kKernel, event.time - user, ticked.kernel - before.kernel);

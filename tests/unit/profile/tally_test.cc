@@ -78,6 +78,13 @@ TEST(Tally, TicksAreWeighedByCpuTimeAndALateOneIsNotBelieved) {
   EXPECT_NEAR(FunctionIn(profile, "[not sampled]").share(), 0.98, 1e-9);
 }
 
+TEST(Tally, ALateTickCountsWhereTheThreadSharedItsCpu) {
+  InventedRun run;
+  run.Add(4ms, 1, Event::Ticked{run.AddressOf("a"), 4ms});
+  run.Add(run.now = 300ms, 1, Event::Ticked{run.AddressOf("a"), 100ms});
+  EXPECT_NEAR(FunctionIn(run.Profile(), "a").share(), 1, 1e-9);
+}
+
 TEST(Tally, ALossIsReportedAndItsTimeIsNobodys) {
   InventedRun run;
   run.Add(1ms, 1, Event::Sampled{run.AddressOf("solve")});
