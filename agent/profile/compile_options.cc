@@ -64,14 +64,17 @@ void AddCompileOptions(const CodeMap& code, const SiteSeconds& seconds,
                        pb::Profile& profile) {
   // By module, file and producer.
   std::map<std::tuple<std::string_view, std::string_view, std::string_view>, double> shares;
+  std::map<std::uint32_t, double> cpu_by_row;
   for (std::size_t site = 0; site < code.sites().size(); ++site) {
-    const CodeRow& row = code.RowOf(site);
+    cpu_by_row[code.sites()[site].row] += seconds.cpu[site];
+  }
+  for (const auto& [index, cpu] : cpu_by_row) {
+    const CodeRow& row = code.rows()[index];
     if (!WasCompiled(row)) continue;
     const pb::Analysis::Unit& unit = row.function->has_unit()
                                          ? row.module->analysis.units(int(row.function->unit()))
                                          : pb::Analysis::Unit::default_instance();
-    shares[{row.module->name, unit.file(), unit.producer()}] +=
-        seconds.cpu[site] / seconds.total_cpu;
+    shares[{row.module->name, unit.file(), unit.producer()}] += cpu / seconds.total_cpu;
   }
   std::multimap<std::string_view, const pb::FlagGroup*> logged;
   for (const pb::FlagGroup& group : compiled.groups()) {

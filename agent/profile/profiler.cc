@@ -43,8 +43,7 @@ pb::ProfileResult Profiler::Read(const Launched& launched, const ProfiledBuild& 
                                             .families = families_,
                                             .lookups = {build.is_own, analyze},
                                             .compiled = build.compiled,
-                                            .node = HostName(),
-                                            .start_seconds = request_.start_seconds});
+                                            .node = HostName()});
   result.set_run_seconds(launched.seconds);
   return result;
 }

@@ -24,12 +24,12 @@ std::string SamplerText(const Samples& samples, const pb::ProfileMetrics& metric
                      samples.kernel_sampled ? "" : "; kernel time is from the threads' accounts");
 }
 
-std::string WhyEmpty(const Samples& samples, const pb::Sampling& sampling) {
+std::string WhyEmpty(const Samples& samples) {
   // Several ticks of the slowest kernel.
   constexpr Nanos kEnoughToSample = std::chrono::milliseconds(50);
-  if (samples.length == Nanos(0) && sampling.start_seconds() > 0) {
+  if (samples.length == Nanos(0) && samples.start_seconds > 0) {
     return "the program ended before the delayed start, at " +
-           FormatDuration(sampling.start_seconds()) + ".";
+           FormatDuration(samples.start_seconds) + ".";
   }
   if (!samples.refusal.empty() &&
       (samples.thread_count == 0 ||
@@ -50,7 +50,7 @@ void NoteFewSamples(const Samples& samples, pb::Profile& profile) {
 
 void NoteGaps(const Samples& samples, pb::Profile& profile) {
   const double unseen = InSeconds(samples.run_cpu - samples.run_seen);
-  if (samples.delayed && unseen >= kWorthANote * profile.metrics().cpu_seconds()) {
+  if (samples.start_seconds > 0 && unseen >= kWorthANote * profile.metrics().cpu_seconds()) {
     profile.add_notes(
         fmt::format("The sampler missed {} of CPU time, before or after the delayed start. The "
                     "shares leave it out.",
@@ -69,7 +69,7 @@ void NoteGaps(const Samples& samples, pb::Profile& profile) {
   }
   double nameless = 0;
   for (const pb::FunctionProfile& function : profile.functions()) {
-    if (function.category() == "binary" && function.name().starts_with("[unnamed at"))
+    if (function.category() == kBinaryCategory && function.name().starts_with("[unnamed at"))
       nameless += function.share();
   }
   if (nameless >= kWorthANote) {
@@ -90,10 +90,11 @@ void DescribeSampling(const Samples& samples, const SiteSeconds& seconds, pb::Pr
   pb::Sampling& sampling = *profile.mutable_sampling();
   sampling.set_sampler(samples.refusal.empty() ? pb::Sampling::PERF_EVENT : pb::Sampling::TIMER);
   sampling.set_description(SamplerText(samples, profile.metrics()));
+  sampling.set_start_seconds(samples.start_seconds);
   sampling.set_samples(samples.count);
   sampling.set_lost_samples(samples.lost);
   if (profile.functions().empty()) {
-    profile.add_notes("The profile is empty: " + WhyEmpty(samples, sampling));
+    profile.add_notes("The profile is empty: " + WhyEmpty(samples));
     return;
   }
   NoteFewSamples(samples, profile);

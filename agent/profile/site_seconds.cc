@@ -65,7 +65,7 @@ SiteSeconds SecondsOfSites(const Samples& samples, const CodeMap& code) {
   }
   const double seen = std::reduce(seconds.cpu.begin(), seconds.cpu.end());
   // Only its sum over the whole run is known.
-  if (!samples.delayed)
+  if (samples.start_seconds == 0)
     seconds.unseen_cpu = std::max(0.0, InSeconds(samples.run_cpu - samples.run_seen));
   seconds.total_cpu = seen + seconds.unseen_cpu;
 

@@ -32,7 +32,6 @@ pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
   pb::ProfileResult result;
   pb::Profile& profile = *result.mutable_profile();
   pb::ProfileMetrics& metrics = *profile.mutable_metrics();
-  profile.mutable_sampling()->set_start_seconds(context.start_seconds);
   profile.set_process_count(samples.process_count);
   profile.set_thread_count(samples.thread_count);
   if (samples.length > Nanos(0)) metrics.set_total_seconds(InSeconds(samples.length));

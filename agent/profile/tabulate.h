@@ -16,7 +16,6 @@ struct ProfileContext {
   // Empty where the build is not known.
   pb::CompiledFiles compiled;
   std::string node;
-  double start_seconds = 0;
 };
 
 pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context);

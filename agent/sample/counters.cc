@@ -6,7 +6,7 @@
 
 namespace qaas {
 
-Counters::Counters(const std::vector<CounterCode>& codes) : anchor_(KeepEventsWith(0)) {
+Counters::Counters(const std::vector<CounterCode>& codes) {
   for (const CounterCode& code : codes) {
     perf_event_attr event{};
     event.type = code.type;

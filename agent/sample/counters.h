@@ -35,7 +35,6 @@ class Counters {
 
     Reading Now() const;
   };
-  Descriptor anchor_;
   std::vector<Counter> counters_;
 };
 

@@ -75,7 +75,6 @@ class PerfSource::Ring {
 };
 
 PerfSource::PerfSource(Nanos period) {
-  parents_.emplace(getpid(), KeepEventsWith(0));
   for (std::size_t bytes = kLargestRing; !OpenRings(period, bytes); bytes /= 2) {
     if (bytes <= 4 * PageBytes()) {
       throw std::system_error(ENOMEM, std::generic_category(), "no memory may be locked for it");

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <system_error>
 
+#include "agent/sample/perf_event.h"
 #include "agent/sample/perf_source.h"
 #include "agent/sample/tally.h"
 #include "agent/sample/timer_source.h"
@@ -39,7 +40,10 @@ Nanos SamplingPeriod(std::size_t cpu_count) {
 }
 
 Sampler::Sampler(SampleRequest request, std::size_t cpu_count, Environment& environment)
-    : request_(std::move(request)), cpu_count_(cpu_count), counters_(request_.counters) {
+    : request_(std::move(request)),
+      cpu_count_(cpu_count),
+      anchor_(KeepEventsWith(0)),
+      counters_(request_.counters) {
   try {
     auto perf = std::make_unique<PerfSource>(SamplingPeriod(cpu_count));
     samples_kernel_ = perf->samples_kernel();
@@ -89,7 +93,7 @@ void Sampler::Finish(const Accounts& run) {
   Samples samples = std::move(*tally_).Finish(run.ended);
   samples.refusal = refusal_;
   samples.kernel_sampled = samples_kernel_;
-  samples.delayed = request_.start_seconds > 0;
+  samples.start_seconds = request_.start_seconds;
   samples.cpu_count = cpu_count_;
   samples.run_cpu = run.cpu;
   samples.run_kernel = run.kernel;

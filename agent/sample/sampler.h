@@ -52,6 +52,8 @@ class Sampler {
 
   SampleRequest request_;
   std::size_t cpu_count_;
+  // Keeps the counters and the rings' events with the launcher.
+  Descriptor anchor_;
   std::string refusal_;
   bool samples_kernel_ = false;
   std::unique_ptr<EventSource> source_;

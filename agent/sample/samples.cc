@@ -43,7 +43,7 @@ void serialize(Archive& archive, Samples::Thread& thread) {
 template <typename Archive>
 void serialize(Archive& archive, Samples& all) {
   archive(all.refusal, all.kernel_sampled, all.count, all.lost, all.overflowed, all.cpu_count,
-          all.delayed, all.length, all.held_up, all.run_cpu, all.run_kernel, all.run_seen,
+          all.start_seconds, all.length, all.held_up, all.run_cpu, all.run_kernel, all.run_seen,
           all.run_unsampled, all.modules, all.sites, all.threads, all.pooled, all.thread_count,
           all.process_count, all.slices, all.thinning, all.counters);
 }

@@ -63,8 +63,8 @@ struct Samples {
   // A buffer was full, which can lose more than is counted.
   bool overflowed = false;
   std::uint32_t cpu_count = 0;
-  // The run began before the profile.
-  bool delayed = false;
+  // How much of the run came before the profile.
+  double start_seconds = 0;
   Nanos length{};
   // That threads spent waiting for a CPU, summed over them.
   Nanos held_up{};

@@ -30,6 +30,10 @@ std::vector<Samples::SiteTime> Tally::SiteTimes::Take() && {
   return std::move(full_);
 }
 
+void Tally::Thread::RunOn(std::uint32_t next_cpu) {
+  if (std::exchange(cpu, next_cpu) != next_cpu) on_this_cpu = {};
+}
+
 std::size_t Tally::SiteHash::operator()(const Samples::Site& site) const {
   return boost::hash_value(std::tuple(site.file_offset, site.module, site.mode));
 }
@@ -88,12 +92,12 @@ void Tally::On(const Event& event, const Event::Switched& switched) {
   if (switched.in && thread.ready_since) HoldUp(event.time, event.time - *thread.ready_since);
   thread.ready_since = switched.preempted ? std::optional(event.time) : std::nullopt;
   thread.running_since = switched.in ? std::optional(event.time) : std::nullopt;
-  if (switched.in && std::exchange(thread.cpu, event.cpu) != event.cpu) thread.on_this_cpu = {};
+  if (switched.in) thread.RunOn(event.cpu);
 }
 
 void Tally::On(const Event& event, const Event::Sampled& sampled) {
   Thread& thread = ThreadOf(event);
-  if (std::exchange(thread.cpu, event.cpu) != event.cpu) thread.on_this_cpu = {};
+  thread.RunOn(event.cpu);
   Accrue(thread, event.time, period_, period_);
   if (!sampled.in_kernel) thread.last_site = thread.process->space.Find(sampled.address);
   Credit(thread, sampled.in_kernel ? Mode::kKernel : Mode::kUser, event.time, period_);
@@ -102,7 +106,7 @@ void Tally::On(const Event& event, const Event::Sampled& sampled) {
 
 void Tally::On(const Event& event, const Event::Ticked& ticked) {
   Thread& thread = ThreadOf(event);
-  if (std::exchange(thread.cpu, event.cpu) != event.cpu) thread.on_this_cpu = {};
+  thread.RunOn(event.cpu);
   const Event::Ticked before = std::exchange(thread.last_tick, ticked);
   const bool is_sample = ticked.address != RunAddress{};
   const Nanos user = std::max(ticked.user - before.user, Nanos(0));

@@ -54,6 +54,8 @@ class Tally {
     Nanos active{};
     // Where its time in the slices ends.
     Nanos placed_until{};
+
+    void RunOn(std::uint32_t next_cpu);
   };
   struct SiteHash {
     std::size_t operator()(const Samples::Site& site) const;

@@ -159,6 +159,10 @@ pb::VariantReport ReportVariant(const pb::Campaign& campaign, const CampaignReco
 
 }  // namespace
 
+const pb::VariantReport& RowOf(const pb::Report& report, const std::string& name) {
+  return *std::ranges::find(report.variants(), name, &pb::VariantReport::name);
+}
+
 std::vector<pb::VariantReport> RankedVariants(const pb::Campaign& campaign,
                                               const CampaignRecord& record,
                                               const std::string& best) {

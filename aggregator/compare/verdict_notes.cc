@@ -5,16 +5,13 @@
 #include <algorithm>
 
 #include "aggregator/compare/speedups.h"
+#include "aggregator/compare/variant_reports.h"
 #include "aggregator/compare/wording.h"
 
 namespace qaas {
 namespace {
 
 constexpr double kShortRunSeconds = 0.05;
-
-const pb::VariantReport& RowOf(const pb::Report& report, const std::string& name) {
-  return *std::ranges::find(report.variants(), name, &pb::VariantReport::name);
-}
 
 void NoteBestStrict(const pb::Report& report, Strings& notes) {
   const pb::Verdict& verdict = report.verdict();

@@ -90,8 +90,7 @@ std::string RankedTable(const pb::Report& report) {
 }
 
 std::string GroupList(std::string_view title, const std::vector<UnrankedGroup>& groups) {
-  if (groups.empty()) return "";
-  std::string text = fmt::format("### {}\n\n", title);
+  std::string text;
   std::size_t left_out = 0;
   for (std::size_t i = 0; i < groups.size(); ++i) {
     const UnrankedGroup& group = groups[i];
@@ -106,7 +105,7 @@ std::string GroupList(std::string_view title, const std::vector<UnrankedGroup>& 
     }
   }
   if (left_out > 0) text += fmt::format("- {} more in report.html\n", left_out);
-  return text;
+  return Titled(title, text);
 }
 
 std::string Reproduction(const pb::Report& report) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 
+#include "aggregator/compare/variant_reports.h"
 #include "aggregator/compare/wording.h"
 #include "aggregator/profile/checks.h"
 #include "aggregator/profile/explanation.h"
@@ -14,10 +15,6 @@ namespace qaas {
 namespace {
 
 using Variant = pb::VariantReport;
-
-const Variant& RowOf(const pb::Report& report, const std::string& name) {
-  return *std::ranges::find(report.variants(), name, &Variant::name);
-}
 
 // One profiled run is as noisy as any other, so the timed runs give the total. Their speed-up
 // compares runs of one round, which medians do not.

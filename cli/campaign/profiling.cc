@@ -16,8 +16,7 @@ void ReadChoice(const YamlNode& node, const pb::Campaign& campaign, pb::Profilin
     profiling.set_choice(words.at(node.Text()));
     return;
   }
-  const std::string forms = "give best, all, none or a list of variants";
-  if (node.Items().empty()) node.Fail(forms);
+  if (node.Items().empty()) node.Fail("give best, all, none or a list of variants");
   Strings known = {campaign.baseline()};
   for (const pb::Variant& variant : campaign.variants()) known.push_back(variant.name());
   profiling.set_choice(pb::Profiling::NAMED);

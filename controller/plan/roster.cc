@@ -83,10 +83,12 @@ Roster::Roster(const pb::Campaign& campaign, const Families& families,
 
   const std::optional<std::size_t> baseline = Find(campaign.baseline());
   if (!baseline)
-    throw UserError(Unknown(campaign.baseline(), campaign.baseline_location() + ": the baseline"));
+    throw UserError(Unknown(campaign.baseline(), campaign.baseline_location() + ": the baseline",
+                            {kAsShipped}));
   baseline_ = *baseline;
   for (const std::string& name : campaign.profiling().names()) {
-    if (!Find(name)) throw UserError(Unknown(name, campaign.profiling().location() + ": profile:"));
+    if (!Find(name))
+      throw UserError(Unknown(name, campaign.profiling().location() + ": profile:", {}));
   }
   if (PresetCompiler* compiler = entries_[baseline_].preset_compiler; compiler && compiler->pilot) {
     compiler->pilot = baseline_;
@@ -185,7 +187,8 @@ const pb::SurveyResult::Compiler& Roster::Named(const std::string& name) {
   return *found->second;
 }
 
-std::string Roster::Unknown(const std::string& wanted, const std::string& lead) const {
+std::string Roster::Unknown(const std::string& wanted, const std::string& lead,
+                            Strings names) const {
   constexpr std::size_t kMostSuggested = 5;
   const std::string problem = fmt::format("{} '{}' is not a variant", lead, wanted);
   for (const PresetCompiler& compiler : preset_compilers_) {
@@ -194,8 +197,6 @@ std::string Roster::Unknown(const std::string& wanted, const std::string& lead) 
       return fmt::format("{} on this machine: {}", problem, surveyed.problem());
     }
   }
-  Strings names;
-  if (!Find(kAsShipped) && lead.ends_with("baseline")) names.emplace_back(kAsShipped);
   for (const Entry& entry : entries_) names.push_back(entry.name());
   std::ranges::stable_sort(names, std::greater(),
                            [&](const std::string& name) { return Likeness(name, wanted); });

@@ -67,7 +67,8 @@ class Roster {
   void AddExplicit(const pb::Variant& variant);
   void AddPresets(const pb::Campaign& campaign, const pb::SurveyResult::Compiler& surveyed);
   const pb::SurveyResult::Compiler& Named(const std::string& name);
-  std::string Unknown(const std::string& wanted, const std::string& lead) const;
+  // Suggests from `names` and the roster.
+  std::string Unknown(const std::string& wanted, const std::string& lead, Strings names) const;
 
   const Families& families_;
   const pb::SurveyResult& survey_;

@@ -95,7 +95,7 @@ bool Tell(TimerMessage::Kind kind, std::uint64_t value, std::string_view text) {
 void TellMappings() {
   const long maps = OpenRaw("/proc/thread-self/maps", O_RDONLY);
   if (maps < 0) return;
-  // Small, since a handler runs on whatever stack the thread has. A longer line loses its end.
+  // Small, since the program may have set a signal stack of its own. A longer line loses its end.
   std::array<char, 512> chunk;
   std::array<char, 1024> line;
   static_assert(sizeof line + sizeof(TimerMessage) <= PIPE_BUF);

@@ -104,6 +104,7 @@ TEST(Counters, CountTheDescendantsAndNotTheLauncher) {
   perf_event_attr trial{.type = PERF_TYPE_SOFTWARE};
   trial.exclude_kernel = 1;
   if (!OpenForChildren(trial, -1)) GTEST_SKIP() << "perf_event_open is refused here";
+  const Descriptor anchor = KeepEventsWith(0);
   Counters counters({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS}, {PERF_TYPE_SOFTWARE, 9999}});
   EXPECT_FALSE(counters.Read()[0]);
   Capture({.arguments = {"sh", "-c", "for i in `seq 20`; do /bin/true; done"}});

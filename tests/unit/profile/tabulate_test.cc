@@ -118,7 +118,7 @@ TEST(Tabulate, MissedTimeIsNotGuessedAtAfterADelayedStart) {
   InventedRun run;
   run.Run({"solve"}, 1s);
   Samples samples = run.Finish();
-  samples.delayed = true;
+  samples.start_seconds = 5;
   samples.run_cpu = 3s;
   const pb::Profile profile = run.Tabulated(samples).profile();
   EXPECT_NEAR(FunctionIn(profile, "solve").share(), 1, 1e-6);
