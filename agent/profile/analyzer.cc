@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <optional>
 
 #include "agent/process/launch.h"
 #include "common/installation.h"
@@ -21,23 +22,38 @@ pb::Analysis Problem(const std::string& why) {
   return analysis;
 }
 
+// Ids count from 1, and no loop lies within itself.
+bool AreNested(const google::protobuf::RepeatedPtrField<pb::Loop>& loops) {
+  for (int index = 0; index < loops.size(); ++index) {
+    if (std::cmp_not_equal(loops[index].id(), index + 1)) return false;
+    int depth = 0;
+    for (const pb::Loop* loop = &loops[index]; loop->has_parent();
+         loop = &loops[int(loop->parent()) - 1]) {
+      if (loop->parent() == 0 || std::cmp_greater(loop->parent(), loops.size())) return false;
+      if (++depth == loops.size()) return false;
+    }
+  }
+  return true;
+}
+
 bool Answers(const pb::Analysis& analysis, const pb::AnalysisRequest& request) {
-  if (analysis.places().empty()) return !analysis.problem().empty();
+  if (analysis.places().empty()) return !analysis.problem().empty() && analysis.loops().empty();
   const auto within = [](std::uint32_t index, const auto& list) {
     return std::cmp_less(index, list.size());
   };
   const auto is_sound = [&](const pb::Analysis::Place& place) {
     if (!within(place.function(), analysis.functions())) return false;
+    if (place.has_loop() && !within(place.loop(), analysis.loops())) return false;
     const pb::Analysis::Function& function = analysis.functions(int(place.function()));
     return (!function.has_unit() || within(function.unit(), analysis.units())) &&
            std::ranges::all_of(place.frames(),
                                [&](auto frame) { return within(frame, analysis.sources()); });
   };
   return analysis.places_size() == request.file_offsets_size() &&
-         std::ranges::all_of(analysis.places(), is_sound);
+         std::ranges::all_of(analysis.places(), is_sound) && AreNested(analysis.loops());
 }
 
-pb::Analysis Ask(const pb::AnalysisRequest& request) {
+std::optional<pb::Analysis> Ask(const pb::AnalysisRequest& request) {
   const Descriptor in = MemoryFile();
   const Descriptor out = MemoryFile();
   const Descriptor nowhere = Open("/dev/null", O_WRONLY);
@@ -55,7 +71,7 @@ pb::Analysis Ask(const pb::AnalysisRequest& request) {
   pb::Analysis analysis;
   if (analyzer.Wait() != 0 || !analysis.ParseFromString(ReadAll(out)) ||
       !Answers(analysis, request)) {
-    return Problem("qaas-analyze could not read it");
+    return std::nullopt;
   }
   return analysis;
 }
@@ -66,7 +82,15 @@ pb::Analysis AnalyzeModule(const Samples::Module& module, const pb::AnalysisRequ
   const std::string stamp = FileStamp(module.path);
   if (stamp.empty()) return Problem("it was deleted before the run ended");
   if (stamp != module.stamp) return Problem("it was changed before the run ended");
-  return Ask(request);
+  std::optional<pb::Analysis> analysis = Ask(request);
+  if (!analysis && request.has_loops()) {
+    // Code that the loop analysis cannot take must not cost the names too.
+    pb::AnalysisRequest without_loops = request;
+    without_loops.clear_loops();
+    analysis = Ask(without_loops);
+    if (analysis) analysis->set_loops_problem("qaas-analyze failed on its code");
+  }
+  return analysis ? std::move(*analysis) : Problem("qaas-analyze could not read it");
 }
 
 std::string MicroArchitecture() {

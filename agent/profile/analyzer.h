@@ -8,7 +8,7 @@
 
 namespace qaas {
 
-// Any failure is the answer's `problem`.
+// Any failure is the answer's `problem`, or its `loops_problem`. Its indexes can be trusted.
 pb::Analysis AnalyzeModule(const Samples::Module& module, const pb::AnalysisRequest& request);
 
 // Empty where LLVM does not know this CPU.

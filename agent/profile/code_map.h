@@ -11,6 +11,9 @@
 
 namespace qaas {
 
+// So many of a profile's loops have their instructions and lines.
+inline constexpr std::uint32_t kMostListedLoops = 50;
+
 struct CodeModule {
   std::string name;
   std::string path;
@@ -53,7 +56,9 @@ class CodeMap {
     // Called from several threads at once.
     std::function<pb::Analysis(const Samples::Module&, const pb::AnalysisRequest&)> analyze;
   };
-  CodeMap(const Samples& samples, const CategoryRules& rules, const Lookups& lookups);
+  // `shares` has one for each site.
+  CodeMap(const Samples& samples, const std::vector<double>& shares, const CategoryRules& rules,
+          const Lookups& lookups);
   CodeMap(const CodeMap&) = delete;
 
   // These two are indexed as in the samples.

@@ -6,6 +6,7 @@
 #include "agent/profile/categories.h"
 #include "agent/profile/profiler.h"
 #include "agent/topology/machine.h"
+#include "common/secrets.h"
 #include "common/shell.h"
 
 namespace qaas {
@@ -27,15 +28,17 @@ pb::ProfileResult ProfileOfCommand(const pb::CommandProfileTask& task, double st
   machine.set_micro_architecture(MicroArchitecture());
   std::signal(SIGINT, SIG_IGN);
   const Profiler profiler(workspace.folder(), start_seconds);
-  const Launched launched =
-      RunCommand({.command = ShellJoin(ToStrings(task.arguments())),
-                  .environment = ParseEnvironment(ToStrings(task.environment())),
-                  .foreground = true,
-                  .sampling = profiler.request()});
+  const Environment environment = ParseEnvironment(ToStrings(task.environment()));
+  const Launched launched = RunCommand({.command = ShellJoin(ToStrings(task.arguments())),
+                                        .environment = environment,
+                                        .foreground = true,
+                                        .sampling = profiler.request()});
   std::signal(SIGINT, SIG_DFL);
 
+  const Redactor redactor(environment, {});
   pb::ProfileResult result = profiler.Read(
-      launched, {[&](const fs::path& file) { return LooksOwn(profiler.categories(), file); }});
+      launched, {[&](const fs::path& file) { return LooksOwn(profiler.categories(), file); }},
+      [&](std::string text) { return redactor.Redact(std::move(text)); });
   if (!launched.ok())
     MarkPartial("the program " + launched.HowItEnded(), *result.mutable_profile());
   *result.mutable_machine() = machine;

@@ -5,6 +5,7 @@
 #include "agent/process/launch.h"
 #include "agent/profile/categories.h"
 #include "agent/profile/hardware_events.h"
+#include "agent/profile/source_text.h"
 #include "proto/task.pb.h"
 #include "toolchain/families.h"
 
@@ -15,6 +16,8 @@ struct ProfiledBuild {
   // Whether a file is the program, or was built with it.
   std::function<bool(const fs::path&)> is_own;
   pb::CompiledFiles compiled;
+  // What it was built from. Empty where the sources are wherever the program says.
+  fs::path tree;
 };
 
 // Profiles one launch.
@@ -26,7 +29,8 @@ class Profiler {
   const SampleRequest& request() const { return request_; }
   const CategoryRules& categories() const { return categories_; }
   // While the files that the program loaded are still there.
-  pb::ProfileResult Read(const Launched& launched, const ProfiledBuild& build) const;
+  pb::ProfileResult Read(const Launched& launched, const ProfiledBuild& build,
+                         const ShowText& show) const;
 
  private:
   CategoryRules categories_;

@@ -54,11 +54,8 @@ std::vector<double> WallRatios(const Samples& samples, const CodeMap& code) {
   return ratios;
 }
 
-}  // namespace
-
-SiteSeconds SecondsOfSites(const Samples& samples, const CodeMap& code) {
-  SiteSeconds seconds{.cpu = std::vector<double>(samples.sites.size()),
-                      .wall = WallRatios(samples, code)};
+SiteSeconds CpuOfSites(const Samples& samples) {
+  SiteSeconds seconds{.cpu = std::vector<double>(samples.sites.size())};
   for (const Samples::SiteTime time : samples.pooled) seconds.cpu[time.site] += InSeconds(time);
   for (const Samples::Thread& thread : samples.threads) {
     for (const Samples::SiteTime time : thread.times) seconds.cpu[time.site] += InSeconds(time);
@@ -68,7 +65,22 @@ SiteSeconds SecondsOfSites(const Samples& samples, const CodeMap& code) {
   if (samples.start_seconds == 0)
     seconds.unseen_cpu = std::max(0.0, InSeconds(samples.run_cpu - samples.run_seen));
   seconds.total_cpu = seen + seconds.unseen_cpu;
+  return seconds;
+}
 
+}  // namespace
+
+std::vector<double> SharesOfSites(const Samples& samples) {
+  SiteSeconds seconds = CpuOfSites(samples);
+  if (seconds.total_cpu > 0) {
+    for (double& cpu : seconds.cpu) cpu /= seconds.total_cpu;
+  }
+  return std::move(seconds.cpu);
+}
+
+SiteSeconds SecondsOfSites(const Samples& samples, const CodeMap& code) {
+  SiteSeconds seconds = CpuOfSites(samples);
+  seconds.wall = WallRatios(samples, code);
   std::ranges::transform(seconds.wall, seconds.cpu, seconds.wall.begin(), std::multiplies());
   const double length = InSeconds(samples.length);
   const double busy = std::reduce(seconds.wall.begin(), seconds.wall.end());

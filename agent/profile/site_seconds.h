@@ -23,6 +23,8 @@ struct SiteSeconds {
 
 inline double InSeconds(Samples::SiteTime time) { return time.microseconds * 1e-6; }
 
+std::vector<double> SharesOfSites(const Samples& samples);
+
 // Each slice of wall time is divided among the threads that are then outside the runtimes. What
 // they leave of it goes to the runtimes, and the rest is idle.
 SiteSeconds SecondsOfSites(const Samples& samples, const CodeMap& code);

@@ -3,6 +3,7 @@
 #include "agent/profile/compile_options.h"
 #include "agent/profile/function_tables.h"
 #include "agent/profile/kernel_time.h"
+#include "agent/profile/loop_tables.h"
 #include "agent/profile/sampling_notes.h"
 #include "agent/profile/source_times.h"
 #include "agent/profile/thread_tables.h"
@@ -24,7 +25,7 @@ bool SaysSomething(const Samples& samples, const SiteSeconds& seconds) {
 
 pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
   FindKernelTime(samples);
-  const CodeMap code(samples, context.categories, context.lookups);
+  const CodeMap code(samples, SharesOfSites(samples), context.categories, context.lookups);
   SiteSeconds seconds = SecondsOfSites(samples, code);
   if (!OutnumberCpus(samples, code))
     seconds.held_up = std::min(seconds.idle, InSeconds(samples.held_up));
@@ -48,6 +49,7 @@ pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
     *profile.mutable_timeline() = TimelineOf(samples, code);
     AddThreadMetrics(samples, code, profile);
     AddCompileOptions(code, seconds, context.compiled, context.families, profile);
+    AddLoopTables(code, seconds, context.read_source, context.show, profile);
     *result.mutable_source_times() = SourceTimesOf(samples, code, seconds);
   }
   DescribeSampling(samples, seconds, profile);

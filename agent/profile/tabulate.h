@@ -3,6 +3,7 @@
 
 #include "agent/profile/code_map.h"
 #include "agent/profile/hardware_events.h"
+#include "agent/profile/loop_tables.h"
 #include "proto/task.pb.h"
 #include "toolchain/families.h"
 
@@ -16,6 +17,8 @@ struct ProfileContext {
   // Empty where the build is not known.
   pb::CompiledFiles compiled;
   std::string node;
+  SourceReader read_source;
+  ShowText show;
 };
 
 pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context);

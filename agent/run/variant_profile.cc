@@ -18,12 +18,13 @@ void ProfileInto(const pb::Campaign& campaign, const pb::ProfileTask& task, Work
     return IsWithin(file, tree) ||
            (IsWithin(file, workspace.folder()) && file.filename() == program.filename());
   }};
+  build.tree = tree;
   build.compiled.ParseFromString(ReadFile(workspace.Blob(task.compiled_files_digest())));
 
   const Profiler profiler(workspace.folder(), campaign.profiling().start_seconds());
   const RunSampling sampling{
       profiler.request(), [&](const Launched& launched, const auto& shown) {
-        result = profiler.Read(launched, build);
+        result = profiler.Read(launched, build, shown);
         for (pb::LibraryProfile& library : *result.mutable_profile()->mutable_libraries()) {
           library.set_path(shown(library.path()));
         }
