@@ -54,18 +54,30 @@ std::string Bullets(const Strings& items) {
   return text;
 }
 
-std::string FunctionTable(const pb::Profile& profile) {
+std::string CodeTable(const std::vector<CodeCells>& rows) {
   std::string text;
-  for (const FunctionCells& row : HottestFunctions(profile)) {
-    text += Line(
-        {row.share, row.seconds, CodeCell(row.name), row.place.empty() ? "" : CodeCell(row.place)});
+  for (const CodeCells& row : rows) {
+    text += text.empty()
+                ? Line({row.share, row.figure, row.name, row.place}) + "|--:|--:|:--|:--|\n"
+                : Line({row.share, row.figure, CodeCell(row.name),
+                        row.place.empty() ? "" : CodeCell(row.place)});
   }
-  if (text.empty()) return "";
-  return Line({"Share", "Wall time", "Function", "Where"}) + "|--:|--:|:--|:--|\n" + text;
+  return text;
 }
 
 std::string Titled(std::string_view title, const std::string& text) {
   return text.empty() ? "" : fmt::format("### {}\n\n{}", title, text);
+}
+
+std::string Advice(const pb::Report& report) {
+  std::string text;
+  int number = 0;
+  for (const std::string& paragraph : AdviceParagraphs(report)) {
+    text += fmt::format("{}. {}\n", ++number, WithCode(paragraph));
+  }
+  if (const std::string caveat = AdviceCaveat(report); !caveat.empty())
+    text += "\n" + caveat + "\n";
+  return Titled(MarkdownText(Shorten(AdviceTitle(report), kLongestCell)), text);
 }
 
 std::string RankedTable(const pb::Report& report) {
@@ -141,10 +153,12 @@ std::string SummaryMarkdown(const pb::Report& report) {
     Append(sections,
            Strings{MarkdownBlock(report.campaign().run_command()),
                    Bullets(ProfileSentences(profile)) + Bullets(ToStrings(profile.notes())),
-                   FunctionTable(profile), Titled("Checks", Bullets(FailedChecks(profile)))});
+                   CodeTable(HottestFunctions(profile)), CodeTable(HottestLoops(profile)),
+                   Advice(report), Titled("Checks", Bullets(FailedChecks(profile)))});
   } else {
     Append(sections, Strings{Outcome(report), Titled("Why", Bullets(WhyParagraphs(report))),
-                             RankedTable(report), GroupList("Same code", SameCodeGroups(report)),
+                             RankedTable(report), Advice(report),
+                             GroupList("Same code", SameCodeGroups(report)),
                              GroupList("Rejected", RejectedGroups(report)), Reproduction(report),
                              Conditions(report.campaign())});
   }

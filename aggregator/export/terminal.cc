@@ -155,6 +155,19 @@ void PrintGroups(Screen& screen, const std::vector<UnrankedGroup>& groups) {
   if (left_out > 0) screen.Line(fmt::format("{} more in report.html", left_out));
 }
 
+void PrintAdvice(Screen& screen, const pb::Report& report) {
+  if (report.recommendations().empty()) return;
+  screen.Gap();
+  screen.Paragraph(AdviceTitle(report), kBold);
+  int number = 0;
+  for (const std::string& paragraph : AdviceParagraphs(report)) {
+    screen.Paragraph(fmt::format("{}. {}", ++number, paragraph), kPlain, 3);
+  }
+  if (const std::string caveat = AdviceCaveat(report); !caveat.empty()) {
+    screen.Paragraph(caveat, kDim);
+  }
+}
+
 void PrintOutcome(Screen& screen, const pb::Report& report) {
   screen.Gap();
   if (!report.has_verdict()) {
@@ -170,38 +183,44 @@ void PrintOutcome(Screen& screen, const pb::Report& report) {
   for (const std::string& note : verdict.notes()) screen.Paragraph("Note: " + note, kPlain, 2);
   screen.Gap();
   for (const std::string& paragraph : WhyParagraphs(report)) screen.Paragraph(paragraph, kPlain, 2);
+  PrintAdvice(screen, report);
   screen.Gap();
   screen.Paragraph(verdict.summary(), kBold);
 }
 
-void PrintProfile(Screen& screen, const pb::Profile& profile) {
+void PrintCodeTable(Screen& screen, const std::vector<CodeCells>& rows) {
   constexpr std::size_t kFigures = 21;
   constexpr std::size_t kWidestName = 70;
-  std::vector<FunctionCells> rows = HottestFunctions(profile);
-  if (!rows.empty()) rows.insert(rows.begin(), {"Share", "Wall time", "Function", "Where"});
   const std::size_t room = std::max(screen.columns(), kFigures + 2 * kNarrowestName) - kFigures;
   std::size_t width = 0;
-  for (const FunctionCells& row : rows) width = std::max(width, CharacterCount(row.name));
+  for (const CodeCells& row : rows) width = std::max(width, CharacterCount(row.name));
   width = std::min({width, kWidestName, room * 3 / 5});
-  for (const FunctionCells& row : rows) {
+  for (const CodeCells& row : rows) {
     const std::string name = Shorten(row.name, width);
     // The end of a path says the most.
     std::string place = OneLine(row.place);
     while (CharacterCount(place) > room - width - 2 && place.find('/') != place.npos) {
       place.erase(0, place.find('/') + 1);
     }
-    screen.Line(fmt::format("{:>6}  {:>11}  {}{}  {}", row.share, row.seconds, name,
+    screen.Line(fmt::format("{:>6}  {:>11}  {}{}  {}", row.share, row.figure, name,
                             std::string(width - CharacterCount(name), ' '),
                             Shorten(place, room - width - 2)),
                 &row == rows.data() ? kDim : kPlain);
   }
   screen.Gap();
+}
+
+void PrintProfile(Screen& screen, const pb::Report& report) {
+  const pb::Profile& profile = report.profiles(0);
+  PrintCodeTable(screen, HottestFunctions(profile));
+  PrintCodeTable(screen, HottestLoops(profile));
   for (const std::string& sentence : ProfileSentences(profile))
     screen.Paragraph(sentence, kPlain, 2);
   screen.Gap();
   for (const std::string& check : FailedChecks(profile))
     screen.Paragraph("Check: " + check, kPlain, 2);
   for (const std::string& note : profile.notes()) screen.Paragraph("Note: " + note, kBold, 2);
+  PrintAdvice(screen, report);
 }
 
 }  // namespace
@@ -209,7 +228,7 @@ void PrintProfile(Screen& screen, const pb::Profile& profile) {
 std::string TerminalReport(const pb::Report& report, const Terminal& terminal) {
   Screen screen(terminal);
   if (IsLoneProfile(report)) {
-    PrintProfile(screen, report.profiles(0));
+    PrintProfile(screen, report);
     return screen.text();
   }
   PrintRanking(screen, report);

@@ -75,6 +75,40 @@ void CheckLimits(const Metrics& metrics, Checks& checks) {
   }
 }
 
+void CheckLoops(const pb::Profile& profile, Checks& checks) {
+  const Metrics& metrics = profile.metrics();
+  const auto check = [&](const char* id, double points, const char* subject, bool passes,
+                         const std::string& finding, const char* advice) {
+    if (metrics.has_loop_share()) {
+      Add(checks, id, points, passes ? 1 : 0, finding, advice);
+    } else {
+      Add(checks, id, points, std::nullopt,
+          fmt::format("Too little user code was searched for loops to tell {}.", subject), "");
+    }
+  };
+  const double innermost = metrics.innermost_loop_share();
+  const double outer = std::max(0.0, metrics.loop_share() - innermost);
+  double hottest = 0;
+  for (const pb::Loop& loop : profile.loops()) {
+    if (loop.user_code()) hottest = std::max(hottest, loop.share());
+  }
+  check(
+      "loops", 4, "their share", metrics.loop_share() >= 0.3,
+      fmt::format("Loops in user code took {} of the CPU time.", FormatShare(metrics.loop_share())),
+      "Tuning them will gain little. Start from the hottest functions and categories.");
+  check("innermost_loops", 4, "the innermost ones' share", innermost >= 0.15,
+        fmt::format("Innermost loops took {} of the CPU time.", FormatShare(innermost)),
+        "Vectorising them will gain little.");
+  check("hot_loop", 4, "if one stands out", hottest > 0.04,
+        fmt::format("The hottest loop took {} of the CPU time.", FormatShare(hottest)),
+        "No single loop is worth much work. Flags and data layout reach many at once.");
+  check("outer_loops", 3, "if the outer ones weigh more", outer <= innermost,
+        fmt::format("The bodies of outer loops took {} of the CPU time, and innermost loops {}.",
+                    FormatShare(outer), FormatShare(innermost)),
+        "Compilers do the most for innermost loops. Look for short inner loops to unroll or "
+        "to swap outwards.");
+}
+
 void CheckOption(const pb::Profile& profile, const char* id, const std::string& flag,
                  const std::string& what, const std::string& advice, Checks& checks) {
   double all = 0;
@@ -177,6 +211,7 @@ Checks ChecksOf(const pb::Profile& profile, const pb::Report& report) {
       fmt::format("The category `others` has {} of the CPU time.", FormatShare(others)),
       "That is code of no known kind, and time without samples. The function table shows which.");
   CheckLimits(profile.metrics(), checks);
+  CheckLoops(profile, checks);
   AdviseOnFastMath(profile, report, checks);
   return checks;
 }

@@ -10,6 +10,9 @@
 #include "aggregator/compare/wording.h"
 #include "aggregator/profile/checks.h"
 #include "aggregator/profile/explanation.h"
+#include "aggregator/profile/loop_issues.h"
+#include "aggregator/profile/loop_rows.h"
+#include "aggregator/profile/recommendations.h"
 
 namespace qaas {
 namespace {
@@ -64,11 +67,54 @@ void AddRows(const std::vector<ComparedFunction>& rows,
   }
 }
 
+// The source times spread the time in which other work had the CPUs over the code, and the
+// profile's own seconds do not.
+double HeldUpStretch(const pb::ProfileResult& result) {
+  const pb::SourceTimes& times = result.source_times();
+  double stretched = 0;
+  for (const pb::SourceTimes::Chain& chain : times.chains()) {
+    if (times.functions(int(chain.frames(0))).source().name() != "[idle]") {
+      stretched += chain.seconds();
+    }
+  }
+  const pb::ProfileMetrics& metrics = result.profile().metrics();
+  const double busy = metrics.total_seconds() - metrics.idle_seconds();
+  return busy > 0 ? std::max(1.0, stretched / busy) : 1;
+}
+
+LoopColumn LoopColumnOf(const pb::Profile& profile, const pb::ProfileResult& result, double scale) {
+  return {.profile = &profile,
+          .scale = scale * HeldUpStretch(result),
+          .seconds = scale * profile.metrics().total_seconds()};
+}
+
+void AddRecommendations(const std::vector<ComparedLoop>& loops, std::size_t column,
+                        pb::Report& report) {
+  for (pb::Recommendation& recommendation : Recommend(loops, column, report)) {
+    *report.add_recommendations() = std::move(recommendation);
+  }
+}
+
+void NameLoopBehind(const std::vector<ComparedFunction>& functions,
+                    const std::vector<ComparedLoop>& loops, std::size_t column,
+                    pb::Explanation& explanation) {
+  if (explanation.functions().empty()) return;
+  const std::string& name = explanation.functions(0);
+  double saved = 0;
+  for (const ComparedFunction& function : functions) {
+    if (function.source.name() != name) continue;
+    saved += function.cells.front().seconds - function.cells[column].seconds;
+  }
+  const std::string sentence = saved == 0 ? "" : LoopBehind(name, saved, column, loops);
+  if (!sentence.empty()) explanation.add_sentences(sentence);
+}
+
 }  // namespace
 
 void AddProfiles(const std::vector<const pb::ProfileResult*>& results, pb::Report& report) {
   std::vector<const pb::Profile*> whole;
   std::vector<ComparedProfile> compared;
+  std::vector<LoopColumn> columns;
   // Variants by what is wrong with their profiles.
   std::map<std::string, Strings> wanting;
   std::map<std::string, std::string> oddities;
@@ -76,32 +122,50 @@ void AddProfiles(const std::vector<const pb::ProfileResult*>& results, pb::Repor
     pb::Profile& profile = *report.add_profiles() = result->profile();
     for (pb::ProfileCheck& check : ChecksOf(profile, report))
       *profile.add_checks() = std::move(check);
-    if (report.variants().empty()) continue;
+    WordLoopIssues(profile);
+    if (report.variants().empty()) {
+      columns.push_back(LoopColumnOf(profile, *result, 1));
+      continue;
+    }
     if (profile.partial() || profile.functions().empty()) {
       wanting[profile.notes().empty() ? "The profile is empty." : profile.notes(0)].push_back(
           profile.variant());
       continue;
     }
-    const double typical = TypicalSeconds(report, RowOf(report, profile.variant()));
+    const Variant& variant = RowOf(report, profile.variant());
+    const double typical = TypicalSeconds(report, variant);
     if (const std::string odd = OddLength(*result, typical); !odd.empty()) {
       profile.add_notes(oddities[profile.variant()] = odd);
     }
     whole.push_back(&profile);
     compared.push_back({&result->source_times(), typical / result->run_seconds()});
+    LoopColumn& column =
+        columns.emplace_back(LoopColumnOf(profile, *result, compared.back().scale));
+    column.noise = report.campaign().noise();
+    column.odd = oddities.contains(profile.variant());
+    if (!report.campaign().metrics().empty()) column.metric_speedup = variant.speedup().value();
   }
   for (const auto& [note, names] : wanting)
     report.mutable_verdict()->add_notes(ListOf(names) + ": " + note);
+  const std::vector<ComparedLoop> loops = CompareLoops(columns);
+  const auto best = std::ranges::find(whole, report.verdict().best(), &pb::Profile::variant);
+  AddRecommendations(loops, best == whole.end() ? 0 : best - whole.begin(), report);
   if (whole.size() < 2) return;
 
+  for (pb::LoopComparisonRow& row : LoopRowsOf(loops))
+    *report.add_loop_comparison() = std::move(row);
   const std::vector<ComparedFunction> rows = CompareFunctions(compared);
   AddRows(rows, whole, report);
   const Variant& against = RowOf(report, whole.front()->variant());
   for (const Variant& variant : report.variants()) {
     const auto found = std::ranges::find(whole, variant.name(), &pb::Profile::variant);
     if (found == whole.begin() || found == whole.end()) continue;
-    pb::Explanation& explanation = *report.add_explanations() = Explain(
-        rows, {**found, std::size_t(found - whole.begin()), TypicalSeconds(report, variant)},
-        {*whole.front(), 0, TypicalSeconds(report, against)}, Differ(report, variant, against));
+    const std::size_t column = found - whole.begin();
+    const bool differ = Differ(report, variant, against);
+    pb::Explanation& explanation = *report.add_explanations() =
+        Explain(rows, {**found, column, TypicalSeconds(report, variant)},
+                {*whole.front(), 0, TypicalSeconds(report, against)}, differ);
+    if (differ) NameLoopBehind(rows, loops, column, explanation);
     for (const Variant* side : {&against, &variant}) {
       if (oddities.contains(side->name()) && !explanation.functions().empty())
         explanation.add_sentences(oddities.at(side->name()));

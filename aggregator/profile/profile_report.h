@@ -8,8 +8,8 @@
 
 namespace qaas {
 
-// Adds the profiles with their checks. Those that are whole are compared with the first of them,
-// which needs the report's variants.
+// Adds the profiles with their checks, and what to do first. Those that are whole are compared with
+// the first of them, which needs the report's variants.
 void AddProfiles(const std::vector<const pb::ProfileResult*>& results, pb::Report& report);
 
 }  // namespace qaas

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "proto/profile.pb.h"
+
+namespace qaas {
+
+// Gives each issue of each loop its finding and its advice.
+void WordLoopIssues(pb::Profile& profile);
+
+}  // namespace qaas
