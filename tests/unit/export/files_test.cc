@@ -162,6 +162,13 @@ TEST(SummaryMarkdown, PutsTheVerdictFirstAndMarksRaceFigures) {
             HasSubstr("- `fast`: **wrong output**, energy is 2, not 1\n")));
 }
 
+TEST(SummaryMarkdown, OfAProfileHasItsLoopsAndKeepsTheAdviceAsText) {
+  EXPECT_THAT(SummaryMarkdown(LoneProfileReport()),
+              AllOf(HasSubstr("| 80.0% | scalar | `relax` | `solver.c:21` |\n"),
+                    HasSubstr("### What to do first\n\n1. Up to 2.50×: the loop at `solver.c:21` "
+                              "in `relax`. It calls `f<*>`. Try \\<this\\>.\n")));
+}
+
 TEST(SummaryMarkdown, SaysWhyThereIsNoVerdict) {
   EXPECT_THAT(SummaryMarkdown(FailedReport()),
               AllOf(HasSubstr("**No verdict.**\n\n```\norig did not build:\nheat.c:3"),

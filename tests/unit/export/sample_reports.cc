@@ -60,6 +60,11 @@ pb::Report ReportWithText(const std::string& text) {
     variant.set_log_tail(text);
     for (pb::RunReport& run : *variant.mutable_runs()) run.set_node(text);
   }
+  pb::Recommendation& step = *report.add_recommendations();
+  step.set_variant(text);
+  step.set_function(text);
+  step.set_file(text);
+  step.set_finding(text);
   return report;
 }
 
@@ -78,6 +83,24 @@ pb::Report LargeReport(int count) {
     }
   }
   return report;
+}
+
+pb::Report LoneProfileReport() {
+  return Parse(R"(
+    campaign { name: "solver" run_command: "./solver" }
+    profiles {
+      variant: "solver"
+      metrics { loop_share: 0.9 innermost_loop_share: 0.8
+                potential { fully_vectorised { speedup: 2.5 } fp_vectorised { speedup: 1 } } }
+      functions { name: "relax" file: "solver.c" line: 18 share: 1 seconds: 2 }
+      loops { source_function: "relax" file: "solver.c" line: 21 level: INNERMOST share: 0.8
+              vector_bits: 0 }
+      loops { function: "main" module: "solver" address: "0x11a0" level: OUTERMOST share: 0.1 }
+      loops { function: "cold" share: 0.001 }
+    }
+    recommendations { function: "relax" file: "solver.c" line: 21 speedup: 2.5
+                      finding: "It calls `f<*>`." advice: "Try <this>." }
+  )");
 }
 
 pb::Report FailedReport() {

@@ -12,6 +12,8 @@ pb::Report SampleReport();
 pb::Report ReportWithText(const std::string& text);
 // SampleReport with so many more variants of each kind, ranked ahead of the baseline.
 pb::Report LargeReport(int count);
+// From `qaas profile`, with loops and a recommendation.
+pb::Report LoneProfileReport();
 // A baseline that did not build.
 pb::Report FailedReport();
 

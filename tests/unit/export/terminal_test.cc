@@ -34,6 +34,35 @@ gcc-O3 wins.
 )");
 }
 
+TEST(TerminalReport, OfAProfileShowsItsLoopsAndEndsWithWhatToDo) {
+  EXPECT_EQ(TerminalReport(LoneProfileReport(), {.columns = 80}),
+            R"( Share    Wall time  Function  Where
+100.0%          2 s  relax     solver.c:18
+
+ Share      Vectors  Loop in  Where
+ 80.0%       scalar  relax    solver.c:21
+ 10.0%        outer  main     solver 0x11a0
+
+Loops take 90.0%, and innermost ones 80.0%. Upper bounds on the program's
+  speed-up from them, which ignore memory: 2.50× fully vectorised.
+
+What to do first
+1. Up to 2.50×: the loop at `solver.c:21` in `relax`. It calls `f<*>`. Try
+   <this>.
+Gains are for the whole program. "Up to" is an upper bound that ignores memory.
+)");
+}
+
+TEST(TerminalReport, OfACampaignSaysWhoseLoopsAreMeantAndStillEndsWithTheVerdict) {
+  pb::Report report = SampleReport();
+  pb::Recommendation& step = *report.add_recommendations() = LoneProfileReport().recommendations(0);
+  step.set_variant("gcc-O3");
+  step.set_measured(true);
+  EXPECT_THAT(TerminalReport(report, {}),
+              AllOf(HasSubstr("What to do first, in gcc-O3\n1. About 2.50×, measured: the loop"),
+                    EndsWith("Try <this>.\n\ngcc-O3 wins.\n")));
+}
+
 TEST(TerminalReport, FitsItsColumnsWithoutCuttingNames) {
   pb::Report report = SampleReport();
   const std::string name(50, 'n');

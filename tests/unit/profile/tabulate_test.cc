@@ -225,7 +225,8 @@ RC_GTEST_PROP(Tabulate, TotalsAddUpAndRatiosStayInRange, (std::uint64_t seed)) {
     RC_ASSERT(ratio >= 0 && ratio <= 1);
   }
   RC_ASSERT(metrics.active_threads() <= 6);
-  RC_ASSERT(!metrics.has_potential() || metrics.potential().perfect_runtime().speedup() >= 1);
+  RC_ASSERT(!metrics.potential().has_perfect_runtime() ||
+            metrics.potential().perfect_runtime().speedup() >= 1);
   for (const pb::ProfileCheck& check : ChecksOf(profile, {})) {
     RC_ASSERT(check.score() >= 0 && check.score() <= check.out_of());
   }

@@ -29,12 +29,14 @@ InventedRun::InventedRun(Nanos from, Nanos period, SliceLog slices)
 }
 
 RunAddress InventedRun::AddressOf(const std::string& function) {
-  const Strings parts = Split(function, ':');
+  const Strings place = Split(function, '+');
+  const Strings parts = Split(place.front(), ':');
   const std::string& module = parts.size() > 1 ? parts.front() : kModules.front();
   Strings& names = functions_[module];
   if (!Contains(names, parts.back())) names.push_back(parts.back());
   return RunAddress{(std::ranges::find(kModules, module) - kModules.begin() + 1) * kModuleBytes +
-                    (std::ranges::find(names, parts.back()) - names.begin()) * kFunctionBytes};
+                    (std::ranges::find(names, parts.back()) - names.begin()) * kFunctionBytes +
+                    (place.size() > 1 ? std::stoul(place.back()) : 0)};
 }
 
 void InventedRun::Add(Nanos time, std::uint32_t tid, const decltype(Event::what)& what,
@@ -78,6 +80,7 @@ pb::Analysis InventedRun::Analyze(const pb::AnalysisRequest& request) const {
     pb::Analysis::Function& function = *analysis.add_functions();
     function.set_name(name);
     function.set_symbol(name);
+    function.set_address(kFunctionBytes * analysis.functions_size());
     if (request.with_source() && !producer.empty()) function.set_unit(0);
     analysis.add_sources()->set_name(name);
   }
@@ -86,7 +89,23 @@ pb::Analysis InventedRun::Analyze(const pb::AnalysisRequest& request) const {
     place.set_function(offset / kFunctionBytes);
     place.add_frames(place.function());
   }
+  if (request.has_loops()) AddLoops(request, analysis);
   return analysis;
+}
+
+void InventedRun::AddLoops(const pb::AnalysisRequest& request, pb::Analysis& analysis) const {
+  analysis.set_loops_problem(loops_problem);
+  for (const pb::Loop& loop : loops) {
+    pb::Loop& added = *analysis.add_loops() = loop;
+    added.set_id(analysis.loops_size());
+  }
+  for (int i = 0; i < request.file_offsets_size(); ++i) {
+    const int id = int(request.file_offsets(i) % kFunctionBytes);
+    if (id == 0 || id > analysis.loops_size()) continue;
+    analysis.mutable_places(i)->set_loop(id - 1);
+    pb::Loop& loop = *analysis.mutable_loops(id - 1);
+    loop.set_share(loop.share() + request.loops().shares(i));
+  }
 }
 
 pb::ProfileResult InventedRun::Tabulated(Samples samples) const {
@@ -99,7 +118,9 @@ pb::ProfileResult InventedRun::Tabulated(Samples samples) const {
                    .lookups = {[](const fs::path& file) { return IsWithin(file, "/build"); },
                                [&](const auto&, const auto& request) { return Analyze(request); }},
                    .compiled = compiled,
-                   .node = "node1"});
+                   .node = "node1",
+                   .read_source = [&](const auto&, const auto&) { return SourceFile{source}; },
+                   .show = std::identity()});
 }
 
 const pb::FunctionProfile& FunctionIn(const pb::Profile& profile, const std::string& name) {

@@ -12,7 +12,7 @@ namespace qaas {
 const CategoryRules& TestCategories();
 
 // Process 1 has /build/solver, libgomp and libc mapped. A function is named by its module, as in
-// "libc.so.6:memcpy", or else is in the solver.
+// "libc.so.6:memcpy", or else is in the solver. "solve+2" lies in the second of `loops`.
 class InventedRun {
  public:
   explicit InventedRun(Nanos from = {}, Nanos period = std::chrono::milliseconds(1),
@@ -30,9 +30,15 @@ class InventedRun {
   Nanos now{};
   std::string producer = "GNU C17 12.2.0 -mtune=generic -march=x86-64 -g -O2";
   pb::CompiledFiles compiled;
+  // The solver's, without their ids and shares.
+  std::vector<pb::Loop> loops;
+  std::string loops_problem;
+  // Of every file.
+  std::string source;
 
  private:
   pb::Analysis Analyze(const pb::AnalysisRequest& request) const;
+  void AddLoops(const pb::AnalysisRequest& request, pb::Analysis& analysis) const;
 
   Nanos period_;
   Tally tally_;
