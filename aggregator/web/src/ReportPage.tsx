@@ -7,6 +7,8 @@ import { entrantsOf, findVariant, rejectedOf } from "./ranking";
 import type { Report } from "./report";
 import { CampaignFacts, CommandFacts, MachineFacts } from "./sections/Conditions";
 import { EffectiveFlags } from "./sections/EffectiveFlags";
+import { LoopVisits } from "./sections/loops/LoopVisits";
+import { Recommendations } from "./sections/loops/Recommendations";
 import { Explanations } from "./sections/profiles/Explanations";
 import { ProfileCard } from "./sections/profiles/ProfileCard";
 import { campaignProfileSections, loneProfileSections } from "./sections/profiles/profileSections";
@@ -50,6 +52,7 @@ function campaignSections(report: Report): Section[] {
     {
       id: "flags",
       title: "Effective flags",
+      shortTitle: "Flags",
       body: variants.some((v) => v.effective_flags.length > 0) && (
         <EffectiveFlags report={report} />
       ),
@@ -68,6 +71,7 @@ function CampaignBody({ report }: { report: Report }) {
   return (
     <main>
       <VerdictCard report={report} />
+      <Recommendations report={report} />
       <Explanations report={report} />
       <Sections label="Sections" sections={campaignSections(report)} />
     </main>
@@ -83,7 +87,10 @@ function ProfileBody({ report, profile }: { report: Report; profile: Profile }) 
   return (
     <main>
       <ProfileCard profile={profile} subject={report.campaign.run_command || profile.variant} />
-      <Sections label="Sections" sections={sections} />
+      <Recommendations report={report} />
+      <LoopVisits profiles={report.profiles}>
+        <Sections label="Sections" sections={sections} />
+      </LoopVisits>
     </main>
   );
 }

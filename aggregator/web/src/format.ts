@@ -53,6 +53,17 @@ function fixed(value: number, decimals: number): string {
 export const formatPercent = orAbsent((share) => `${fixed(share * 100, 1)}%`);
 export const formatFinePercent = orAbsent((share) => `${fixed(share * 100, 2)}%`);
 
+/** For what a model of the CPU gives, which is no finer than this. */
+export const formatCycles = orAbsent((cycles) => fixed(cycles, cycles < 100 ? 2 : 0));
+export const formatLoopSpeedup = orAbsent((speedup) => `${fixed(speedup, speedup < 10 ? 2 : 1)}×`);
+
+export const formatVectorWidth = orAbsent((bits) => (bits > 0 ? `${bits}-bit` : "scalar"));
+
+const MOST_COUNTED_PATHS = 1000;
+export const formatPaths = orAbsent(
+  (paths) => `${grouped(paths)}${paths >= MOST_COUNTED_PATHS ? "+" : ""}`,
+);
+
 /** Always in seconds, and no finer than samples can tell. */
 export const formatSampledSeconds = orAbsent(
   (seconds) => `${fixed(seconds, seconds < 100 ? 3 : 1)} s`,

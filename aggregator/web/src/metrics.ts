@@ -1,5 +1,6 @@
 // The global metrics: their names, definitions and formats.
 import * as format from "./format";
+import { WHAT_IFS } from "./loopTerms";
 import type { ProfileMetrics } from "./profile";
 
 export interface Metric {
@@ -68,6 +69,18 @@ export const METRIC_GROUPS: { title: string; metrics: Metric[] }[] = [
     ],
   },
   {
+    title: "Loops",
+    metrics: [
+      share("loop_share", "In loops", "CPU time in the loops of user code"),
+      share("innermost_loop_share", "In innermost loops", "Likewise, in those that hold no other"),
+      share(
+        "array_access_efficiency",
+        "Array access efficiency",
+        "How close the loops' memory accesses are to unit stride, weighted by their time",
+      ),
+    ],
+  },
+  {
     title: "Potential speed-ups",
     metrics: [
       {
@@ -82,6 +95,12 @@ export const METRIC_GROUPS: { title: string; metrics: Metric[] }[] = [
         value: ({ potential }) => potential?.perfect_balance?.speedup,
         format: format.formatSpeedup,
       },
+      ...WHAT_IFS.map(({ key, name, change }): Metric => ({
+        name,
+        definition: change,
+        value: ({ potential }) => potential?.[key]?.speedup,
+        format: format.formatSpeedup,
+      })),
     ],
   },
   {

@@ -1,10 +1,11 @@
 // The parts of proto/profile.proto that the page reads, as report.json has them.
+import type { Loop, LoopSummary, WhatIf } from "./loop";
 
 /** Its keys are users' names, so read it with `figureOf`. */
 export type Figures = Record<string, number>;
 
 /** Indexing alone would find a "constructor" in every map. */
-export function figureOf(figures: Figures, key: string): number | undefined {
+export function figureOf<Value>(figures: Record<string, Value>, key: string): Value | undefined {
   return Object.hasOwn(figures, key) ? figures[key] : undefined;
 }
 
@@ -16,6 +17,12 @@ export interface Sampling {
   lost_samples: string;
   period_seconds?: number;
   start_seconds: number;
+}
+
+export interface Potential {
+  speedup: number;
+  loops_for_80_percent?: number;
+  cumulative: number[];
 }
 
 export interface ProfileMetrics {
@@ -34,7 +41,10 @@ export interface ProfileMetrics {
   blas1_share?: number;
   blas2_share?: number;
   libm_share?: number;
-  potential?: { perfect_runtime?: { speedup: number }; perfect_balance?: { speedup: number } };
+  potential?: Partial<Record<"perfect_runtime" | "perfect_balance" | WhatIf, Potential>>;
+  loop_share?: number;
+  innermost_loop_share?: number;
+  array_access_efficiency?: number;
   cycles?: number;
   instructions_per_cycle?: number;
   cache_miss_ratio?: number;
@@ -137,6 +147,8 @@ export interface Profile {
   libraries: LibraryProfile[];
   compile_options: CompileOptions[];
   checks: ProfileCheck[];
+  loops: Loop[];
+  loop_summary?: LoopSummary;
 }
 
 export interface ComparisonRow extends SourcePlace {

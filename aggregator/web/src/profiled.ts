@@ -8,6 +8,10 @@ export function loneProfileOf(report: Report): Profile | undefined {
   return verdict || problem || variants.length > 0 ? undefined : profiles[0];
 }
 
+export function findProfile(profiles: Profile[], variant: string): Profile | undefined {
+  return profiles.find((profile) => profile.variant === variant);
+}
+
 export function kindOf(report: Report): string {
   return loneProfileOf(report) ? "qaas profile" : "qaas report";
 }

@@ -1,4 +1,5 @@
 // The parts of proto/report.proto that the page reads, as report.json has them.
+import type { LoopComparisonRow, Recommendation } from "./loop";
 import type { ComparisonRow, Explanation, Profile } from "./profile";
 
 /** Protobuf prints 64-bit integers as strings. */
@@ -136,4 +137,6 @@ export interface Report {
   profiles: Profile[];
   comparison: ComparisonRow[];
   explanations: Explanation[];
+  loop_comparison: LoopComparisonRow[];
+  recommendations: Recommendation[];
 }

@@ -1,6 +1,7 @@
-import { axisX, gridX, plot, ruleY, text, type Markish } from "@observablehq/plot";
+import { gridX, plot, ruleY, text, type Markish } from "@observablehq/plot";
 import { domainOf, ticksOf } from "../axis";
 import { shorten } from "../format";
+import { bottomAxis } from "./axes";
 import { Chart, FONT_SIZE, PLOT_STYLE } from "./Chart";
 
 export interface PlotRow {
@@ -83,17 +84,7 @@ function draw(
     y: { type: "linear", domain: [rows.length - 0.5, -0.5], axis: null },
     marks: [
       gridX({ ticks, stroke: "var(--line)", strokeOpacity: 1 }),
-      axisX({
-        ticks,
-        text: axis.format,
-        tickSize: 0,
-        tickPadding: 8,
-        label: axis.label,
-        labelAnchor: "center",
-        labelArrow: "none",
-        labelOffset: 40,
-        color: "var(--muted)",
-      }),
+      bottomAxis(axis.label, ticks, axis.format),
       ruleY(rows.keys(), { stroke: "var(--line)", strokeDasharray: "1 3" }),
       ...marks,
       ...texts,

@@ -3,6 +3,8 @@ import type { ComponentChildren } from "preact";
 export interface Section {
   id: string;
   title: string;
+  /** For its link, so that all of them fit the bar. */
+  shortTitle?: string;
   /** Without one, the section is left out. */
   body: ComponentChildren;
 }
@@ -24,8 +26,8 @@ export function Sections({ label, sections, heading: Heading = "h2", control, ch
     <>
       <nav aria-label={label}>
         {control}
-        {present.map(({ id, title }) => (
-          <a href={`#${id}`}>{title}</a>
+        {present.map(({ id, title, shortTitle }) => (
+          <a href={`#${id}`}>{shortTitle ?? title}</a>
         ))}
       </nav>
       {children}

@@ -101,7 +101,7 @@ export function SortableTable<Row>(table: TableProps<Row>) {
   const [pages, firstRows] = [usePages(ordered), useFirstRows(ordered, { isPinned })];
   const { shown, control } = table.paged ? pages : firstRows;
   const heading = (column: Column<Row>, index: number) => {
-    const current = index === order.index;
+    const current = index === order.index && column.sortKey;
     const descending = current ? !order.descending : Boolean(column.largestFirst);
     const way = order.descending ? "descending" : "ascending";
     return (

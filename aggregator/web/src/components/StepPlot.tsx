@@ -1,6 +1,7 @@
-import { areaY, axisX, axisY, gridY, plot, ruleY } from "@observablehq/plot";
+import { areaY, axisY, gridY, plot, ruleY } from "@observablehq/plot";
 import { ticksOf } from "../axis";
 import { formatTick } from "../format";
+import { AXIS_STYLE, bottomAxis } from "./axes";
 import { Chart, PLOT_STYLE } from "./Chart";
 import { Legend } from "./Legend";
 
@@ -28,7 +29,6 @@ function pointsOf({ values, colour }: Layer, step: number, layer: number) {
 function draw({ description, layers, step, xLabel, yLabel }: Props, width: number) {
   const points = layers.flatMap((layer, index) => pointsOf(layer, step, index));
   const end = points.reduce((most, { x }) => Math.max(most, x), step);
-  const axis = { tickSize: 0, tickPadding: 8, color: "var(--muted)", labelArrow: "none" } as const;
   return plot({
     width,
     height: 240,
@@ -42,15 +42,8 @@ function draw({ description, layers, step, xLabel, yLabel }: Props, width: numbe
     color: { type: "identity" },
     marks: [
       gridY({ ticks: 4, stroke: "var(--line)", strokeOpacity: 1 }),
-      axisY({ ...axis, ticks: 4, text: formatTick, label: yLabel }),
-      axisX({
-        ...axis,
-        ticks: ticksOf([0, end], false, Math.max(4, width / 90)),
-        text: formatTick,
-        label: xLabel,
-        labelAnchor: "center",
-        labelOffset: 40,
-      }),
+      axisY({ ...AXIS_STYLE, ticks: 4, text: formatTick, label: yLabel }),
+      bottomAxis(xLabel, ticksOf([0, end], false, Math.max(4, width / 90))),
       areaY(points, { x: "x", y: "y", z: "layer", fill: "colour", curve: "step-after" }),
       ruleY([0], { stroke: "var(--muted)" }),
     ],

@@ -1,3 +1,4 @@
+import { Advice } from "../../components/Advice";
 import { Badge, type Tone } from "../../components/Badge";
 import { Sentence } from "../../components/Sentence";
 import type { ProfileCheck } from "../../profile";
@@ -31,11 +32,7 @@ export function Checks({ checks }: { checks: ProfileCheck[] }) {
             </div>
             <div>
               <Sentence text={finding} />
-              {advice && (
-                <div class="muted">
-                  <Sentence text={advice} />
-                </div>
-              )}
+              <Advice text={advice} />
             </div>
           </li>
         ))}

@@ -5,9 +5,13 @@ import { comparisonOf } from "../../comparison";
 import { Sections, type Section } from "../../components/Sections";
 import { Select } from "../../components/Select";
 import { dotted } from "../../format";
+import type { LoopComparisonRow } from "../../loop";
 import type { Profile } from "../../profile";
 import { flawOf, isEmpty, orderedProfiles } from "../../profiled";
 import type { Report } from "../../report";
+import { LoopComparison } from "../loops/LoopComparison";
+import { loopSections } from "../loops/loopSections";
+import { LoopVisits } from "../loops/LoopVisits";
 import { Categories } from "./Categories";
 import { Checks } from "./Checks";
 import { ComparisonTable } from "./ComparisonTable";
@@ -50,11 +54,13 @@ function detailSections(profile: Profile, categories: Category[]): Section[] {
     {
       id: "timeline",
       title: "Threads over time",
+      shortTitle: "Timeline",
       body: ran && <TimelinePlot timeline={timeline} />,
     },
     {
       id: "threads",
       title: "Time by thread",
+      shortTitle: "Threads",
       body: !isEmpty(profile) && profile.threads.length > 0 && (
         <Workers profile={profile} categories={categories} />
       ),
@@ -68,13 +74,20 @@ function detailSections(profile: Profile, categories: Category[]): Section[] {
     {
       id: "compile-options",
       title: "Compile options",
+      shortTitle: "Options",
       body: compile_options.length > 0 && <CompileOptionsTable options={compile_options} />,
     },
   ];
 }
 
-function ChosenProfile(props: { profiles: Profile[]; first: Profile; categories: Category[] }) {
-  const { profiles, first, categories } = props;
+interface ChoiceProps {
+  profiles: Profile[];
+  first: Profile;
+  categories: Category[];
+  comparedLoops: LoopComparisonRow[];
+}
+
+function ChosenProfile({ profiles, first, categories, comparedLoops }: ChoiceProps) {
   const [chosen, choose] = useState(first);
   const selector = profiles.length > 1 && (
     <Select
@@ -85,15 +98,17 @@ function ChosenProfile(props: { profiles: Profile[]; first: Profile; categories:
       textOf={(profile) => dotted([profile.variant, flawOf(profile)])}
     />
   );
+  const sections = [
+    functionSection(chosen, categories),
+    ...loopSections(chosen, { profiles, rows: comparedLoops }),
+    ...detailSections(chosen, categories),
+  ];
   return (
-    <Sections
-      label="Parts of the profile"
-      heading="h3"
-      control={selector}
-      sections={[functionSection(chosen, categories), ...detailSections(chosen, categories)]}
-    >
-      <ProfileCard profile={chosen} subject={chosen.variant} />
-    </Sections>
+    <LoopVisits profiles={profiles} chooseProfile={choose}>
+      <Sections label="Parts of the profile" heading="h3" control={selector} sections={sections}>
+        <ProfileCard profile={chosen} subject={chosen.variant} />
+      </Sections>
+    </LoopVisits>
   );
 }
 
@@ -101,6 +116,7 @@ export function campaignProfileSections(report: Report): Section[] {
   const profiles = orderedProfiles(report);
   const categories = categoriesOf(profiles);
   const comparison = comparisonOf(report);
+  const comparedLoops = report.loop_comparison;
   const first = profiles.find(({ variant }) => variant === report.verdict?.best) ?? profiles[0];
   return [
     {
@@ -113,11 +129,16 @@ export function campaignProfileSections(report: Report): Section[] {
       title: "Comparison",
       body: comparison && <ComparisonTable comparison={comparison} />,
     },
+    {
+      id: "loop-comparison",
+      title: "Loops compared",
+      body: comparedLoops.length > 0 && <LoopComparison rows={comparedLoops} profiles={profiles} />,
+    },
     ...sideBySideSections(profiles, categories),
     {
       id: "profile",
       title: "Profile",
-      body: first && <ChosenProfile profiles={profiles} first={first} categories={categories} />,
+      body: first && <ChosenProfile {...{ profiles, first, categories, comparedLoops }} />,
     },
   ];
 }
@@ -126,6 +147,7 @@ export function loneProfileSections(profile: Profile): Section[] {
   const categories = categoriesOf([profile]);
   return [
     functionSection(profile, categories),
+    ...loopSections(profile),
     ...sideBySideSections([profile], categories),
     ...detailSections(profile, categories),
   ];

@@ -1,0 +1,14 @@
+import { axisX } from "@observablehq/plot";
+import { formatTick } from "../format";
+
+export const AXIS_STYLE = {
+  tickSize: 0,
+  tickPadding: 8,
+  color: "var(--muted)",
+  labelArrow: "none",
+} as const;
+
+/** It needs a bottom margin of 44 pixels. */
+export function bottomAxis(label: string, ticks: number[], text = formatTick) {
+  return axisX({ ...AXIS_STYLE, ticks, text, label, labelAnchor: "center", labelOffset: 40 });
+}
