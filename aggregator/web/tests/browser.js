@@ -41,7 +41,8 @@ async function withReport(browser, report, options, use) {
     page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
     page.on("request", (request) => request.url() === address || faults.push(request.url()));
     await page.goto(address);
-    await page.waitForFunction(() => !document.querySelector(".plot:empty"));
+    // The page's policy forbids the `eval` with which `waitForFunction` polls.
+    await page.locator(".plot:empty").first().waitFor({ state: "detached" });
     assert.deepEqual(faults, []);
     await use(page, folder);
     assert.deepEqual(faults, []);

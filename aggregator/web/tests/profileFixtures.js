@@ -20,8 +20,8 @@ const FUNCTIONS = [
 ];
 const FIXED = "binary mpi omp tbb math system pthread io string memory others".split(" ");
 
-const sum = (values) => values.reduce((a, b) => a + b, 0);
-const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+export const sum = (values) => values.reduce((a, b) => a + b, 0);
+export const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
 /** `factors` scale the seconds of the first functions. Small ones, of 0.04 s in all, fill up. */
 function timedFunctions(factors, count) {

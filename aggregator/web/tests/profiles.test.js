@@ -3,32 +3,25 @@ import { describe } from "node:test";
 import { countOf, overflow, pageTests, textOf } from "./browser.js";
 import { faster, HOSTILE } from "./fixtures.js";
 import * as fixtures from "./profileFixtures.js";
+import {
+  assertNear,
+  choose,
+  PHONE,
+  press,
+  rowOf,
+  search,
+  sectionsOf,
+  textsOf,
+  widthsOf,
+} from "./reader.js";
 
 const { BEST, LONG_NAME } = fixtures;
 const RELAX = "relax(Grid&, double)";
 const ABRIDGED = "void heat::Stencil<…>::sweep<…>(…)";
-const PHONE = { viewport: { width: 340, height: 700 } };
 
-const textsOf = (page, selector) => page.locator(selector).allTextContents();
-const press = (page, section, name) => page.locator(section).getByRole("button", { name }).click();
-const search = (page, section, text) => page.locator(`${section} input`).fill(text);
 const expand = (page, section, row) =>
   page.locator(`${section} tbody tr`).nth(row).getByLabel("Details").click();
 const functionsIn = (page, section) => textsOf(page, `${section} td.name .function`);
-const choose = (page, label) => page.getByLabel("Profiled variant").selectOption({ label });
-const sectionsOf = (page) =>
-  page.locator("section").evaluateAll((all) => all.map(({ id }) => id).join(" "));
-const widthsOf = (page, selector) =>
-  page.locator(selector).evaluateAll((all) => all.map((e) => e.getBoundingClientRect().width));
-const assertNear = (value, expected) =>
-  assert.ok(Math.abs(value - expected) < 0.005, `${value} is not ${expected}`);
-
-/** The cells of the first row that has the text. */
-async function rowOf(page, section, hasText) {
-  const row = page.locator(`${section} tr`, { hasText }).first();
-  const cells = await row.locator("th, td:not(.toggle)").allInnerTexts();
-  return cells.map((text) => text.replace(/\s+/g, " ").trim());
-}
 
 describe("a campaign's profiles", () => {
   const shows = pageTests();
@@ -98,7 +91,7 @@ describe("a campaign's profiles", () => {
     assert.deepEqual(await figures("IPC"), ["2.310", "–", "–"]);
     assert.deepEqual(await figures("BLAS 1"), ["0%", "0%", "–"]);
     assert.deepEqual(await figures("Perfect balance"), ["1.150×", "1.150×", "–"]);
-    assert.match(await textOf(page, "#metrics .more"), /^Not measured: Cycles, .*GFLOPS/);
+    assert.match(await textOf(page, "#metrics .more"), /^Not measured: Loops, .*Cycles, .*GFLOPS/);
     assert.equal((await rowOf(page, "#categories", "OpenMP"))[3], "–");
   });
 
