@@ -2,5 +2,6 @@
 qaas_program(render_report unit/export/render_report ${PROJECT_BINARY_DIR}/tests qaas_export)
 add_test(NAME ReportPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/page.test.js)
 add_test(NAME ProfilePage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/profiles.test.js)
-set_tests_properties(ReportPage ProfilePage
+add_test(NAME LoopPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/loops.test.js)
+set_tests_properties(ReportPage ProfilePage LoopPage
   PROPERTIES ENVIRONMENT QAAS_RENDER_REPORT=$<TARGET_FILE:render_report>)

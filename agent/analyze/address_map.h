@@ -21,6 +21,7 @@ struct ElfRange {
   ElfAddress end{};
 
   bool Holds(ElfAddress address) const { return start <= address && address < end; }
+  std::uint64_t size() const { return std::uint64_t(end) - std::uint64_t(start); }
 };
 
 // Ranges that may nest or overlap, each with a value.
@@ -52,6 +53,12 @@ class AddressMap {
   const Item* Preceding(ElfAddress address) const {
     const std::size_t count = CountUpTo(address);
     return count == 0 ? nullptr : &items_[count - 1];
+  }
+
+  // The first to start after the address.
+  const Item* Following(ElfAddress address) const {
+    const std::size_t count = CountUpTo(address);
+    return count == items_.size() ? nullptr : &items_[count];
   }
 
   std::vector<Value> StartingAt(ElfAddress address) const {

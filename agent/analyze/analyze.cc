@@ -7,23 +7,12 @@
 #include "agent/analyze/debug_file.h"
 #include "agent/analyze/debug_info.h"
 #include "agent/analyze/function_names.h"
+#include "agent/analyze/module_loops.h"
+#include "agent/analyze/shown_text.h"
 #include "agent/analyze/symbol_table.h"
 
 namespace qaas {
 namespace {
-
-constexpr std::size_t kLongestName = 1000;
-// Also for producers, whose flags are wanted in full.
-constexpr std::size_t kLongestPath = 16 << 10;
-
-std::string OneLine(std::string_view bytes, std::size_t most_bytes) {
-  bytes = bytes.substr(0, most_bytes);
-  const auto plain = [](unsigned char c) { return c >= ' ' && c <= '~'; };
-  if (std::ranges::all_of(bytes, plain)) return std::string(bytes);
-  std::string text = Printable(bytes);
-  std::erase_if(text, [](char c) { return c == '\n' || c == '\t'; });
-  return text;
-}
 
 // Whether the symbol names the function better than DWARF does.
 bool SymbolIsBetter(std::string_view symbol, const Definition& definition) {
@@ -53,7 +42,7 @@ class AnalysisBuilder {
 
     pb::Analysis::Place& place = *analysis_.mutable_places(number);
     place.set_function(index);
-    place.set_file(OneLine(view.position.file, kLongestPath));
+    place.set_file(ShownPath(view.position.file));
     place.set_line(view.position.line);
     if (!own_source) return;
     const auto add_frame = [&](std::uint32_t source) {
@@ -79,8 +68,8 @@ class AnalysisBuilder {
     std::string name = FullName(function.symbol, own != nullptr ? own->fortran_name : "");
     if (function.is_stub) name = name.empty() ? "[plt]" : name + "@plt";
     pb::Analysis::Function& added = *analysis_.add_functions();
-    added.set_name(OneLine(name, kLongestName));
-    added.set_symbol(OneLine(function.symbol, kLongestName));
+    added.set_name(ShownName(name));
+    added.set_symbol(ShownName(function.symbol));
     if (function.start) added.set_address(std::uint64_t(*function.start));
     if (function.start && unit != nullptr) added.set_unit(Unit(*unit));
     return known->second;
@@ -105,8 +94,7 @@ class AnalysisBuilder {
 
   std::uint32_t Source(std::string_view name, const SourceLine& position) {
     const auto [known, fresh] = sources_.try_emplace(
-        {OneLine(name, kLongestName), OneLine(position.file, kLongestPath), position.line},
-        analysis_.sources_size());
+        {ShownName(name), ShownPath(position.file), position.line}, analysis_.sources_size());
     if (fresh) {
       pb::SourceFunction& source = *analysis_.add_sources();
       source.set_name(std::get<0>(known->first));
@@ -121,8 +109,8 @@ class AnalysisBuilder {
         units_.try_emplace({unit.file, unit.producer}, analysis_.units_size());
     if (fresh) {
       pb::Analysis::Unit& added = *analysis_.add_units();
-      added.set_file(OneLine(unit.file, kLongestPath));
-      added.set_producer(OneLine(unit.producer, kLongestPath));
+      added.set_file(ShownPath(unit.file));
+      added.set_producer(ShownPath(unit.producer));
     }
     return known->second;
   }
@@ -167,6 +155,9 @@ pb::Analysis AnalyzeImage(const ElfImage& image, const pb::AnalysisRequest& requ
   }
   pb::Analysis analysis = std::move(builder).Finish();
   analysis.set_dynamic_program(image.has_interpreter());
+  if (request.has_loops()) {
+    AddLoops(request, image, symbols, debug_info ? &*debug_info : nullptr, analysis);
+  }
   return analysis;
 }
 
@@ -177,7 +168,7 @@ pb::Analysis Analyze(const pb::AnalysisRequest& request, const fs::path& debug_f
     return AnalyzeImage(ElfImage(request.path()), request, debug_folder);
   } catch (const UnusableElf& error) {
     pb::Analysis analysis;
-    analysis.set_problem(OneLine(error.what(), kLongestName));
+    analysis.set_problem(ShownName(error.what()));
     return analysis;
   }
 }

@@ -34,16 +34,19 @@ SourceView DebugInfo::At(ElfAddress address, std::string_view symbol) {
   for (std::size_t i = entries.size() - 1; i > 0; --i) {
     const Definition& inlined = definitions.Of(entries[i]);
     // An outline is inlined only into its parent, or into another outline of that.
-    if (!inlined.name.empty() && !inlined.is_outline) view.frames.push_back(&inlined);
+    if (inlined.name.empty() || inlined.is_outline) continue;
+    view.frames.push_back(&inlined);
+    view.calls.push_back(index.CallOf(entries[i]));
   }
   view.frames.push_back(&definitions.Of(entries.front()));
   view.start = start;
   view.unit = view.frames.back()->unit;
   // GCC's LTO spells files from the folder of the link, and without the compile's path map.
-  if (const std::string& written_in = view.frames.front()->position.file;
-      index.Paths(*unit).name == "<artificial>" &&
-      fs::path(written_in).filename() == fs::path(view.position.file).filename()) {
-    view.position.file = written_in;
+  for (std::size_t i = 0; index.Paths(*unit).name == "<artificial>" && i < view.frames.size();
+       ++i) {
+    const std::string& written_in = view.frames[i]->position.file;
+    std::string& file = (i == 0 ? view.position : view.calls[i - 1]).file;
+    if (fs::path(written_in).filename() == fs::path(file).filename()) file = written_in;
   }
   return view;
 }

@@ -40,6 +40,8 @@ struct Definition {
 struct SourceView {
   // Innermost first. Empty outside the functions that DWARF describes.
   std::vector<const Definition*> frames;
+  // For each frame but the last, where the next one calls it.
+  std::vector<SourceLine> calls;
   // Of the outermost function's stretch of code that holds the address.
   std::optional<ElfAddress> start;
   const CompileUnit* unit = nullptr;

@@ -159,6 +159,11 @@ SourceLine DwarfIndex::LineAt(DWARFUnit& unit, ElfAddress address) {
   return {File(unit, after[-1].File), after[-1].Line};
 }
 
+SourceLine DwarfIndex::CallOf(DWARFDie inlined) {
+  return {File(*inlined.getDwarfUnit(), dw::toUnsigned(inlined.find(dw::DW_AT_call_file), 0)),
+          std::uint32_t(dw::toUnsigned(inlined.find(dw::DW_AT_call_line), 0))};
+}
+
 std::vector<ElfAddress> DwarfIndex::AddressesOf(DWARFUnit& unit, const SourceLine& line) {
   std::vector<ElfAddress> addresses;
   const LineTable* table = LinesOf(unit).table;

@@ -31,6 +31,8 @@ class DwarfIndex {
   Frames FramesAt(llvm::DWARFUnit& unit, ElfAddress address);
 
   SourceLine LineAt(llvm::DWARFUnit& unit, ElfAddress address);
+  // Of an inlined call.
+  SourceLine CallOf(llvm::DWARFDie inlined);
   std::vector<ElfAddress> AddressesOf(llvm::DWARFUnit& unit, const SourceLine& line);
   // Of a DW_AT_decl_file.
   const std::string& File(llvm::DWARFUnit& unit, std::uint64_t number);

@@ -152,27 +152,44 @@ std::vector<ElfSymbol> ElfImage::CodeSymbols() const {
   return symbols;
 }
 
-std::map<ElfAddress, SlotTarget> ElfImage::Slots() const {
-  std::map<ElfAddress, SlotTarget> slots;
+template <typename Visit>
+void ElfImage::ForEachRelocation(Visit visit) const {
   for (std::size_t i = 0; i < sections_.size(); ++i) {
     const std::uint32_t table = sections_[i].link;
     if (sections_[i].type != SHT_RELA || table >= sections_.size()) continue;
     Elf_Data* relocations = elf_getdata(elf_getscn(elf_.get(), i), nullptr);
-    Elf_Data* symbols = elf_getdata(elf_getscn(elf_.get(), table), nullptr);
     GElf_Rela entry;
-    for (int n = 0; gelf_getrela(relocations, n, &entry) != nullptr; ++n) {
-      const auto type = GELF_R_TYPE(entry.r_info);
-      const int index = int(GELF_R_SYM(entry.r_info));
-      const ElfAddress slot{entry.r_offset};
-      GElf_Sym symbol;
-      if (type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE) {
-        slots[slot].resolver = ElfAddress(entry.r_addend);
-      } else if (index != 0 && gelf_getsym(symbols, index, &symbol) != nullptr) {
-        slots[slot].symbol = String(sections_[table].link, symbol.st_name);
-      }
-    }
+    for (int n = 0; gelf_getrela(relocations, n, &entry) != nullptr; ++n) visit(entry, table);
   }
+}
+
+std::map<ElfAddress, SlotTarget> ElfImage::Slots() const {
+  std::map<ElfAddress, SlotTarget> slots;
+  ForEachRelocation([&](const GElf_Rela& entry, std::uint32_t table) {
+    const auto type = GELF_R_TYPE(entry.r_info);
+    const int index = int(GELF_R_SYM(entry.r_info));
+    const ElfAddress slot{entry.r_offset};
+    GElf_Sym symbol;
+    if (type == R_X86_64_IRELATIVE || type == R_AARCH64_IRELATIVE) {
+      slots[slot].resolver = ElfAddress(entry.r_addend);
+    } else if (index != 0 && gelf_getsym(elf_getdata(elf_getscn(elf_.get(), table), nullptr), index,
+                                         &symbol) != nullptr) {
+      slots[slot].symbol = String(sections_[table].link, symbol.st_name);
+    }
+  });
   return slots;
+}
+
+std::vector<std::pair<ElfAddress, ElfAddress>> ElfImage::RelativePointers() const {
+  std::vector<std::pair<ElfAddress, ElfAddress>> pointers;
+  ForEachRelocation([&](const GElf_Rela& entry, std::uint32_t /*table*/) {
+    const auto type = GELF_R_TYPE(entry.r_info);
+    if (type == R_X86_64_RELATIVE || type == R_AARCH64_RELATIVE) {
+      pointers.emplace_back(ElfAddress{entry.r_offset}, ElfAddress(entry.r_addend));
+    }
+  });
+  std::ranges::sort(pointers);
+  return pointers;
 }
 
 }  // namespace qaas

@@ -72,6 +72,8 @@ class ElfImage {
   // Those of both tables that may name a function.
   std::vector<ElfSymbol> CodeSymbols() const;
   std::map<ElfAddress, SlotTarget> Slots() const;
+  // The places that the loader fills with addresses in the file itself, with those. In order.
+  std::vector<std::pair<ElfAddress, ElfAddress>> RelativePointers() const;
 
  private:
   struct Segment {
@@ -80,6 +82,9 @@ class ElfImage {
     ElfAddress address{};
   };
 
+  // Calls `visit` with each relocation and its table of symbols.
+  template <typename Visit>
+  void ForEachRelocation(Visit visit) const;
   void ReadSegments();
   void ReadSections();
   std::string_view String(std::size_t table, std::size_t offset) const;

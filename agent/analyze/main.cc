@@ -1,4 +1,4 @@
-// qaas-analyze: from the sampled addresses of one ELF file to functions and lines.
+// qaas-analyze: from the sampled addresses of one ELF file to functions, lines and loops.
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -22,6 +22,9 @@ std::string AnalyzeInChild(const pb::AnalysisRequest& request) {
   if (child == 0) {
     const rlimit no_core{};
     setrlimit(RLIMIT_CORE, &no_core);
+    constexpr rlim_t kMostSeconds = 240;
+    const rlimit most_time{kMostSeconds, kMostSeconds};
+    setrlimit(RLIMIT_CPU, &most_time);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(1);
     [&]() noexcept { WriteAll(answer, Analyze(request).SerializeAsString()); }();
@@ -33,17 +36,30 @@ std::string AnalyzeInChild(const pb::AnalysisRequest& request) {
   return ReadAll(answer);
 }
 
+// Gives up the loops, and then the source.
+std::string AnalyzeWhatCanBe(pb::AnalysisRequest request) {
+  pb::Analysis excuse;
+  if (request.has_loops()) {
+    if (std::string answer = AnalyzeInChild(request); !answer.empty()) return answer;
+    request.clear_loops();
+    excuse.set_loops_problem("qaas-analyze failed on its code");
+  }
+  std::string answer = request.with_source() ? AnalyzeInChild(request) : "";
+  if (answer.empty()) {
+    request.set_with_source(false);
+    answer = Analyze(request).SerializeAsString();
+  }
+  // Messages merge when they are joined.
+  return answer + excuse.SerializeAsString();
+}
+
 void Answer() {
   pb::AnalysisRequest request;
   if (!request.ParseFromFileDescriptor(STDIN_FILENO)) {
     throw std::runtime_error("the request is damaged");
   }
   std::signal(SIGCHLD, SIG_DFL);
-  std::string answer = request.with_source() ? AnalyzeInChild(request) : "";
-  if (answer.empty()) {
-    request.set_with_source(false);
-    answer = Analyze(request).SerializeAsString();
-  }
+  const std::string answer = AnalyzeWhatCanBe(request);
   WriteAll(Descriptor(STDOUT_FILENO), answer);
 }
 

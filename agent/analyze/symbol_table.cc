@@ -41,6 +41,18 @@ MachineFunction SymbolTable::At(ElfAddress address) {
   return {.symbol = BestNameAt(sized->range.start), .start = sized->range.start};
 }
 
+std::optional<ElfRange> SymbolTable::BoundsAt(ElfAddress address) {
+  const MachineFunction function = At(address);
+  if (!function.start || function.is_stub) return std::nullopt;
+  if (const auto* sized = by_address_.Find(address)) return sized->range;
+  if (const auto* unwound = unnamed_->bounds.Find(address)) return unwound->range;
+  ElfAddress end = image_.CodeSection(address)->range.end;
+  if (const auto* next = by_address_.Following(address)) end = std::min(end, next->range.start);
+  if (const auto* next = unnamed_->bounds.Following(address))
+    end = std::min(end, next->range.start);
+  return ElfRange{*function.start, end};
+}
+
 MachineFunction SymbolTable::StubAt(ElfAddress address) {
   if (!stubs_) stubs_ = PltStubs(image_);
   const auto* stub = stubs_->Find(address);

@@ -35,6 +35,8 @@ class SymbolTable {
   SymbolTable(const ElfImage& image, const ElfImage* debug_file);
 
   MachineFunction At(ElfAddress address);
+  // Of the function there. Absent for a stub.
+  std::optional<ElfRange> BoundsAt(ElfAddress address);
 
  private:
   // Only addresses outside sized symbols need these.

@@ -1,0 +1,92 @@
+#include "agent/analyze/loops/priced_path.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+namespace qaas {
+namespace {
+
+using Loop = pb::Loop;
+
+PricedStep InnerLoop(const LoopBody& body, BlockId first) {
+  std::set<Register> written;
+  for (const BlockId block : body.nest.BlocksOf(*body.nest.loop_of[first])) {
+    for (const InstructionId id : body.graph.blocks[block].instructions()) {
+      written.insert(body.instruction(id).writes.begin(), body.instruction(id).writes.end());
+    }
+  }
+  PricedStep step;
+  for (const Register to : written) step.cost.outputs.push_back({to});
+  return step;
+}
+
+double CyclesOn(unsigned group, const Throughput& throughput) {
+  const auto use = std::ranges::find(throughput.ports, group, &PortUse::group);
+  return use == throughput.ports.end() ? 0 : use->cycles;
+}
+
+// Ports have other names on each CPU, so they are told by the instructions that fill them.
+Loop::Bottleneck WhatFills(unsigned group, const PricedPath& path, Processor& processor) {
+  const auto serves = [&](bool stores) {
+    const auto plain = processor.ThroughputOf({.bits = 128, .stores = stores});
+    return plain && CyclesOn(group, *plain) > 0;
+  };
+  const bool only_memory = std::ranges::all_of(path, [&](const PricedStep& step) {
+    return CyclesOn(group, step.cost.throughput) == 0 || step.instruction->access;
+  });
+  std::map<Loop::Bottleneck, double> cycles;
+  for (const PricedStep& step : path) {
+    if (step.instruction == nullptr) continue;
+    const Instruction& instruction = *step.instruction;
+    Loop::Bottleneck kind = instruction.operands == Operands::kGeneral ? Loop::INTEGER_UNITS
+                                                                       : Loop::FP_AND_VECTOR_UNITS;
+    if (instruction.work == Work::kDivide || instruction.work == Work::kSquareRoot) {
+      kind = Loop::DIVIDER;
+    }
+    if (instruction.access &&
+        (instruction.work == Work::kCopy || (only_memory && (serves(false) || serves(true))))) {
+      kind = instruction.stores() ? Loop::STORES : Loop::LOADS;
+    }
+    cycles[kind] += CyclesOn(group, step.cost.throughput);
+  }
+  return std::ranges::max_element(cycles, {}, &decltype(cycles)::value_type::second)->first;
+}
+
+}  // namespace
+
+PricedPath PricePath(const LoopBody& body, const std::vector<BlockId>& path,
+                     const InstructionRoles& roles, Processor& processor) {
+  PricedPath priced;
+  for (const BlockId block : path) {
+    if (body.nest.loop_of[block] != body.loop) {
+      priced.push_back(InnerLoop(body, block));
+      continue;
+    }
+    for (const InstructionId id : body.graph.blocks[block].instructions()) {
+      const Instruction& instruction = body.instruction(id);
+      std::optional<InstructionCost> cost = processor.CostOf(instruction);
+      if (!cost) {
+        throw UnpricedInstruction("LLVM's model of " + processor.model().name() + " lacks `" +
+                                  processor.decoder().Text(instruction) + "`");
+      }
+      priced.push_back({&instruction, id, roles.at(id), std::move(*cost)});
+    }
+  }
+  return priced;
+}
+
+void AddCycles(const PricedPath& path, Processor& processor, pb::Loop& loop) {
+  std::vector<WeightedCost> costs;
+  for (const PricedStep& step : path) costs.push_back(step.Scaled(1));
+  const CycleEstimate estimate = EstimateCycles(costs);
+  loop.set_cycles(estimate.cycles);
+  *loop.mutable_bounds() = estimate.bounds;
+  const auto binds = [&](double bound) { return bound > estimate.cycles - 1e-9; };
+  loop.set_bottleneck(binds(estimate.bounds.ports())
+                          ? WhatFills(estimate.busiest_ports, path, processor)
+                      : binds(estimate.bounds.front_end()) ? Loop::FRONT_END
+                                                           : Loop::LOOP_CARRIED);
+}
+
+}  // namespace qaas

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "agent/analyze/machine/cost.h"
+#include "agent/analyze/machine/decoder.h"
+#include "agent/analyze/machine/isa.h"
+#include "proto/loops.pb.h"
+
+namespace qaas {
+
+// One CPU as LLVM knows it: its instructions, and what they cost.
+class Processor {
+ public:
+  // For an ELF file's EM_ value; null for an architecture that is not supported. With no `cpu`, it
+  // is this node's.
+  static std::unique_ptr<Processor> For(unsigned machine, const std::string& cpu);
+  ~Processor();
+
+  const pb::CpuModel& model() const { return model_; }
+  const Decoder& decoder() const { return *decoder_; }
+
+  // Absent where there is no model, or it lacks the instruction. A call costs only itself.
+  std::optional<InstructionCost> CostOf(const Instruction& instruction);
+  std::optional<Throughput> ThroughputOf(const StandIn& wanted);
+
+ private:
+  struct Llvm;
+  Processor(std::unique_ptr<Isa> isa, const std::string& cpu);
+
+  std::unique_ptr<Llvm> llvm_;
+  pb::CpuModel model_;
+  std::unique_ptr<Decoder> decoder_;
+  std::map<StandIn, std::optional<Throughput>> stand_ins_;
+};
+
+}  // namespace qaas
