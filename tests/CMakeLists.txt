@@ -32,9 +32,11 @@ add_dependencies(end_to_end_tests qaas qaas-controller qaas-agent qaas-task qaas
                  qaas-analyze)
 
 add_subdirectory(unit/analyze)
+qaas_tests(loops_tests unit/loops qaas_analyze)
 qaas_library(qaas_bench bench qaas_invented_run qaas_stats)
-target_compile_definitions(qaas_bench PRIVATE QAAS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(qaas_bench PUBLIC QAAS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 qaas_program(profile_bench bench ${PROJECT_BINARY_DIR}/tests qaas_bench)
-add_dependencies(profile_bench qaas qaas-task qaas-launch qaas-analyze)
+qaas_program(loop_bench bench/loop_bench ${PROJECT_BINARY_DIR}/tests qaas_bench)
+add_dependencies(qaas_bench qaas qaas-task qaas-launch qaas-analyze)
 
 include(web.cmake)

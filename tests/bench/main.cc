@@ -11,19 +11,12 @@
 #include "common/shell.h"
 #include "tests/bench/long_run.h"
 #include "tests/bench/profilers.h"
+#include "tests/bench/targets.h"
 
 namespace qaas {
 namespace {
 
 using Shares = std::map<std::string, double>;
-
-bool all_met = true;
-
-void Show(const std::string& what, const std::string& figure, bool met) {
-  fmt::print("{:<50} {}{}\n", what, figure, met ? "" : "  MISSED");
-  std::fflush(stdout);
-  all_met = all_met && met;
-}
 
 void ShowWorstShare(const std::string& what, const Shares& differences) {
   const auto& [function, difference] = *std::ranges::max_element(
@@ -143,7 +136,7 @@ int main(int argc, char** argv) {
     for (int i = 1; i < argc; ++i) qaas::BesidePerf(profilers, qaas::ShellSplit(argv[i]));
     qaas::SlowDown(profilers);
     qaas::Memory();
-    return qaas::all_met ? 0 : 1;
+    return qaas::AllTargetsMet() ? 0 : 1;
   } catch (const std::exception& error) {
     fmt::print(stderr, "profile_bench: {}\n", error.what());
     return 2;

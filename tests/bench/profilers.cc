@@ -67,18 +67,25 @@ fs::path Profilers::Build(const std::string& name) const {
   return program;
 }
 
-Profiled Profilers::Qaas(const Rights& rights, const Strings& command) const {
+pb::Profile Profilers::ProfileOf(const Rights& rights, const Strings& command,
+                                 std::string* output) const {
   const fs::path out = folder_.path() / "out";
   RemoveTree(out);
-  Profiled profiled;
-  profiled.output = OutputOf(
+  const std::string printed = OutputOf(
       Joined(rights.for_qaas, {MainProgram("qaas"), "profile", "--out", out, "--"}, command));
+  if (output != nullptr) *output = printed;
   pb::Report report;
   if (!google::protobuf::util::JsonStringToMessage(ReadFile(out / "report.json"), &report).ok()) {
     throw std::runtime_error("cannot read the report");
   }
+  return report.profiles(0);
+}
+
+Profiled Profilers::Qaas(const Rights& rights, const Strings& command) const {
+  Profiled profiled;
+  const pb::Profile profile = ProfileOf(rights, command, &profiled.output);
   std::vector<Row> rows;
-  for (const pb::FunctionProfile& function : report.profiles(0).functions()) {
+  for (const pb::FunctionProfile& function : profile.functions()) {
     rows.push_back(
         {function.module(), function.name(), function.share(), !function.module().empty()});
   }

@@ -7,6 +7,7 @@
 
 #include "common/files.h"
 #include "common/text.h"
+#include "proto/profile.pb.h"
 
 namespace qaas {
 
@@ -34,6 +35,8 @@ class Profilers {
   fs::path Build(const std::string& name) const;
   const std::vector<Rights>& rights() const { return rights_; }
 
+  pb::Profile ProfileOf(const Rights& rights, const Strings& command,
+                        std::string* output = nullptr) const;
   Profiled Qaas(const Rights& rights, const Strings& command) const;
   // With its defaults. Returns the output.
   std::string PerfRecord(const Rights& rights, const Strings& command) const;

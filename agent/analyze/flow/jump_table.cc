@@ -38,7 +38,7 @@ std::optional<std::size_t> CheckedLength(BlockId block, const LinearForm& addres
   for (const BlockId before : graph.blocks[block].predecessors) {
     const InstructionId branch = graph.blocks[before].last;
     if (!graph.instructions[branch].branches_on_unsigned_order) continue;
-    const auto compare = traced.values[traced.operations[branch].inputs.at(0)].instruction;
+    const auto compare = traced.values[traced.operations[branch].inputs.front()].instruction;
     if (!compare || traced.operations[*compare].inputs.empty()) continue;
     const std::optional<std::int64_t> last = graph.instructions[*compare].compared_with;
     const LinearForm& compared = traced.values[traced.operations[*compare].inputs[0]].form;
@@ -87,7 +87,7 @@ std::optional<JumpTable> TableOf(InstructionId jump, const FlowGraph& graph,
 }
 
 bool ComputesTarget(InstructionId jump, const ValueGraph& traced) {
-  const std::vector<ValueId>& inputs = traced.operations[jump].inputs;
+  const ValueIds& inputs = traced.operations[jump].inputs;
   return !inputs.empty() && !traced.values[inputs[0]].form.symbol();
 }
 

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <llvm/ADT/SmallVector.h>
+
+#include <compare>
 #include <cstdint>
 #include <optional>
 #include <utility>
-#include <vector>
 
 namespace qaas {
 
 // Into the values of a ValueGraph.
 using ValueId = std::uint32_t;
+using ValueIds = llvm::SmallVector<ValueId, 2>;
 
 // A constant plus multiples of symbols, which are values that cannot be taken apart.
 struct LinearForm {
-  using Terms = std::vector<std::pair<ValueId, std::int64_t>>;
+  using Terms = llvm::SmallVector<std::pair<ValueId, std::int64_t>, 1>;
 
   static LinearForm Of(ValueId symbol) { return {{{symbol, 1}}}; }
 
@@ -23,7 +26,7 @@ struct LinearForm {
   // Where it is a symbol and no more.
   std::optional<ValueId> symbol() const;
 
-  auto operator<=>(const LinearForm&) const = default;
+  std::strong_ordering operator<=>(const LinearForm&) const = default;
 
   // By symbol, and none with a factor of 0.
   Terms terms;

@@ -61,7 +61,7 @@ void FindSlots(const FlowGraph& graph, const LoopNest& nest, const ValueGraph& t
 
 bool IsRestored(const std::vector<TracedValue>& values, ValueId carried) {
   const LinearForm& before = values[values[carried].inputs.front()].form;
-  std::vector<ValueId> open(values[carried].inputs.begin() + 1, values[carried].inputs.end());
+  ValueIds open(values[carried].inputs.begin() + 1, values[carried].inputs.end());
   std::set<ValueId> seen = {carried};
   while (!open.empty()) {
     const LinearForm& form = values[open.back()].form;

@@ -28,7 +28,7 @@ struct TracedValue {
   BlockId block = 0;
   // For the last two origins.
   std::optional<InstructionId> instruction;
-  std::vector<ValueId> inputs;
+  ValueIds inputs;
   LinearForm form;
   // The stack pointer was set to it.
   bool is_stack = false;
@@ -37,16 +37,16 @@ struct TracedValue {
 // What one instruction does to values.
 struct TracedOperation {
   // With what it loaded, and without what made the address.
-  std::vector<ValueId> inputs;
+  ValueIds inputs;
   // One for each term of the address.
-  std::vector<ValueId> address_inputs;
+  ValueIds address_inputs;
   LinearForm address;
   // The address is a fixed place on the stack.
   bool on_stack = false;
   std::optional<ValueId> loaded;
   std::optional<ValueId> stored;
   // With what it stored.
-  std::vector<ValueId> results;
+  ValueIds results;
 };
 
 struct ValueGraph {

@@ -53,7 +53,7 @@ class Tracer {
 
   State Merge(const std::vector<std::shared_ptr<const State>>& arriving) {
     State merged = *arriving.front();
-    std::vector<ValueId> inputs;
+    ValueIds inputs;
     for (TracedVariable variable = 1; arriving.size() > 1 && variable < merged.size(); ++variable) {
       inputs.clear();
       for (const auto& state : arriving) inputs.push_back((*state)[variable]);
@@ -111,7 +111,7 @@ class Tracer {
     return found == hints_.slots.end() ? none : found->second;
   }
 
-  LinearForm FormOf(const RegisterSum& sum, std::vector<ValueId>& inputs) const {
+  LinearForm FormOf(const RegisterSum& sum, ValueIds& inputs) const {
     LinearForm form{.constant = sum.constant};
     for (const auto& [term, factor] : sum.terms) {
       inputs.push_back(state_[term]);
@@ -144,6 +144,10 @@ class Tracer {
   ValueId Compute(InstructionId id, const LinearResult& result) {
     TracedValue value{.instruction = id};
     LinearForm form = FormOf(result.sum, value.inputs);
+    if (result.shift_right > 0) {
+      if (!form.is_constant() || form.constant < 0) return Add(std::move(value));
+      form.constant >>= result.shift_right;
+    }
     if (!result.product) return Add(std::move(value), form);
     const ValueId left = state_[result.product->first];
     const ValueId right = state_[result.product->second];

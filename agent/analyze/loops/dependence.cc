@@ -119,7 +119,7 @@ class CycleJudge {
     if (uses != 1) return Work::kOther;
     if (instruction.work == Work::kFusedMultiplyAdd) {
       const auto addend = std::ranges::find(instruction.reads, instruction.addend);
-      const std::vector<ValueId>& inputs = body_.operation(*value.instruction).inputs;
+      const ValueIds& inputs = body_.operation(*value.instruction).inputs;
       const bool adds = addend != instruction.reads.end() &&
                         running(inputs.end()[addend - instruction.reads.end()]);
       return adds ? Work::kAdd : Work::kOther;

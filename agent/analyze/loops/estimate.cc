@@ -27,7 +27,10 @@ void Iterate(std::span<const WeightedCost> path, Registers& registers) {
       start = std::max(start, ready.cycle - step.latency_factor * Advance(input, ready.kind));
     }
     for (const InstructionCost::Output& output : step.original->outputs) {
-      registers[output.to] = {start + step.latency_factor * output.latency, output.kind};
+      Ready& ready = registers[output.to];
+      ready = {output.is_writeback ? ready.cycle + step.latency_factor
+                                   : start + step.latency_factor * output.latency,
+               output.kind};
     }
   }
 }

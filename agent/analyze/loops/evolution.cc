@@ -66,7 +66,7 @@ Evolution::Change Evolution::Derive(ValueId id) const {
 }
 
 std::optional<Evolution::Walk> Evolution::WalkOfCarried(ValueId carried) const {
-  const std::vector<ValueId>& inputs = body_.value(carried).inputs;
+  const ValueIds& inputs = body_.value(carried).inputs;
   const LinearForm& next = body_.value(inputs.back()).form;
   if (!std::all_of(inputs.begin() + 1, inputs.end(),
                    [&](ValueId input) { return body_.value(input).form == next; })) {
@@ -94,7 +94,7 @@ Evolution::Change Evolution::ChangeOf(const LinearForm& form) const {
   return change;
 }
 
-Evolution::Change Evolution::ChangeOf(const std::vector<ValueId>& values) const {
+Evolution::Change Evolution::ChangeOf(const ValueIds& values) const {
   Change change;
   for (const ValueId value : values) Join(change, ChangeOf(value));
   return change;

@@ -32,7 +32,7 @@ class Evolution {
 
   Change ChangeOf(ValueId value) const;
   Change ChangeOf(const LinearForm& form) const;
-  Change ChangeOf(const std::vector<ValueId>& values) const;
+  Change ChangeOf(const ValueIds& values) const;
   std::optional<Walk> WalkOf(const LinearForm& form) const;
   // A carried value that has a walk.
   bool IsCounter(ValueId value) const { return counters_.contains(value); }

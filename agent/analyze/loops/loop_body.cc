@@ -16,7 +16,8 @@ LoopBody::LoopBody(const TracedFunction& whole, LoopId id)
       end_value(traced.first_value[nest.loops[id].end]) {
   for (const BlockId number : nest.BlocksOf(loop)) {
     const FlowBlock& block = graph.blocks[number];
-    if (nest.loop_of[number] == loop) std::ranges::copy(block.instructions(), back_inserter(own));
+    if (nest.loop_of[number] == loop)
+      std::ranges::copy(block.instructions(), std::back_inserter(own));
     // A branch to another function has no successor for that.
     const auto staying = std::ranges::count_if(
         block.successors, [&](BlockId successor) { return nest.Holds(loop, successor); });

@@ -46,7 +46,7 @@ class ValueMarks {
 
   // Marks each of `from` and its inputs in turn, but only those that `admits`.
   template <typename Admits>
-  void MarkSources(std::vector<ValueId> from, Admits admits) {
+  void MarkSources(ValueIds from, Admits admits) {
     while (!from.empty()) {
       const ValueId id = from.back();
       from.pop_back();

@@ -41,7 +41,7 @@ std::vector<InstructionId> TestsOf(const LoopBody& body, const Evolution& evolut
                               body.entry) > 0;
   };
   std::vector<InstructionId> tests;
-  std::ranges::copy_if(body.exits, back_inserter(tests), [&](InstructionId exit) {
+  std::ranges::copy_if(body.exits, std::back_inserter(tests), [&](InstructionId exit) {
     return body.nest.loop_of[body.graph.block_of[exit]] == body.loop;
   });
   std::ranges::stable_sort(tests, {}, [&](InstructionId test) {

@@ -89,8 +89,8 @@ void FindPacked(const LoopBody& body, const Evolution& evolution, InstructionRol
            !MovesThroughMemory(body, evolution, id);
   };
   const auto values_of = [&](InstructionId id) {
-    std::vector<ValueId> values = body.operation(id).results;
-    std::ranges::copy_if(body.operation(id).inputs, back_inserter(values),
+    ValueIds values = body.operation(id).results;
+    std::ranges::copy_if(body.operation(id).inputs, std::back_inserter(values),
                          [&](ValueId input) { return body.Makes(input); });
     return values;
   };
@@ -115,7 +115,7 @@ void FindPacked(const LoopBody& body, const Evolution& evolution, InstructionRol
     if (!role.packed && instruction.operands != Operands::kGeneral) {
       scalar_bits = std::max(scalar_bits, role.bits);
     }
-    for (const ValueId value : role.packed ? values_of(id) : std::vector<ValueId>()) {
+    for (const ValueId value : role.packed ? values_of(id) : ValueIds()) {
       packed.insert(linked[value - body.first_value]);
     }
   }

@@ -1,5 +1,7 @@
 #include "agent/analyze/loops/streams.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
@@ -23,7 +25,7 @@ struct Route {
   // The family of the load that gave the index.
   std::optional<std::size_t> index;
 
-  auto operator<=>(const Route&) const = default;
+  std::strong_ordering operator<=>(const Route&) const = default;
 };
 
 struct Access {
@@ -60,8 +62,8 @@ class Router {
                 walk->step};
       }
       // The copies that unrolling made differ by parts of the step.
-      std::erase_if(address.terms,
-                    [&](auto& term) { return walk->step.FactorOf(term.first) != 0; });
+      llvm::erase_if(address.terms,
+                     [&](auto& term) { return walk->step.FactorOf(term.first) != 0; });
       return {Stream::UNKNOWN, address.terms, walk->step};
     }
     const std::optional<InstructionId> load = evolution_.ChangeOf(address).loaded_by;
@@ -69,8 +71,8 @@ class Router {
     const auto family = family_of_.find(*load);
     if (family == family_of_.end()) return {Stream::INDIRECT, address.terms};
     // The copies that unrolling made each load an index of their own, from one array.
-    std::erase_if(address.terms,
-                  [&](auto& term) { return evolution_.ChangeOf(term.first).varies; });
+    llvm::erase_if(address.terms,
+                   [&](auto& term) { return evolution_.ChangeOf(term.first).varies; });
     return {Stream::INDIRECT, address.terms, {}, family->second};
   }
 

@@ -33,10 +33,15 @@ class Vectoriser {
         full_bits_(processor.model().vector_bits()),
         everything_(everything) {
     for (const PricedStep& step : path) {
-      if (Widens(step)) overhead_ = std::max(overhead_, Fraction(step.role.bits));
+      if (!Widens(step)) continue;
+      overhead_ = std::max(overhead_, Fraction(step.role.bits));
+      lanes_ = std::max(lanes_, 1 / Fraction(step.role.bits));
     }
     if (overhead_ == 0) overhead_ = 1;
   }
+
+  // The most iterations that a vector does at once.
+  double lanes() const { return lanes_; }
 
   WeightedCost operator()(const PricedStep& step) const {
     const Instruction& instruction = *step.instruction;
@@ -90,6 +95,7 @@ class Vectoriser {
   const bool everything_;
   // Control and addresses are needed once for as many iterations as the widest data lets merge.
   double overhead_ = 0;
+  double lanes_ = 1;
 };
 
 WeightedCost WithoutScalarInteger(const PricedStep& step) {
@@ -120,6 +126,10 @@ void AddWhatIfs(const PricedPath& path, const LoopDependence& dependence, Proces
     const double cycles = EstimateCycles(costs).cycles;
     return cycles > 0 ? std::max(1.0, loop.cycles() / cycles) : 1;
   };
+  const auto vectorised = [&](bool everything) {
+    const Vectoriser vectoriser(path, dependence, processor, everything);
+    return std::min(vectoriser.lanes(), speedup(vectoriser));
+  };
   const auto has = [&](const auto& wanted) {
     return std::ranges::any_of(
         path, [&](const PricedStep& step) { return step.instruction != nullptr && wanted(step); });
@@ -138,11 +148,10 @@ void AddWhatIfs(const PricedPath& path, const LoopDependence& dependence, Proces
         speedup([&](const PricedStep& step) { return WithOnlyArithmetic(step, processor); }));
   }
   if (has_arithmetic && can_widen) {
-    what_if.set_fp_vectorised(speedup(Vectoriser(path, dependence, processor, false)));
+    what_if.set_fp_vectorised(vectorised(false));
   }
   if (can_widen && has([](auto& step) { return step.role.is_data(); })) {
-    what_if.set_fully_vectorised(
-        std::max(what_if.fp_vectorised(), speedup(Vectoriser(path, dependence, processor, true))));
+    what_if.set_fully_vectorised(std::max(what_if.fp_vectorised(), vectorised(true)));
     if (loop.paths() > 2) what_if.set_perfect_flow(what_if.fully_vectorised());
   }
 }

@@ -136,6 +136,7 @@ class Aarch64Reader {
     if (IsOneOf(name_, {"mov", "sxtw", "adr", "adrp"})) return first;
     if (name_ == "rdvl") return first->Times(vector_bytes);
     const auto number = Immediate(text_.operand(2));
+    if (name_ == "and" && number == 0xFFFFFFFF) return first;
     if (IsOneOf(name_, {"lsl", "sbfiz", "ubfiz"}) && number) {
       return first->Times(std::int64_t{1} << (*number & 63));
     }
@@ -156,6 +157,13 @@ class Aarch64Reader {
       if (!left || !right) return;
       instruction_.results.push_back(
           {to, Value(text_.operand(3)).value_or(RegisterSum()), std::pair(*left, *right)});
+    } else if (const auto shift = Immediate(text_.operand(2));
+               (name_ == "lsr" || (name_ == "ubfx" && Immediate(text_.operand(3)) >= 32)) &&
+               shift > 0) {
+      // As when Clang works out a part of the vector length.
+      if (const Sum whole = Value(text_.operand(1))) {
+        instruction_.results.push_back({to, *whole, {}, unsigned(*shift & 63)});
+      }
     } else if (const Sum sum = Result()) {
       instruction_.results.push_back({to, *sum});
     }

@@ -29,6 +29,8 @@ struct InstructionCost {
     Register to = 0;
     unsigned latency = 0;
     unsigned kind = 0;
+    // It is the pointer of an access, moved on, and so does not wait for the data.
+    bool is_writeback = false;
   };
   Throughput throughput;
   std::vector<Input> inputs;

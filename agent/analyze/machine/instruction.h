@@ -48,6 +48,8 @@ struct LinearResult {
   RegisterSum sum;
   // Is added to the sum.
   std::optional<std::pair<Register, Register>> product;
+  // Of the sum, which can then only be followed where it is a constant.
+  unsigned shift_right = 0;
 };
 
 enum class Flow { kNext, kCall, kJump, kBranch, kReturn, kStop };

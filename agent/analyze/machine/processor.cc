@@ -8,6 +8,16 @@
 #include "agent/analyze/machine/llvm_target.h"
 
 namespace qaas {
+namespace {
+
+bool MovesPointer(const Instruction& instruction, Register written) {
+  const auto result = std::ranges::find(instruction.results, written, &LinearResult::to);
+  return instruction.access && instruction.work == Work::kCopy &&
+         result != instruction.results.end() && !result->sum.terms.empty() &&
+         result->sum.terms.front().first != kMemoryOperand;
+}
+
+}  // namespace
 
 struct Processor::Llvm {
   explicit Llvm(std::unique_ptr<Isa> isa) : target(std::move(isa)) {}
@@ -120,6 +130,9 @@ std::optional<InstructionCost> Processor::CostOf(const Instruction& instruction)
   const auto modelled = llvm::expectedToOptional(llvm_->builder->createInstruction(decoded, {}));
   if (!modelled) return std::nullopt;
   llvm_->AddDependencies(**modelled, *about, cost);
+  for (InstructionCost::Output& output : cost.outputs) {
+    output.is_writeback = MovesPointer(instruction, output.to);
+  }
   return cost;
 }
 
