@@ -42,6 +42,7 @@ export interface Bounds {
   front_end: number;
   ports: number;
   loop_carried: number;
+  scheduling?: number;
 }
 
 export interface Instruction {
@@ -98,7 +99,8 @@ export interface Loop extends SourcePlace {
     | "DIVIDER"
     | "FP_AND_VECTOR_UNITS"
     | "INTEGER_UNITS"
-    | "LOOP_CARRIED";
+    | "LOOP_CARRIED"
+    | "SCHEDULING";
   bounds?: Bounds;
   what_if?: Partial<Record<WhatIf, number>>;
   issues: LoopIssue[];

@@ -19,6 +19,7 @@ export const BOTTLENECKS: Record<Loop["bottleneck"], string> = {
   FP_AND_VECTOR_UNITS: "FP/vector units",
   INTEGER_UNITS: "integer units",
   LOOP_CARRIED: "dependence",
+  SCHEDULING: "scheduling",
 };
 
 export const DEPENDENCES: Record<Loop["dependence"], string> = {

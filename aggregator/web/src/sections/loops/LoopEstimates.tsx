@@ -9,6 +9,7 @@ function CycleBounds({ bounds }: { bounds: Bounds }) {
     ["Busiest ports", bounds.ports],
     ["Dependence", bounds.loop_carried],
   ];
+  if (bounds.scheduling !== undefined) named.push(["Scheduling", bounds.scheduling]);
   const most = Math.max(...named.map(([, cycles]) => cycles));
   const bars = named.map(([label, cycles]) => ({
     label,
