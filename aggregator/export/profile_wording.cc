@@ -88,7 +88,7 @@ Strings ProfileSentences(const pb::Profile& profile) {
   }
   if (metrics.has_loop_share()) {
     sentences.push_back(fmt::format(
-        "Loops take {}, and innermost ones {}.{}", Percent(metrics.loop_share()),
+        "Loops in user code take {}, and innermost ones {}.{}", Percent(metrics.loop_share()),
         Percent(metrics.innermost_loop_share()), LoopPotentialsText(metrics.potential())));
   }
   Append(sentences, profile.loop_summary().notes());

@@ -105,8 +105,7 @@ void CheckLoops(const pb::Profile& profile, Checks& checks) {
   check("outer_loops", 3, "if the outer ones weigh more", outer <= innermost,
         fmt::format("The bodies of outer loops took {} of the CPU time, and innermost loops {}.",
                     FormatShare(outer), FormatShare(innermost)),
-        "Compilers do the most for innermost loops. Look for short inner loops to unroll or "
-        "to swap outwards.");
+        "Compilers vectorise only innermost loops. Start from the hottest lines of those bodies.");
 }
 
 void CheckOption(const pb::Profile& profile, const char* id, const std::string& flag,

@@ -8,7 +8,6 @@ namespace {
 
 using Loops = std::vector<const pb::Loop*>;
 using Rows = std::vector<ComparedLoop>;
-using LoopsByLine = std::map<std::uint32_t, Loops>;
 
 bool Holds(const Loops& loops, const pb::Loop* loop) {
   return std::ranges::find(loops, loop) != loops.end();
@@ -30,23 +29,35 @@ ComparedLoop::Cell CellOf(const Loops& loops, const LoopColumn& column) {
   return cell;
 }
 
-bool CoverTheSameLines(const pb::Loop& one, const pb::Loop& other) {
-  if (!one.has_first_line() || !other.has_first_line()) return false;
-  const auto [first_of_either, first_of_both] = std::minmax({one.first_line(), other.first_line()});
-  const auto [last_of_both, last_of_either] = std::minmax({one.last_line(), other.last_line()});
-  return IsInnermost(one) == IsInnermost(other) && first_of_both <= last_of_both &&
-         2 * (last_of_both - first_of_both + 1) >= last_of_either - first_of_either + 1;
+// A vector body may have another line than its remainder, or than a scalar copy.
+bool AreVersionsOfOneLoop(const pb::Loop& one, const pb::Loop& other) {
+  const auto near = [](std::int64_t a, std::int64_t b) { return std::abs(a - b) <= 2; };
+  return IsInnermost(one) && CoverTheSameLines(one, other) &&
+         near(one.first_line(), other.first_line()) && near(one.last_line(), other.last_line());
+}
+
+void AddToItsGroup(const pb::Loop& loop, std::vector<Loops>& groups) {
+  auto group = std::ranges::find_if(groups, [&](const Loops& any) {
+    return std::ranges::count(any, loop.line(), &pb::Loop::line) > 0;
+  });
+  if (group == groups.end()) {
+    group = std::ranges::find_if(
+        groups, [&](const Loops& any) { return AreVersionsOfOneLoop(*any.front(), loop); });
+  }
+  (group == groups.end() ? groups.emplace_back() : *group).push_back(&loop);
 }
 
 // Matches the loops of one source function, a column at a time.
 class LoopMatcher {
  public:
-  void Add(const LoopsByLine& loops, std::size_t column, const std::vector<LoopColumn>& columns) {
+  void Add(const std::vector<Loops>& groups, std::size_t column,
+           const std::vector<LoopColumn>& columns) {
     std::vector<const Loops*> unmatched;
-    for (const auto& [line, group] : loops) {
-      const auto same = std::ranges::find_if(rows_, [&, wanted = line](const ComparedLoop& row) {
-        return row.cells[column].loops.empty() &&
-               AnyOf(row, [&](const pb::Loop& loop) { return loop.line() == wanted; });
+    for (const Loops& group : groups) {
+      const auto same = std::ranges::find_if(rows_, [&](const ComparedLoop& row) {
+        return row.cells[column].loops.empty() && AnyOf(row, [&](const pb::Loop& loop) {
+                 return std::ranges::count(group, loop.line(), &pb::Loop::line) > 0;
+               });
       });
       if (same == rows_.end()) {
         unmatched.push_back(&group);
@@ -81,7 +92,7 @@ class LoopMatcher {
   template <typename Test>
   static bool AnyOf(const ComparedLoop& row, const Test& test) {
     return std::ranges::any_of(row.cells, [&](const ComparedLoop::Cell& cell) {
-      return !cell.loops.empty() && test(*cell.loops.front());
+      return std::ranges::any_of(cell.loops, [&](const pb::Loop* loop) { return test(*loop); });
     });
   }
 
@@ -121,16 +132,16 @@ Rows CompareLoops(const std::vector<LoopColumn>& columns) {
   std::map<Home, LoopMatcher> matchers;
   Rows rows;
   for (std::size_t column = 0; column < columns.size(); ++column) {
-    std::map<Home, LoopsByLine> homes;
+    std::map<Home, std::vector<Loops>> homes;
     for (const pb::Loop& loop : columns[column].profile->loops()) {
       if (!loop.user_code()) continue;
       if (loop.file().empty() || loop.line() == 0) {
         rows.push_back(LoopMatcher::NewRow({&loop}, column, columns));
       } else {
-        homes[{loop.file(), loop.source_function()}][loop.line()].push_back(&loop);
+        AddToItsGroup(loop, homes[{loop.file(), loop.source_function()}]);
       }
     }
-    for (const auto& [home, loops] : homes) matchers[home].Add(loops, column, columns);
+    for (const auto& [home, groups] : homes) matchers[home].Add(groups, column, columns);
   }
   for (auto& [home, matcher] : matchers)
     std::ranges::move(matcher.rows(), std::back_inserter(rows));
@@ -140,6 +151,14 @@ Rows CompareLoops(const std::vector<LoopColumn>& columns) {
 
 const pb::Loop* ParentOf(const pb::Loop& loop, const pb::Profile& profile) {
   return loop.has_parent() ? &profile.loops().at(int(loop.parent()) - 1) : nullptr;
+}
+
+bool CoverTheSameLines(const pb::Loop& one, const pb::Loop& other) {
+  if (!one.has_first_line() || !other.has_first_line()) return false;
+  const auto [first_of_either, first_of_both] = std::minmax({one.first_line(), other.first_line()});
+  const auto [last_of_both, last_of_either] = std::minmax({one.last_line(), other.last_line()});
+  return IsInnermost(one) == IsInnermost(other) && first_of_both <= last_of_both &&
+         2 * (last_of_both - first_of_both + 1) >= last_of_either - first_of_either + 1;
 }
 
 bool IsInnermost(const pb::Loop& loop) {

@@ -16,9 +16,7 @@ struct Words {
 };
 
 Words OnPaths(const pb::Loop& loop, std::uint32_t count) {
-  constexpr std::uint32_t kCountedPaths = 1000;
-  return {count >= kCountedPaths ? "An iteration can take 1,000 paths or more."
-                                 : fmt::format("An iteration can take {}.", CountOf(count, "path")),
+  return {PathsText(count),
           loop.counted()
               ? "Move tests that never change out of the loop, treat edge cases apart, and turn "
                 "short branches into selects, minima or maxima."
@@ -30,15 +28,30 @@ Words OnScalarIntegers(const pb::Loop& loop) {
   if (loop.what_if().has_no_scalar_integer()) {
     finding += ": without that it could be " + TimesText(loop.what_if().no_scalar_integer());
   }
-  return {finding + ".",
-          "Work out indexes before the loop, keep them as wide as a pointer, and walk fewer arrays "
-          "at once."};
+  return {finding + ".", loop.dependence() == pb::Loop::RECURRENCE
+                             ? "Shorten the chain of integer steps that each iteration waits for, "
+                               "or work on several independent chains at once."
+                             : "Work out indexes before the loop, keep them as wide as a pointer, "
+                               "and walk fewer arrays at once."};
+}
+
+Words OnStrides(const pb::Loop& loop, std::uint32_t count) {
+  const std::string strides = StridesText(loop);
+  return {fmt::format("It walks {} in {}.", CountOf(count, "memory stream"),
+                      strides.empty() ? "steps that leave gaps" : strides),
+          loop.counted() && IsInnermost(loop)
+              ? "If it crosses the rows of an array, swap the loops. If it picks fields of "
+                "structures, keep each field in an array of its own."
+              : "Where the algorithm allows, keep data that is used together side by side."};
 }
 
 Words OnShortVectors(const pb::Loop& loop, const pb::CpuModel& cpu) {
-  return {loop.vector_bits() > 0 && cpu.vector_bits() > loop.vector_bits()
-              ? fmt::format("Its vectors have {} bits, and this CPU's have {}.", loop.vector_bits(),
-                            cpu.vector_bits())
+  if (loop.vector_bits() == 0) {
+    return {"It is mostly scalar, with a few vectors that are narrower than this CPU's.",
+            "They pack parts of one iteration. Full vectors need several iterations at once."};
+  }
+  return {loop.vector_bits() < cpu.vector_bits()
+              ? ShortVectorsText(loop, cpu)
               : "Some of its vectors are narrower than this CPU's.",
           loop.vector_bits() == 256
               ? "Try -mprefer-vector-width=512 beside -march=native, and time it, since wider is "
@@ -74,13 +87,8 @@ Words WordsFor(const Issue& issue, const pb::Loop& loop, const pb::CpuModel& cpu
                           FormatShare(std::max(0.0, loop.nest_share() - loop.share()))),
               "Compilers vectorise innermost loops. If those are short, put the longest loop "
               "inside, merge the levels, or make their lengths constants."};
-    case Issue::NON_UNIT_STRIDE: {
-      const std::string strides = StridesText(loop);
-      return {fmt::format("It walks {} in {}.", CountOf(count, "memory stream"),
-                          strides.empty() ? "steps that leave gaps" : strides),
-              "Order the loops so that the innermost walks neighbouring elements, or keep each "
-              "field of a structure in an array of its own."};
-    }
+    case Issue::NON_UNIT_STRIDE:
+      return OnStrides(loop, count);
     case Issue::INDIRECT_ACCESS:
       return {fmt::format("It reaches {} through an index or a pointer that it has just loaded.",
                           CountOf(count, "memory stream")),

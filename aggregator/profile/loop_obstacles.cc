@@ -39,11 +39,13 @@ bool IsWorthInlining(const std::string& callee, const pb::Loop& caller,
 }
 
 bool CouldBeVectorised(const pb::Loop& loop, const pb::Profile& profile) {
-  return IsInnermost(loop) && loop.counted() && loop.paths() <= kMostPaths &&
+  // Without arithmetic, a loop full of branches or calls is bookkeeping.
+  const bool computes = loop.what_if().has_fp_vectorised();
+  return IsInnermost(loop) && loop.counted() && (computes || loop.paths() <= kMostPaths) &&
          loop.dependence() != pb::Loop::RECURRENCE &&
          loop.dependence() != pb::Loop::DEPENDENCE_UNSPECIFIED &&
          std::ranges::all_of(loop.calls(), [&](const std::string& callee) {
-           return IsMaths(callee) || IsWorthInlining(callee, loop, profile);
+           return IsMaths(callee) || (computes && IsWorthInlining(callee, loop, profile));
          });
 }
 
@@ -85,7 +87,8 @@ std::optional<Obstacles> ObstaclesOf(const pb::Loop& loop, const pb::Profile& pr
   }
   if (loop.dependence() == pb::Loop::FP_REDUCTION && loop.vector_bits() == 0) {
     obstacles.push_back(
-        {"It has a floating-point reduction, such as a sum, whose order the compiler must keep.",
+        {"It has a floating-point reduction, such as a sum or a minimum, whose order the compiler "
+         "must keep.",
          fmt::format("Allow another order, which changes the rounding, with `{} reduction(...)` "
                      "and -fopenmp-simd.",
                      SimdDirective(loop))});
@@ -94,7 +97,9 @@ std::optional<Obstacles> ObstaclesOf(const pb::Loop& loop, const pb::Profile& pr
   if (CountStreams(loop, pb::MemoryStream::INDIRECT) > 0) {
     obstacles.push_back(OfIndirectAccess(loop));
   }
-  if (const std::string strides = StridesText(loop); !strides.empty()) {
+  // Among branches, an unknown stride is mostly an index that they choose.
+  const bool chosen = loop.paths() > 1 && CountStreams(loop, pb::MemoryStream::UNKNOWN) > 0;
+  if (const std::string strides = StridesText(loop); !strides.empty() && !chosen) {
     obstacles.push_back({fmt::format("It walks memory in {}.", strides),
                          "Make it walk neighbouring elements: swap the loops, or keep each field "
                          "of a structure in an array of its own.",
@@ -102,7 +107,7 @@ std::optional<Obstacles> ObstaclesOf(const pb::Loop& loop, const pb::Profile& pr
   }
   // The call that sets errno is a path of its own.
   if (loop.paths() > 1 && loop.calls().empty()) {
-    obstacles.push_back({fmt::format("An iteration can take {} paths.", loop.paths()),
+    obstacles.push_back({PathsText(loop.paths()),
                          "Move tests that never change out of it, and turn the others into "
                          "selects, minima or maxima."});
   }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "aggregator/profile/loop_obstacles.h"
+#include "aggregator/profile/loop_wording.h"
 #include "common/text.h"
 
 namespace qaas {
@@ -35,10 +36,14 @@ class Adviser {
 
   Remedy Optimise() const {
     if (Tried({"-O[23]", "-Ofast"})) return {};
-    return LoopRemedy{Kind::kOptimise,
-                      std::max(loop_.what_if().no_scalar_integer(), obstacles_ ? Bound() : 1),
+    // The optimiser drops the bookkeeping, and may then vectorise what is left.
+    const double speedup = std::max(1.0, loop_.what_if().no_scalar_integer()) *
+                           std::max(1.0, obstacles_ ? Bound() : 1);
+    return LoopRemedy{Kind::kOptimise, speedup,
                       fmt::format("`{}` was compiled without -O2.", options_.file()),
-                      "Build with -O2 or -O3, and profile again.", true};
+                      "Build with -O2 or -O3, and profile again. The gain counts only hot loops, "
+                      "and may well be larger.",
+                      true};
   }
 
   Remedy Vectorise() const {
@@ -51,25 +56,30 @@ class Adviser {
           "that they do not overlap. Make it longer, as by merging it with the loop around it.";
       return remedy;
     }
+    const bool try_o3 = VectorisesLittle() && !Tried({"-O3", "-Ofast"});
+    Strings flags;
+    if (try_o3) flags.emplace_back("-O3");
+    if (LacksTarget() && !TriedTarget()) flags.emplace_back("-march=native");
+    if (try_o3 && obstacles_->empty()) {
+      return LoopRemedy{Kind::kVectorise, Bound(),
+                        "It is scalar, and GCC vectorises few loops below -O3.",
+                        "Build with " + Join(flags, " ") + ".", true};
+    }
     AddObstacles(remedy);
     if (remedy.advice.empty()) {
       remedy.advice =
           fmt::format("If its iterations are independent, say so with `{}` and -fopenmp-simd.",
                       SimdDirective(loop_));
     }
-    Strings flags;
-    if (VectorisesLittle() && !Tried({"-O3", "-Ofast"})) flags.emplace_back("-O3");
-    if (LacksTarget() && !TriedTarget()) flags.emplace_back("-march=native");
     if (!flags.empty()) remedy.advice += " Also try " + Join(flags, " ") + ".";
     return remedy;
   }
 
   Remedy Widen() const {
-    const std::uint32_t widest = profile_.loop_summary().cpu().vector_bits();
-    if (!obstacles_ || loop_.vector_bits() == 0 || loop_.vector_bits() >= widest) return {};
-    LoopRemedy remedy{Kind::kWiden, Bound(),
-                      fmt::format("Its vectors have {} bits, and this CPU's have {}.",
-                                  loop_.vector_bits(), widest)};
+    const pb::CpuModel& cpu = profile_.loop_summary().cpu();
+    if (!obstacles_ || loop_.vector_bits() == 0 || loop_.vector_bits() >= cpu.vector_bits())
+      return {};
+    LoopRemedy remedy{Kind::kWiden, Bound(), ShortVectorsText(loop_, cpu)};
     const bool preferred_half = loop_.vector_bits() == 256 && !LacksTarget();
     if (preferred_half) {
       if (Tried({"-mprefer-vector-width=512", "-qopt-zmm-usage=high"})) return {};

@@ -71,7 +71,14 @@ std::string InlinedLoopOnlyIn(const Cell& cell, const Cell& other) {
   return "";
 }
 
-// In the bodies of the loops around it, or else in its functions outside all loops.
+// It may be a version of the cell's loop that was not recognised.
+bool IsLookalike(const pb::Loop& loop, const Cell& cell) {
+  const pb::Loop& own = *cell.loops.front();
+  return loop.file() == own.file() && CoverTheSameLines(loop, own) &&
+         std::ranges::count(cell.nest, &loop) == 0;
+}
+
+// In lookalikes, and in the bodies of the loops around it or else in its functions outside loops.
 double SecondsAround(const Cell& cell) {
   const pb::Profile& profile = *cell.column->profile;
   std::set<const pb::Loop*> parents;
@@ -89,7 +96,7 @@ double SecondsAround(const Cell& cell) {
   }
   for (const pb::Loop& loop : profile.loops()) {
     if (functions.contains({loop.module(), loop.function()})) seconds -= loop.seconds();
-    if (parents.contains(&loop)) seconds += loop.seconds();
+    if (parents.contains(&loop) || IsLookalike(loop, cell)) seconds += loop.seconds();
   }
   return cell.column->scale * std::max(0.0, seconds);
 }

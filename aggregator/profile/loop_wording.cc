@@ -33,6 +33,17 @@ std::string StridesText(const pb::Loop& loop) {
   return Join(parts, ", and in ");
 }
 
+std::string PathsText(std::uint32_t paths) {
+  constexpr std::uint32_t kCountedPaths = 1000;
+  return fmt::format("An iteration can take {}.",
+                     paths >= kCountedPaths ? "1,000 paths or more" : CountOf(paths, "path"));
+}
+
+std::string ShortVectorsText(const pb::Loop& loop, const pb::CpuModel& cpu) {
+  return fmt::format("Its vectors have {} bits, and this CPU's have {}.", loop.vector_bits(),
+                     cpu.vector_bits());
+}
+
 std::string TimesText(double speedup) {
   const double ratio = std::max(speedup, 1 / speedup);
   return fmt::format("{:.{}f} times as {}", ratio, ratio < 2 ? 2 : 1,

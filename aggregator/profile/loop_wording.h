@@ -11,6 +11,10 @@ namespace qaas {
 std::string CalleesText(const pb::Loop& loop);
 // "steps of 24 and 800 bytes". Empty where no stream has a constant or unknown stride.
 std::string StridesText(const pb::Loop& loop);
+// "An iteration can take 4 paths."
+std::string PathsText(std::uint32_t paths);
+// "Its vectors have 128 bits, and this CPU's have 256."
+std::string ShortVectorsText(const pb::Loop& loop, const pb::CpuModel& cpu);
 // "3.1 times as fast", "1.25 times as slow".
 std::string TimesText(double speedup);
 // "scalar under orig and 256-bit under gcc_O3", of the hottest loop in each nest. Empty where a

@@ -43,8 +43,8 @@ TEST(TerminalReport, OfAProfileShowsItsLoopsAndEndsWithWhatToDo) {
  80.0%       scalar  relax    solver.c:21
  10.0%        outer  main     solver 0x11a0
 
-Loops take 90.0%, and innermost ones 80.0%. Upper bounds on the program's
-  speed-up from them, which ignore memory: 2.50× fully vectorised.
+Loops in user code take 90.0%, and innermost ones 80.0%. Upper bounds on the
+  program's speed-up from them, which ignore memory: 2.50× fully vectorised.
 
 What to do first
 1. Up to 2.50×: the loop at `solver.c:21` in `relax`. It calls `f<*>`. Try

@@ -145,8 +145,20 @@ TEST_F(ComparingLoops, LinesThatDifferMatchByRangeOnlyWhereThatIsClear) {
 
   Add("orig", {"seconds: 4 first_line: 21 last_line: 25"});
   Add("new", {"seconds: 2 line: 25 first_line: 22 last_line: 25",
-              "seconds: 1 line: 22 first_line: 21 last_line: 24"});
+              "seconds: 1 line: 22 first_line: 18 last_line: 24"});
   EXPECT_EQ(Doubt(), "Sampled as a loop only under orig.");
+}
+
+TEST_F(ComparingLoops, ARemainderThatAloneKeepsItsLineIsNotTakenForTheLoop) {
+  Add("orig", {"seconds: 6 first_line: 21 last_line: 29"});
+  Add("new", {"seconds: 1.9 line: 29 first_line: 22 last_line: 29",
+              "seconds: 0.1 first_line: 21 last_line: 29"});
+  EXPECT_NEAR(Reported().loop_comparison(0).variants().at("new").speedup(), 3, 1e-9);
+
+  Add("orig", {"seconds: 6 first_line: 21 last_line: 29"});
+  Add("new", {"seconds: 1.9 line: 33 first_line: 22 last_line: 33",
+              "seconds: 0.1 first_line: 21 last_line: 29"});
+  EXPECT_THAT(Doubt(), HasSubstr("code around it"));
 }
 
 TEST_F(ComparingLoops, WhatOneVariantCallsAndTheOtherInlinesDoesNotCompare) {
@@ -224,14 +236,16 @@ TEST_F(Recommending, TheObstacleIsNamedAndTheGainIsThatOfItsWhatIf) {
               HasSubstr("!$omp simd reduction"));
   EXPECT_THAT(AdviceOn("calls: 'sqrt' paths: 2"), HasSubstr("-fno-math-errno"));
   EXPECT_THAT(AdviceOn("calls: 'expf'"), HasSubstr("vector maths library"));
-  EXPECT_THAT(AdviceOn("paths: 4"), HasSubstr("4 paths"));
+  EXPECT_THAT(AdviceOn("paths: 4 streams { stride: UNKNOWN }"),
+              AllOf(HasSubstr("4 paths"), Not(HasSubstr("swap the loops"))));
+  EXPECT_NEAR(speedup_, 1 / 0.6, 1e-9);
   EXPECT_THAT(AdviceOn("remarks { compiler: 'gcc 12' message: 'aliases' advice: 'Use restrict.' }"),
               HasSubstr("gcc 12 says: \"aliases\". Use restrict."));
 }
 
 TEST_F(Recommending, FlagsThatAreMissingAreNamed) {
   EXPECT_THAT(AdviceOn("", {"-O0"}, {"-O2"}), HasSubstr("`solver.c` was compiled without -O2"));
-  EXPECT_THAT(AdviceOn("", {"-O2"}, {"-march"}), HasSubstr("try -O3 -march=native."));
+  EXPECT_THAT(AdviceOn("", {"-O2"}, {"-march"}), HasSubstr("Build with -O3 -march=native."));
   EXPECT_THAT(AdviceOn("vector_bits: 128", {"-O3"}, {"-march"}),
               AllOf(HasSubstr("128 bits, and this CPU's have 256"), HasSubstr("-march=native")));
 }
