@@ -111,6 +111,10 @@ std::optional<Obstacles> ObstaclesOf(const pb::Loop& loop, const pb::Profile& pr
                          "Move tests that never change out of it, and turn the others into "
                          "selects, minima or maxima."});
   }
+  // A remark's advice is mostly for one of the others, which would say it again.
+  if (!loop.remarks().empty() && !obstacles.front().advice.empty()) {
+    for (std::size_t i = 1; i < obstacles.size(); ++i) obstacles[i].advice.clear();
+  }
   return obstacles;
 }
 

@@ -239,8 +239,10 @@ TEST_F(Recommending, TheObstacleIsNamedAndTheGainIsThatOfItsWhatIf) {
   EXPECT_THAT(AdviceOn("paths: 4 streams { stride: UNKNOWN }"),
               AllOf(HasSubstr("4 paths"), Not(HasSubstr("swap the loops"))));
   EXPECT_NEAR(speedup_, 1 / 0.6, 1e-9);
-  EXPECT_THAT(AdviceOn("remarks { compiler: 'gcc 12' message: 'aliases' advice: 'Use restrict.' }"),
-              HasSubstr("gcc 12 says: \"aliases\". Use restrict."));
+  EXPECT_THAT(
+      AdviceOn(
+          "paths: 2 remarks { compiler: 'gcc 12' message: 'aliases' advice: 'Use restrict.' }"),
+      testing::EndsWith("gcc 12 says: \"aliases\". An iteration can take 2 paths. Use restrict."));
 }
 
 TEST_F(Recommending, FlagsThatAreMissingAreNamed) {
