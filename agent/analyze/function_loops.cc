@@ -9,29 +9,41 @@
 namespace qaas {
 namespace {
 
+pb::Loop Outline(const TracedFunction& function, LoopId id, std::span<const double> shares) {
+  const FlowGraph& graph = function.graph;
+  const MachineLoop& found = function.nest.loops[id];
+  pb::Loop loop;
+  loop.set_address(AddressText(graph.instructions[graph.blocks[found.entries[0]].first].address));
+  loop.set_level(found.has_children ? (found.parent ? pb::Loop::IN_BETWEEN : pb::Loop::OUTERMOST)
+                                    : (found.parent ? pb::Loop::INNERMOST : pb::Loop::SINGLE));
+  for (const BlockId block : function.nest.BlocksOf(id)) {
+    for (const InstructionId instruction : graph.blocks[block].instructions()) {
+      loop.set_nest_share(loop.nest_share() + shares[instruction]);
+      if (function.nest.loop_of[block] != id) continue;
+      loop.set_share(loop.share() + shares[instruction]);
+      loop.set_instruction_count(loop.instruction_count() + 1);
+    }
+  }
+  return loop;
+}
+
 class LoopDescriber {
  public:
   LoopDescriber(const TracedFunction& function, std::span<const double> shares,
                 std::string_view symbol, const LoopReaders& readers)
       : function_(function), shares_(shares), symbol_(symbol), readers_(readers) {}
 
-  pb::Loop Describe(LoopId id) {
+  void Describe(LoopId id, pb::Loop& loop) {
     const LoopBody body(function_, id);
-    LoopFigures figures = FiguresOf(body, shares_, readers_.processor);
-    pb::Loop loop = std::move(figures.loop);
-    loop.set_address(AddressText(body.instruction(body.graph.blocks[body.entry].first).address));
-    for (const InstructionId own : body.own) loop.set_share(loop.share() + shares_[own]);
+    const LoopFigures figures = FiguresOf(body, shares_, readers_.processor);
+    loop.MergeFrom(figures.loop);
     for (const BlockId block : body.nest.BlocksOf(id)) {
-      for (const InstructionId any : body.graph.blocks[block].instructions()) {
-        loop.set_nest_share(loop.nest_share() + shares_[any]);
-        LookUp(any);
-      }
+      for (const InstructionId any : body.graph.blocks[block].instructions()) LookUp(any);
     }
     AddCalls(body, loop);
     const LoopSource source = SourceOfLoop(body, figures.tests, views_);
     AddSource(source, figures, loop);
     AddListing(body, figures, source, shares_, readers_.processor.decoder(), loop);
-    return loop;
   }
 
  private:
@@ -77,17 +89,17 @@ class LoopDescriber {
 }  // namespace
 
 FunctionLoops LoopsOfFunction(const ElfRange& bounds, const std::vector<CodeSample>& samples,
-                              bool unsampled, const LoopReaders& readers) {
+                              LoopDetail detail, const LoopReaders& readers) {
   std::vector<ElfAddress> addresses;
   for (const CodeSample& sample : samples) addresses.push_back(sample.address);
   std::ranges::sort(addresses);
-  const TracedFunction function = TraceFunction(bounds, addresses, readers.code,
-                                                readers.processor.decoder(), readers.neighbours);
+  TracedFunction function = ExploreFunction(bounds, addresses, readers.code,
+                                            readers.processor.decoder(), readers.neighbours);
   const LoopNest& nest = function.nest;
 
   FunctionLoops found;
   std::vector<double> shares(function.graph.instructions.size());
-  std::vector<bool> wanted(nest.loops.size(), unsampled);
+  std::vector<bool> wanted(nest.loops.size(), detail == LoopDetail::kAllFigures);
   for (const CodeSample& sample : samples) {
     const std::optional<InstructionId> id = function.graph.InstructionAt(sample.address);
     if (id) shares[*id] += sample.share;
@@ -96,12 +108,24 @@ FunctionLoops LoopsOfFunction(const ElfRange& bounds, const std::vector<CodeSamp
       wanted[*loop] = true;
   }
 
+  std::vector<BlockId> entries;
+  for (LoopId id = 0; id < nest.loops.size() && detail != LoopDetail::kShares; ++id) {
+    if (wanted[id]) entries.push_back(nest.loops[id].entries.front());
+  }
+  if (!entries.empty())
+    TraceUpTo(entries, readers.processor.decoder(), readers.neighbours, function);
+
   LoopDescriber describer(function, shares, readers.code.SymbolAt(bounds.start), readers);
   std::vector<std::uint32_t> index_of(nest.loops.size());
   for (LoopId id = 0; id < nest.loops.size(); ++id) {
     if (!wanted[id]) continue;
     index_of[id] = found.loops.size();
-    pb::Loop& loop = found.loops.emplace_back(describer.Describe(id));
+    pb::Loop& loop = found.loops.emplace_back(Outline(function, id, shares));
+    if (detail == LoopDetail::kShares) {
+      loop.set_problem("it is not among the hottest loops of its file");
+    } else {
+      describer.Describe(id, loop);
+    }
     if (nest.loops[id].parent) loop.set_parent(index_of[*nest.loops[id].parent]);
   }
   for (std::optional<std::uint32_t>& loop : found.loop_of) {

@@ -30,8 +30,15 @@ struct FunctionLoops {
   std::vector<std::optional<std::uint32_t>> loop_of;
 };
 
-// Those that hold a sample, or with `unsampled` all.
+enum class LoopDetail {
+  // Of those that hold a sample: only where they are in the nest, and their shares.
+  kShares,
+  kFigures,
+  // Of those without a sample too.
+  kAllFigures,
+};
+
 FunctionLoops LoopsOfFunction(const ElfRange& function, const std::vector<CodeSample>& samples,
-                              bool unsampled, const LoopReaders& readers);
+                              LoopDetail detail, const LoopReaders& readers);
 
 }  // namespace qaas

@@ -1,16 +1,14 @@
 #include "agent/analyze/loop_source.h"
 
 #include <algorithm>
+#include <limits>
+
+#include "common/library_header.h"
 
 namespace qaas {
 namespace {
 
 using Views = std::map<InstructionId, const SourceView*>;
-
-// The project's own files have relative paths.
-bool IsLibraryHeader(const std::string& file) {
-  return file.starts_with('/') && file.find("/include/") != std::string::npos;
-}
 
 // Frames are counted from the outermost here.
 const Definition* FrameAt(const SourceView& view, std::size_t depth) {
@@ -44,6 +42,31 @@ std::size_t OwnerDepth(const SourceView& test, const Views& views) {
   return depth;
 }
 
+// GCC gives the counter of an OpenMP loop no line, so it has that of the loop before it in memory.
+bool BorrowsLine(const LoopBody& body, const SourceView& test, const Views& views) {
+  return test.frames.back()->is_outline && !body.nest.loops[body.loop].parent &&
+         std::ranges::any_of(views, [&](const auto& entry) {
+           const auto& [id, view] = entry;
+           return body.nest.loop_of[body.graph.block_of[id]] != body.loop &&
+                  body.instruction(id).flow == Flow::kBranch && view->position == test.position;
+         });
+}
+
+// The first line of the next function in the owner's file, as far as the loop's frames show one.
+// Compilers put some of a caller's instructions within the code that they inlined.
+std::uint32_t EndOf(const Definition& owner, const Views& views) {
+  std::uint32_t end = std::numeric_limits<std::uint32_t>::max();
+  for (const auto& [id, view] : views) {
+    for (const Definition* frame : view->frames) {
+      if (frame->position.file == owner.position.file &&
+          frame->position.line > owner.position.line && !frame->name.starts_with(owner.name)) {
+        end = std::min(end, frame->position.line);
+      }
+    }
+  }
+  return end;
+}
+
 const SourceView* FirstKnown(const LoopBody& body, std::vector<InstructionId> candidates,
                              const Views& views) {
   for (const BlockId before : body.graph.blocks[body.entry].predecessors) {
@@ -69,22 +92,26 @@ LoopSource SourceOfLoop(const LoopBody& body, const std::vector<InstructionId>& 
   }
   const SourceView* test = FirstKnown(body, tests, views);
   if (test == nullptr) return {};
-  const std::size_t depth = OwnerDepth(*test, views);
-  LoopSource source{FrameAt(*test, depth), test->unit, LineAt(*test, depth)};
-  source.first_line = source.last_line = source.test.line;
+  const std::size_t depth = BorrowsLine(body, *test, views) ? 0 : OwnerDepth(*test, views);
+  const Definition& owner = *FrameAt(*test, depth);
+  LoopSource source{&owner, test->unit, LineAt(*test, depth)};
+  const bool in_own_file = source.test.file == owner.position.file;
+  const std::uint32_t end = EndOf(owner, views);
+  std::uint32_t first_access = source.first_line = source.last_line = source.test.line;
   for (const auto& [id, view] : views) {
     if (!SharesFrames(*view, *test, depth)) continue;
-    const SourceLine& position = LineAt(*view, depth);
-    if (position.file != source.test.file || position.line == 0) continue;
-    source.origins[id] = {position.line,
-                          view->frames.size() > depth + 1 ? view->frames[0] : nullptr};
+    const auto& [file, line] = LineAt(*view, depth);
+    if (file != source.test.file || line == 0) continue;
+    source.origins[id] = {line, view->frames.size() > depth + 1 ? view->frames[0] : nullptr};
     // Copies of parameters carry the function's first line.
-    if (position.line <= source.function->position.line &&
-        position.file == source.function->position.file) {
-      continue;
-    }
-    source.first_line = std::min(source.first_line, position.line);
-    source.last_line = std::max(source.last_line, position.line);
+    if (in_own_file && (line <= owner.position.line || line >= end)) continue;
+    source.first_line = std::min(source.first_line, line);
+    source.last_line = std::max(source.last_line, line);
+    if (body.instruction(id).access) first_access = std::min(first_access, line);
+  }
+  // Its test has the line of its last statement, or of `end do`.
+  if (!owner.fortran_name.empty() && 2 * source.test.line > source.first_line + source.last_line) {
+    source.test.line = first_access;
   }
   return source;
 }

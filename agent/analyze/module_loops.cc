@@ -11,13 +11,42 @@ namespace {
 
 // Bounds time and memory.
 constexpr std::uint64_t kLargestFunction = 1 << 20;
+constexpr std::size_t kMostLoopsWithFigures = 500;
 
 struct SampledFunction {
   ElfRange bounds;
   std::vector<CodeSample> samples;
   // For each sample.
   std::vector<int> places;
+  FunctionLoops found;
+
+  double ShareOfLoops() const {
+    double share = 0;
+    for (const pb::Loop& loop : found.loops) share += loop.share();
+    return share;
+  }
 };
+
+// Shares are quick to find, and figures are not. So they are for the functions whose loops take the
+// most time.
+void FindLoops(std::map<ElfAddress, SampledFunction>& functions, bool unsampled,
+               const LoopReaders& readers) {
+  std::vector<SampledFunction*> hottest;
+  for (auto& [start, function] : functions) {
+    function.found =
+        LoopsOfFunction(function.bounds, function.samples,
+                        unsampled ? LoopDetail::kAllFigures : LoopDetail::kShares, readers);
+    if (!unsampled && !function.found.loops.empty()) hottest.push_back(&function);
+  }
+  std::ranges::stable_sort(hottest, std::greater(), &SampledFunction::ShareOfLoops);
+  std::size_t with_figures = 0;
+  for (SampledFunction* function : hottest) {
+    if (with_figures >= kMostLoopsWithFigures) break;
+    function->found =
+        LoopsOfFunction(function->bounds, function->samples, LoopDetail::kFigures, readers);
+    with_figures += function->found.loops.size();
+  }
+}
 
 class LoopCollector {
  public:
@@ -98,12 +127,10 @@ void AddLoops(const pb::AnalysisRequest& request, const ElfImage& image, SymbolT
     function.places.push_back(place);
   }
 
+  FindLoops(functions, wanted.unsampled(), {code, neighbours, *processor, debug_info});
   LoopCollector collector(wanted, analysis);
-  for (const auto& [start, function] : functions) {
-    collector.Add(LoopsOfFunction(function.bounds, function.samples, wanted.unsampled(),
-                                  {code, neighbours, *processor, debug_info}),
-                  function.places);
-  }
+  for (auto& [start, function] : functions)
+    collector.Add(std::move(function.found), function.places);
   std::move(collector).Finish();
 }
 

@@ -3,13 +3,10 @@
 #include <algorithm>
 #include <map>
 
+#include "common/library_header.h"
+
 namespace qaas {
 namespace {
-
-// The project's own files have relative paths.
-bool IsLibraryHeader(const std::string& file) {
-  return file.starts_with('/') && file.find("/include/") != std::string::npos;
-}
 
 class ChainTable {
  public:

@@ -13,7 +13,8 @@ std::set<ElfAddress> BlockStarts(const std::map<ElfAddress, FlowNode>& nodes) {
     const auto& [instruction, successors, is_root, doubtful] = node->second;
     if (is_root) starts.insert(node->first);
     const bool runs_on = instruction.flow == Flow::kNext || instruction.flow == Flow::kCall;
-    if (next != nodes.end() && runs_on && successors == std::vector{next->first}) continue;
+    if (next != nodes.end() && runs_on && successors.size() == 1 && successors[0] == next->first)
+      continue;
     starts.insert(successors.begin(), successors.end());
     if (next != nodes.end()) starts.insert(next->first);
   }
@@ -31,6 +32,7 @@ std::optional<InstructionId> FlowGraph::InstructionAt(ElfAddress address) const 
 FlowGraph GraphOf(const std::map<ElfAddress, FlowNode>& nodes) {
   FlowGraph graph;
   const std::set<ElfAddress> starts = BlockStarts(nodes);
+  graph.instructions.reserve(nodes.size());
   for (const auto& [address, node] : nodes) {
     const InstructionId id = graph.instructions.size();
     if (id == 0 || starts.contains(address)) {

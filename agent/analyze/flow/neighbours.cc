@@ -99,17 +99,19 @@ std::optional<std::set<Register>> Neighbours::WritesOfLeaf(ElfAddress start) con
   constexpr std::uint64_t kLargestLeaf = 2048;
   const std::optional<ElfRange> function = source_.BoundsAt(start);
   if (!function || function->size() > kLargestLeaf) return std::nullopt;
-  std::set<Register> writes;
   bool is_leaf = true;
   Sweep(source_, decoder_, *function, [&](const Instruction& skimmed) {
-    is_leaf = skimmed.known && skimmed.flow != Flow::kCall && !skimmed.is_indirect_jump() &&
-              !JumpsOut(skimmed, *function);
-    for (const Register written : decoder_.Decode(skimmed.bytes, skimmed.address).writes) {
-      writes.insert(written);
-    }
-    return is_leaf;
+    return is_leaf = skimmed.known && skimmed.flow != Flow::kCall && !skimmed.is_indirect_jump() &&
+                     !JumpsOut(skimmed, *function);
   });
-  return is_leaf ? std::optional(writes) : std::nullopt;
+  if (!is_leaf) return std::nullopt;
+  std::set<Register> writes;
+  Sweep(source_, decoder_, *function, [&](const Instruction& skimmed) {
+    const Instruction instruction = decoder_.Decode(skimmed.bytes, skimmed.address);
+    writes.insert(instruction.writes.begin(), instruction.writes.end());
+    return true;
+  });
+  return writes;
 }
 
 void Neighbours::NarrowWrites(Instruction& call) {

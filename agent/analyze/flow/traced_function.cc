@@ -27,7 +27,7 @@ class Explorer {
     for (const ElfAddress address : sampled) {
       if (!IsReached(address)) AddUnreached(address);
     }
-    return Trace(false);
+    return Graph();
   }
 
  private:
@@ -74,8 +74,11 @@ class Explorer {
       const ElfAddress address = open.back();
       open.pop_back();
       if (nodes_.contains(address)) continue;
-      FlowNode& node = nodes_[address] = {decoder_.Decode(CodeAt(address), address)};
-      if (node.instruction.flow == Flow::kCall) neighbours_.NarrowWrites(node.instruction);
+      FlowNode& node = nodes_[address] = {decoder_.Skim(CodeAt(address), address)};
+      if (!node.instruction.known ||
+          (node.instruction.flow != Flow::kNext && !node.instruction.target)) {
+        node.instruction = decoder_.Decode(CodeAt(address), address);
+      }
       node.successors = SuccessorsOf(node.instruction);
       if (apart) {
         added.insert(address);
@@ -88,19 +91,20 @@ class Explorer {
     return true;
   }
 
-  TracedFunction Trace(bool always) const {
+  TracedFunction Graph() const {
     TracedFunction function{GraphOf(nodes_)};
     function.nest = NestOf(function.graph);
-    if (always || !function.nest.loops.empty()) {
-      function.traced = TraceValues(function.graph, function.nest,
-                                    {decoder_.register_count(), decoder_.stack_pointer()});
-    }
     return function;
   }
 
   void FollowTables() {
     for (int round = 0; followed_ < jumps_.size(); ++round) {
-      const TracedFunction function = Trace(true);
+      TracedFunction function = Graph();
+      std::vector<BlockId> blocks;
+      for (const ElfAddress jump : std::span(jumps_).subspan(followed_)) {
+        blocks.push_back(function.graph.block_of[function.graph.InstructionAt(jump).value()]);
+      }
+      TraceUpTo(blocks, decoder_, neighbours_, function);
       std::vector<std::pair<ElfAddress, JumpTable>> found;
       for (; followed_ < jumps_.size(); ++followed_) {
         const ElfAddress jump = jumps_[followed_];
@@ -161,9 +165,29 @@ class Explorer {
 
 }  // namespace
 
-TracedFunction TraceFunction(const ElfRange& function, std::span<const ElfAddress> sampled,
-                             CodeSource& source, const Decoder& decoder, Neighbours& neighbours) {
+TracedFunction ExploreFunction(const ElfRange& function, std::span<const ElfAddress> sampled,
+                               CodeSource& source, const Decoder& decoder, Neighbours& neighbours) {
   return Explorer(function, source, decoder, neighbours).Run(sampled);
+}
+
+void TraceUpTo(std::vector<BlockId> blocks, const Decoder& decoder, Neighbours& neighbours,
+               TracedFunction& function) {
+  FlowGraph& graph = function.graph;
+  std::vector<bool> wanted(graph.blocks.size());
+  while (!blocks.empty()) {
+    const BlockId block = blocks.back();
+    blocks.pop_back();
+    if (wanted[block]) continue;
+    wanted[block] = true;
+    std::ranges::copy(graph.blocks[block].predecessors, std::back_inserter(blocks));
+    for (const InstructionId id : graph.blocks[block].instructions()) {
+      Instruction& instruction = graph.instructions[id];
+      if (instruction.known) instruction = decoder.Decode(instruction.bytes, instruction.address);
+      if (instruction.flow == Flow::kCall) neighbours.NarrowWrites(instruction);
+    }
+  }
+  function.traced = TraceValues(graph, function.nest, wanted,
+                                {decoder.register_count(), decoder.stack_pointer()});
 }
 
 }  // namespace qaas

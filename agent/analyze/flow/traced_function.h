@@ -11,13 +11,17 @@ namespace qaas {
 struct TracedFunction {
   FlowGraph graph;
   LoopNest nest;
-  // Empty where it has no loop.
+  // Empty, and the instructions only skimmed, until TraceUpTo.
   ValueGraph traced;
 };
 
 // Follows the flow from the function's start, into its `.cold` parts and through jump tables, so
 // data in the code is never decoded. `sampled` are addresses in it that are known to have run.
-TracedFunction TraceFunction(const ElfRange& function, std::span<const ElfAddress> sampled,
-                             CodeSource& source, const Decoder& decoder, Neighbours& neighbours);
+TracedFunction ExploreFunction(const ElfRange& function, std::span<const ElfAddress> sampled,
+                               CodeSource& source, const Decoder& decoder, Neighbours& neighbours);
+
+// Decodes and traces those blocks and all that lead to them, which in most functions is little.
+void TraceUpTo(std::vector<BlockId> blocks, const Decoder& decoder, Neighbours& neighbours,
+               TracedFunction& function);
 
 }  // namespace qaas

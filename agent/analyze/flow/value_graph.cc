@@ -81,8 +81,8 @@ bool IsRestored(const std::vector<TracedValue>& values, ValueId carried) {
 }  // namespace
 
 ValueGraph TraceValues(const FlowGraph& graph, const LoopNest& nest,
-                       const RegisterLayout& registers) {
-  TraceHints hints{.variable_count = registers.count};
+                       const std::vector<bool>& wanted, const RegisterLayout& registers) {
+  TraceHints hints{wanted, registers.count};
   TracePass pass = TraceOnce(graph, nest, registers.stack_pointer, hints);
   FindSlots(graph, nest, pass.traced, hints);
   if (!hints.slots.empty()) pass = TraceOnce(graph, nest, registers.stack_pointer, hints);

@@ -63,7 +63,8 @@ struct RegisterLayout {
   Register stack_pointer = 0;
 };
 
+// Only in the `wanted` blocks, among which must be all that lead to them.
 ValueGraph TraceValues(const FlowGraph& graph, const LoopNest& nest,
-                       const RegisterLayout& registers);
+                       const std::vector<bool>& wanted, const RegisterLayout& registers);
 
 }  // namespace qaas

@@ -28,6 +28,7 @@ class Tracer {
     for (const BlockId block : nest_.order) {
       block_ = block;
       pass_.traced.first_value.push_back(values_.size());
+      if (!hints_.wanted[block]) continue;
       auto arriving = std::move(arriving_[block]);
       if (graph_.blocks[block].is_root || arriving.empty()) {
         arriving.push_back(std::make_shared<State>(arguments));
@@ -95,6 +96,7 @@ class Tracer {
   void Leave() {
     const auto state = std::make_shared<const State>(std::move(state_));
     for (const BlockId successor : graph_.blocks[block_].successors) {
+      if (!hints_.wanted[successor]) continue;
       if (!nest_.IsBackEdge(block_, successor)) {
         arriving_[successor].push_back(state);
       } else if (nest_.loops[*nest_.loop_of[successor]].entries.size() == 1) {

@@ -12,8 +12,10 @@ namespace qaas {
 // A register, or a slot of memory. Slots are numbered after the registers.
 using TracedVariable = std::uint32_t;
 
-// What earlier passes found.
+// What to trace, and what earlier passes found.
 struct TraceHints {
+  // By block.
+  const std::vector<bool>& wanted;
   std::size_t variable_count = 0;
   // By instruction: the slot at its address, and then those others that it covers.
   std::map<InstructionId, std::vector<TracedVariable>> slots;

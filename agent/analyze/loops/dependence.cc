@@ -109,6 +109,15 @@ class CycleJudge {
   }
 
  private:
+  std::optional<ValueId> AddendOf(InstructionId id) const {
+    const Instruction& instruction = body_.instruction(id);
+    if (instruction.addend == kMemoryOperand) return body_.operation(id).loaded;
+    const auto read = std::ranges::find(instruction.reads, instruction.addend);
+    if (read == instruction.reads.end()) return std::nullopt;
+    // The registers are the last of the inputs.
+    return body_.operation(id).inputs.end()[read - instruction.reads.end()];
+  }
+
   // kOther where it scales the running value, as a hash or a polynomial does.
   Work WorkOn(const Cycle& cycle, const TracedValue& value, const Instruction& instruction) const {
     const auto running = [&](ValueId input) { return cycle.contains(input); };
@@ -118,11 +127,8 @@ class CycleJudge {
     }
     if (uses != 1) return Work::kOther;
     if (instruction.work == Work::kFusedMultiplyAdd) {
-      const auto addend = std::ranges::find(instruction.reads, instruction.addend);
-      const ValueIds& inputs = body_.operation(*value.instruction).inputs;
-      const bool adds = addend != instruction.reads.end() &&
-                        running(inputs.end()[addend - instruction.reads.end()]);
-      return adds ? Work::kAdd : Work::kOther;
+      const std::optional<ValueId> addend = AddendOf(*value.instruction);
+      return addend && running(*addend) ? Work::kAdd : Work::kOther;
     }
     const bool scales = std::ranges::any_of(value.form.terms, [&](const auto& term) {
       return running(term.first) && term.second != 1;

@@ -5,7 +5,7 @@
 
 namespace qaas {
 
-// Without their words. Needs the loop's level, paths, streams and what-ifs.
+// Without their words. Needs the loop's paths, streams and what-ifs.
 void AddIssues(const LoopBody& body, const InstructionRoles& roles, unsigned full_bits,
                pb::Loop& loop);
 

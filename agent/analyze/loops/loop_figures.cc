@@ -12,10 +12,7 @@ namespace {
 
 using Loop = pb::Loop;
 
-Loop::Level LevelOf(const MachineLoop& loop) {
-  if (loop.has_children) return loop.parent ? Loop::IN_BETWEEN : Loop::OUTERMOST;
-  return loop.parent ? Loop::INNERMOST : Loop::SINGLE;
-}
+constexpr double kLeastSimulatedShare = 0.001;
 
 // Empty where there is none.
 std::string ObstacleIn(const LoopBody& body) {
@@ -110,6 +107,9 @@ void AddEstimates(const LoopBody& body, std::span<const double> shares,
     const PricedPath path = PricePath(body, HottestPath(body, shares), roles, processor);
     AddCycles(path, processor, figures.loop);
     AddWhatIfs(path, dependence, processor, figures.loop);
+    double share = 0;
+    for (const InstructionId id : body.own) share += shares[id];
+    if (share >= kLeastSimulatedShare) AddSimulation(path, processor, figures.loop);
     figures.off_path.insert(body.own.begin(), body.own.end());
     for (const PricedStep& step : path) {
       if (step.instruction != nullptr) figures.off_path.erase(step.id);
@@ -124,8 +124,6 @@ void AddEstimates(const LoopBody& body, std::span<const double> shares,
 LoopFigures FiguresOf(const LoopBody& body, std::span<const double> shares, Processor& processor) {
   LoopFigures figures;
   Loop& loop = figures.loop;
-  loop.set_level(LevelOf(body.nest.loops[body.loop]));
-  loop.set_instruction_count(body.own.size());
   loop.set_problem(ObstacleIn(body));
   if (!loop.problem().empty()) return figures;
 

@@ -11,7 +11,7 @@
 namespace qaas {
 
 struct LoopFigures {
-  // Without shares, names and lines.
+  // Without its place in the nest, shares, names and lines.
   pb::Loop loop;
   // The branches that end it, the likeliest to stand for its `for` first.
   std::vector<InstructionId> tests;

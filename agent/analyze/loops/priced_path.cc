@@ -89,4 +89,21 @@ void AddCycles(const PricedPath& path, Processor& processor, pb::Loop& loop) {
                                                            : Loop::LOOP_CARRIED);
 }
 
+void AddSimulation(const PricedPath& path, Processor& processor, pb::Loop& loop) {
+  constexpr std::size_t kLongestPath = 2000;
+  // Less is its own coarseness. More comes from dependencies that no CPU has, as on a register that
+  // was the source of an eliminated move.
+  constexpr double kLeastLoss = 1.05;
+  constexpr double kMostLoss = 2;
+  std::vector<const Instruction*> body;
+  for (const PricedStep& step : path) body.push_back(step.instruction);
+  if (body.size() > kLongestPath || std::ranges::count(body, nullptr) > 0) return;
+  const double simulated = processor.Simulate(body).value_or(0);
+  if (simulated < kLeastLoss * loop.cycles() || simulated > kMostLoss * loop.cycles()) return;
+  loop.mutable_bounds()->set_scheduling(simulated);
+  // A small loss leaves the bound as the thing to work on.
+  if (simulated > 1.25 * loop.cycles()) loop.set_bottleneck(Loop::SCHEDULING);
+  loop.set_cycles(simulated);
+}
+
 }  // namespace qaas

@@ -35,5 +35,7 @@ PricedPath PricePath(const LoopBody& body, const std::vector<BlockId>& path,
 
 // Sets the loop's cycles, bounds and bottleneck.
 void AddCycles(const PricedPath& path, Processor& processor, pb::Loop& loop);
+// Raises its cycles where the CPU cannot overlap enough iterations to reach the bounds. It is slow.
+void AddSimulation(const PricedPath& path, Processor& processor, pb::Loop& loop);
 
 }  // namespace qaas

@@ -98,10 +98,11 @@ class Vectoriser {
   double lanes_ = 1;
 };
 
-WeightedCost WithoutScalarInteger(const PricedStep& step) {
+WeightedCost WithoutScalarInteger(const PricedStep& step, const LoopDependence& dependence) {
   const Instruction& instruction = *step.instruction;
   const bool stays = instruction.operands != Operands::kGeneral ||
-                     instruction.work == Work::kNone || step.role.purpose == Purpose::kControl;
+                     instruction.work == Work::kNone || step.role.purpose == Purpose::kControl ||
+                     dependence.serial.contains(step.id);
   return step.Scaled(stays ? 1 : 0);
 }
 
@@ -135,13 +136,16 @@ void AddWhatIfs(const PricedPath& path, const LoopDependence& dependence, Proces
         path, [&](const PricedStep& step) { return step.instruction != nullptr && wanted(step); });
   };
   const bool has_arithmetic = has([](auto& step) { return step.instruction->is_fp_arithmetic(); });
-  const bool can_widen = !dependence.through_memory &&
+  // As in a search or a pointer chase, where each iteration decides what the next one is.
+  const bool steers = dependence.kind == pb::Loop::RECURRENCE && !loop.counted();
+  const bool can_widen = !steers && !dependence.through_memory &&
                          !has([](auto& step) { return step.instruction->hides_operands; });
 
   pb::Loop::WhatIfs& what_if = *loop.mutable_what_if();
   // In any other loop the integers are the work.
   if (has_arithmetic || has([](auto& step) { return step.role.packed; })) {
-    what_if.set_no_scalar_integer(speedup(WithoutScalarInteger));
+    what_if.set_no_scalar_integer(
+        speedup([&](const PricedStep& step) { return WithoutScalarInteger(step, dependence); }));
   }
   if (has_arithmetic) {
     what_if.set_fp_arithmetic_only(

@@ -5,7 +5,7 @@
 
 namespace qaas {
 
-// Needs the loop's cycles and paths.
+// Needs the loop's cycles, paths and `counted`.
 void AddWhatIfs(const PricedPath& path, const LoopDependence& dependence, Processor& processor,
                 pb::Loop& loop);
 

@@ -23,7 +23,6 @@ class Aarch64Reader {
   void Read() {
     if ((decoded_.may_load || decoded_.may_store) && !name_.starts_with("prf")) ReadAccess();
     ClassifyAarch64(text_, decoded_.vector_bits, instruction_);
-    if (IsOneOf(name_, {"brk", "udf", "hlt"})) instruction_.flow = Flow::kStop;
     instruction_.branches_on_unsigned_order = IsOneOf(name_, {"b.hi", "b.ls"});
     instruction_.extends_narrow_sign =
         IsOneOf(name_, {"ldrsb", "ldrsh"}) || StartsWithOneOf(text_.operand(3), {"sxtb", "sxth"});
@@ -212,6 +211,7 @@ class Aarch64 final : public Isa {
             .syntax = 0,
             .instruction_bytes = 4,
             .stack_pointer = "sp",
+            .traps = {"BRK", "UDF", "HLT"},
             .call_results = {"x0", "x1", "q0", "q1", "nzcv"},
             .ignored_registers = {"xzr", "wzr", "fpcr", "fpsr", "vg"}};
   }

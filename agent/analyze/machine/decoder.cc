@@ -38,6 +38,7 @@ Instruction FlowOf(const LlvmTarget& target, const llvm::MCInst& decoded, std::s
                      : about.isConditionalBranch() ? Flow::kBranch
                      : about.isBranch()            ? Flow::kJump
                                                    : Flow::kNext;
+  if (llvm::is_contained(target.traps, decoded.getOpcode())) instruction.flow = Flow::kStop;
   std::uint64_t to = 0;
   if (instruction.flow != Flow::kNext &&
       target.analysis->evaluateBranch(decoded, std::uint64_t(address), bytes.size(), to)) {

@@ -40,6 +40,8 @@ class Isa {
     // 0 where instructions differ in length.
     unsigned instruction_bytes;
     const char* stack_pointer;
+    // Opcodes after which nothing runs.
+    std::vector<const char*> traps;
     std::vector<const char*> call_results;
     // Constant, or of no interest.
     std::vector<const char*> ignored_registers;

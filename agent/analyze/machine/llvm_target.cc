@@ -42,6 +42,7 @@ LlvmTarget::LlvmTarget(std::unique_ptr<Isa> architecture)
               all_features.get()),
       disassembler(target.createMCDisassembler(*all_features, context)),
       wholes(register_info->getNumRegs()) {
+  for (const char* name : conventions.traps) traps.push_back(OpcodeNamed(name).value());
   const auto name_of = [&](unsigned number) {
     return llvm::StringRef(register_info->getName(number)).lower();
   };
@@ -63,6 +64,13 @@ LlvmTarget::LlvmTarget(std::unique_ptr<Isa> architecture)
       if (names.contains(part)) wholes[number].push_back(names[part]);
     }
   }
+}
+
+std::optional<unsigned> LlvmTarget::OpcodeNamed(std::string_view name) const {
+  for (unsigned opcode = 0; opcode < instruction_info->getNumOpcodes(); ++opcode) {
+    if (instruction_info->getName(opcode) == llvm::StringRef(name)) return opcode;
+  }
+  return std::nullopt;
 }
 
 std::size_t LlvmTarget::Decode(std::string_view bytes, ElfAddress address,

@@ -20,6 +20,7 @@ struct LlvmTarget {
 
   // The bytes that it took, or 0.
   std::size_t Decode(std::string_view bytes, ElfAddress address, llvm::MCInst& decoded) const;
+  std::optional<unsigned> OpcodeNamed(std::string_view name) const;
 
   const std::unique_ptr<Isa> isa;
   const Isa::Conventions conventions;
@@ -32,6 +33,7 @@ struct LlvmTarget {
   llvm::MCContext context;
   const std::unique_ptr<llvm::MCDisassembler> disassembler;
 
+  std::vector<unsigned> traps;
   RegisterNames names;
   // By LLVM's number. Several for a tuple, and none for one that is ignored.
   std::vector<std::vector<Register>> wholes;

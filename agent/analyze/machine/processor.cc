@@ -1,11 +1,11 @@
 #include "agent/analyze/machine/processor.h"
 
-#include <llvm/ADT/Sequence.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/MCA/InstrBuilder.h>
 
 #include "agent/analyze/machine/cpu_choice.h"
 #include "agent/analyze/machine/llvm_target.h"
+#include "agent/analyze/machine/simulation.h"
 
 namespace qaas {
 namespace {
@@ -77,10 +77,8 @@ struct Processor::Llvm {
   // With registers that all differ, so that it is no idiom.
   std::optional<llvm::MCInst> Invent(const std::string& opcode) const {
     const llvm::MCInstrInfo& info = *target.instruction_info;
-    const auto numbers = llvm::seq(info.getNumOpcodes());
-    const auto found =
-        llvm::find_if(numbers, [&](unsigned n) { return info.getName(n) == opcode; });
-    if (found == numbers.end()) return std::nullopt;
+    const std::optional<unsigned> found = target.OpcodeNamed(opcode);
+    if (!found) return std::nullopt;
     llvm::MCInst invented;
     invented.setOpcode(*found);
     for (const llvm::MCOperandInfo& operand : info.get(*found).operands()) {
@@ -134,6 +132,22 @@ std::optional<InstructionCost> Processor::CostOf(const Instruction& instruction)
     output.is_writeback = MovesPointer(instruction, output.to);
   }
   return cost;
+}
+
+std::optional<double> Processor::Simulate(const std::vector<const Instruction*>& body) {
+  ModelledInstructions modelled;
+  for (const Instruction* instruction : body) {
+    // LLVM lets a store's moved pointer wait for the data, which no CPU does.
+    const auto moves = [&](Register written) { return MovesPointer(*instruction, written); };
+    if (instruction->flow == Flow::kCall ||
+        (instruction->stores() && std::ranges::any_of(instruction->writes, moves))) {
+      return std::nullopt;
+    }
+    llvm::MCInst decoded;
+    llvm_->target.Decode(instruction->bytes, instruction->address, decoded);
+    modelled.push_back(llvm::cantFail(llvm_->builder->createInstruction(decoded, {})));
+  }
+  return SimulateLoop(llvm_->target, *llvm_->subtarget, modelled);
 }
 
 std::optional<Throughput> Processor::ThroughputOf(const StandIn& wanted) {

@@ -25,6 +25,9 @@ class Processor {
   // Absent where there is no model, or it lacks the instruction. A call costs only itself.
   std::optional<InstructionCost> CostOf(const Instruction& instruction);
   std::optional<Throughput> ThroughputOf(const StandIn& wanted);
+  // Cycles for an iteration of these, which must each have a cost. Absent where the simulation
+  // would mislead, as with a call.
+  std::optional<double> Simulate(const std::vector<const Instruction*>& body);
 
  private:
   struct Llvm;

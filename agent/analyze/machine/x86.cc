@@ -20,7 +20,6 @@ class X86Reader {
     ReadAccess();
     ClassifyX86(text_, instruction_);
     const std::string_view name = text_.mnemonic;
-    if (IsOneOf(name, {"ud1", "ud2", "int3", "hlt"})) instruction_.flow = Flow::kStop;
     instruction_.branches_on_unsigned_order = IsOneOf(name, {"ja", "jbe"});
     if (name == "cmp") instruction_.compared_with = Immediate(text_.operand(1));
     if (instruction_.operands == Operands::kGeneral) {
@@ -154,7 +153,7 @@ class X86Reader {
       std::erase(instruction_.reads, RegisterIn(text_.operand(0)));
     } else if (instruction_.work == Work::kFusedMultiplyAdd) {
       const std::size_t addend = HoldsOneOf(name, {"231"}) ? 0 : HoldsOneOf(name, {"132"}) ? 1 : 2;
-      instruction_.addend = RegisterIn(text_.operand(addend));
+      instruction_.addend = RegisterIn(text_.operand(addend)).value_or(kMemoryOperand);
     }
   }
 
@@ -171,6 +170,7 @@ class X86 final : public Isa {
             .syntax = 1,
             .instruction_bytes = 0,
             .stack_pointer = "rsp",
+            .traps = {"TRAP", "INT3", "HLT", "UD1Lm", "UD1Lr"},
             .call_results = {"rax", "rdx", "xmm0", "xmm1", "eflags"},
             .ignored_registers = {"rip", "riz", "eiz", "ssp", "mxcsr", "fpsw", "fpcw"}};
   }

@@ -24,7 +24,7 @@ export const BOTTLENECKS: Record<Loop["bottleneck"], string> = {
 
 export const DEPENDENCES: Record<Loop["dependence"], string> = {
   DEPENDENCE_UNSPECIFIED: "",
-  INDEPENDENT: "None through registers or the stack",
+  INDEPENDENT: "None that the code shows",
   INTEGER_REDUCTION: "An integer reduction",
   FP_REDUCTION: "A floating-point reduction",
   RECURRENCE: "A recurrence: each iteration needs the one before",

@@ -40,7 +40,7 @@ describe("a campaign's loops", () => {
 
   shows("says what to do first, right after the verdict", looped(), async (page) => {
     assert.match(await sectionsOf(page), /^verdict first why /);
-    assert.deepEqual(await textsOf(page, ".expected-gain"), ["measured 1.220×", "up to 1.080×"]);
+    assert.deepEqual(await textsOf(page, ".expected-gain"), ["measured 1.22×", "up to 1.08×"]);
     assert.match(
       await textOf(page, "#first li >> nth=0"),
       /solver\.cc:44 in relax.*scalar here.*reorder the sum in change/s,

@@ -53,6 +53,7 @@ TEST(AssemblyLoops, HaveTheirWorkedOutFiguresOnX86) {
     {"scalar_with_masks", 0, 64, 1, "UNIT 4, UNIT 8", ""},
     {"sum", 0, 64, 1, "UNIT 8", "", Loop::FP_REDUCTION},
     {"dot", 0, 64, 1, "UNIT 8, UNIT 8", "", Loop::FP_REDUCTION},
+    {"dot_in_memory", 0, 64, 1, "UNIT 8, ZERO", "", Loop::FP_REDUCTION},
     {"horner", 0, 64, 1, "UNIT 8", "", Loop::RECURRENCE},
     {"prefix_sum", 0, 64, 1, "UNIT 8, UNIT 8", "", Loop::RECURRENCE},
     {"recurrence_in_memory", 0, 64, 1, "UNIT 8", "", Loop::RECURRENCE},
@@ -162,10 +163,11 @@ TEST(AssemblyLoops, GainFromVectorsOnlyWhereTheyCan) {
   // The divider is only twice as quick on eight as on one.
   EXPECT_DOUBLE_EQ(what_if("divide").fully_vectorised(), 2);
   EXPECT_DOUBLE_EQ(what_if("scalar_triad").fp_arithmetic_only(), 1.5);
-  for (const char* serial : {"horner", "prefix_sum", "list", "avx512_triad"}) {
+  for (const char* serial : {"horner", "prefix_sum", "avx512_triad"}) {
     EXPECT_EQ(what_if(serial).fully_vectorised(), 1) << serial;
   }
   EXPECT_FALSE(what_if("recurrence_in_memory").has_fully_vectorised());
+  EXPECT_FALSE(what_if("list").has_fully_vectorised());
   EXPECT_FALSE(what_if("list").has_no_scalar_integer());
   EXPECT_FALSE(what_if("calls").has_perfect_flow());
   EXPECT_EQ(what_if("switch").perfect_flow(), what_if("switch").fully_vectorised());

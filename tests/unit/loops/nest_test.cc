@@ -67,7 +67,7 @@ TEST(LoopNest, IsThatOfNaturalLoopsWhereFlowIsReducible) {
     TracedFunction function{RandomGraph(random)};
     const FlowGraph& graph = function.graph;
     const LoopNest& nest = function.nest = NestOf(graph);
-    function.traced = TraceValues(graph, nest, {2, 1});
+    function.traced = TraceValues(graph, nest, std::vector(graph.blocks.size(), true), {2, 1});
     for (BlockId from = 0; from < graph.blocks.size(); ++from) {
       for (const BlockId to : graph.blocks[from].successors) {
         ASSERT_TRUE(nest.IsBackEdge(from, to) || nest.place_of[from] < nest.place_of[to]);

@@ -83,6 +83,13 @@ function dot
   next
 end dot
 
+function dot_in_memory
+1: vmovsd xmm1, [rsi + 8*rax]
+  vfmadd213sd xmm1, xmm1, [rdi]
+  vmovsd [rdi], xmm1
+  next
+end dot_in_memory
+
 function prefix_sum
 1: addsd xmm0, [rsi + 8*rax]
   movsd [rdi + 8*rax], xmm0

@@ -70,7 +70,7 @@ function columnsOf(profile: Profile): Column<Loop>[] {
       class: "name",
       cell: (loop) => (
         <>
-          <PlaceLink place={placeOf(loop)} to={{ profile, loop }} />{" "}
+          <PlaceLink place={placeOf(loop)} to={{ profile, loop }} room={28} />{" "}
           <span class="detail level">{LEVELS[loop.level]}</span>
           <div class="detail">
             <FunctionName name={loop.function} />

@@ -1,7 +1,7 @@
 import { Advice } from "../../components/Advice";
 import { FunctionName } from "../../components/FunctionName";
 import { Sentence } from "../../components/Sentence";
-import { formatPlace, formatSpeedup } from "../../format";
+import { formatLoopSpeedup, formatPlace } from "../../format";
 import type { Recommendation } from "../../loop";
 import { findLoop } from "../../loopAddress";
 import { placeOf } from "../../loopTerms";
@@ -15,7 +15,7 @@ function Step({ step, report }: { step: Recommendation; report: Report }) {
   return (
     <li class="explanation">
       <p class={`expected-gain ${step.measured ? "good" : "plain"}`}>
-        <span>{step.measured ? "measured" : "up to"}</span> <b>{formatSpeedup(step.speedup)}</b>
+        <span>{step.measured ? "measured" : "up to"}</span> <b>{formatLoopSpeedup(step.speedup)}</b>
       </p>
       <div>
         <p>
