@@ -19,6 +19,8 @@ endfunction()
 
 qaas_tests(common_tests unit/common qaas_blobs qaas_patterns)
 qaas_tests(toolchain_tests unit/toolchain qaas_toolchain)
+qaas_tests(remarks_tests unit/remarks qaas_build)
+add_dependencies(remarks_tests qaas-launch qaas-shim)
 qaas_tests(campaign_tests unit/campaign qaas_campaign)
 qaas_tests(plan_tests unit/plan qaas_plan)
 qaas_tests(controller_tests unit/controller qaas_schedule qaas_store)

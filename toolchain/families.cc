@@ -32,6 +32,13 @@ const Option& Families::option(const std::string& name) const {
   return *found;
 }
 
+std::string Families::AdviceOn(const std::string& message) const {
+  for (const RemarkAdvice& known : advice_) {
+    if (MatchesAny(known.messages, message)) return known.advice;
+  }
+  return "";
+}
+
 std::vector<FlagSet> Families::SetsFor(const std::string& preset, const pb::Toolchain& toolchain,
                                        const pb::Machine& machine, bool allow_relaxed_math) const {
   const auto usable = [&](const std::string& name) {

@@ -46,6 +46,9 @@ struct Family {
   Strings fortran_lacks;
   // ccache understands its command line.
   bool cacheable = false;
+  // As in the shim's RemarkFlags.
+  Strings remark_flags;
+  Strings lto_remark_flags;
   Strings runtime_libraries;
   std::map<std::string, std::vector<Spelling>> options;
 };
@@ -64,6 +67,13 @@ struct Preset {
   std::optional<FlagSet> centre;
 };
 
+// What some of the compilers' remarks mean for the user.
+struct RemarkAdvice {
+  // Globs.
+  Strings messages;
+  std::string advice;
+};
+
 class Families {
  public:
   // The installation's, then those in $QAAS_COMPILERS, which add to them or replace them.
@@ -76,6 +86,8 @@ class Families {
   const FlagRules& rules() const { return rules_; }
   const std::map<std::string, Preset>& presets() const { return presets_; }
   const Option& option(const std::string& name) const;
+  // Empty for a remark that is not known.
+  std::string AdviceOn(const std::string& message) const;
 
   // The preset's sets that this toolchain can spell and that can matter on this machine.
   std::vector<FlagSet> SetsFor(const std::string& preset, const pb::Toolchain& toolchain,
@@ -91,6 +103,7 @@ class Families {
   std::vector<Option> options_;
   std::map<std::string, Preset> presets_;
   FlagRules rules_;
+  std::vector<RemarkAdvice> advice_;
 };
 
 }  // namespace qaas

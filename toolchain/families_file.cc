@@ -37,7 +37,7 @@ Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
   CheckKeys(node,
             {"name", "version", "commands", "archivers", "openmp", "debug", "path_map",
              "fortran_path_map", "strict_math", "optimises_by_default", "cacheable",
-             "fortran_lacks", "runtime", "options"},
+             "fortran_lacks", "remarks", "lto_remarks", "runtime", "options"},
             {"name", "version", "commands", "openmp", "options"});
   Family family{
       .name = node["name"].as<std::string>(),
@@ -49,6 +49,8 @@ Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
       .optimises_by_default = Optional<bool>(node["optimises_by_default"]),
       .fortran_lacks = Optional<Strings>(node["fortran_lacks"]),
       .cacheable = Optional<bool>(node["cacheable"]),
+      .remark_flags = Words(node["remarks"]),
+      .lto_remark_flags = Words(node["lto_remarks"]),
       .runtime_libraries = Optional<Strings>(node["runtime"]),
   };
   try {
@@ -83,6 +85,11 @@ Option ReadOption(const YAML::Node& node) {
   CheckKeys(node, {"name", "axis", "relaxes_math", "needs"}, {"name", "axis"});
   return {node["name"].as<std::string>(), node["axis"].as<std::string>(),
           Optional<bool>(node["relaxes_math"]), Optional<Strings>(node["needs"])};
+}
+
+RemarkAdvice ReadAdvice(const YAML::Node& node) {
+  CheckKeys(node, {"messages", "advice"}, {"messages", "advice"});
+  return {node["messages"].as<Strings>(), node["advice"].as<std::string>()};
 }
 
 Preset ReadPreset(const YAML::Node& node, const Strings& option_names) {
@@ -130,8 +137,12 @@ Families Families::Load(const std::vector<fs::path>& folders) {
 
 void Families::Read(const fs::path& file) {
   const YAML::Node root = YAML::LoadFile(file);
-  CheckKeys(root, {"rules", "options", "presets", "families"});
+  CheckKeys(root, {"rules", "options", "presets", "families", "remarks"});
   if (root["rules"]) ReadRules(root["rules"], rules_);
+
+  // A later file's advice goes before an earlier one's.
+  std::ranges::transform(Items(root["remarks"]), std::inserter(advice_, advice_.begin()),
+                         ReadAdvice);
 
   for (const YAML::Node& node : Items(root["options"])) {
     const Option added = ReadOption(node);

@@ -17,7 +17,10 @@ const PerLanguage<Strings> kVariables{{Strings{"CC"}, Strings{"CXX"}, Strings{"F
 
 Compiler CompilerOf(const std::string& path, const Family* family, Language language) {
   if (family == nullptr) return {.path = path, .debug_flag = "-g"};
-  return {path, family->debug_flag, family->path_map_flag[language]};
+  return {.path = path,
+          .debug_flag = family->debug_flag,
+          .path_map_flag = family->path_map_flag[language],
+          .remarks = {family->remark_flags, family->lto_remark_flags}};
 }
 
 // Without running it.

@@ -15,6 +15,7 @@
 #include "agent/process/bounded_log.h"
 #include "agent/process/disk_guard.h"
 #include "agent/process/launch.h"
+#include "agent/remarks/gather.h"
 #include "common/blobs/archive.h"
 #include "common/errors.h"
 #include "toolchain/probe.h"
@@ -79,8 +80,15 @@ class Builder {
       Reject(ended.status, ended.what());
     } catch (const UserError& fault) {
       Reject(pb::BuildResult::FAILED, fault.what());
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::exception& error) {
+      // Remarks are not worth the campaign, which a task's error would stop.
+      if (!ForRemarks()) throw;
+      Reject(pb::BuildResult::FAILED, error.what());
     }
     RemoveTree(root_);
+    if (ForRemarks()) return RemarksResult();
     if (result_.status() != pb::BuildResult::BUILT) disk.ThrowIfStillFull();
     for (pb::FlagGroup& group : *result_.mutable_flag_groups()) {
       for (std::string& flag : *group.mutable_flags()) flag = Shown(flag);
@@ -94,6 +102,25 @@ class Builder {
   std::string Shown(std::string text) const {
     boost::replace_all(text, root_.native(), "{build}");
     return Printable(redactor_.Redact(std::move(text)));
+  }
+
+  bool ForRemarks() const { return !task_.remarks_for().empty(); }
+
+  pb::BuildResult RemarksResult() {
+    pb::BuildResult result;
+    result.set_status(result_.status());
+    result.set_reason(result_.reason());
+    result.set_identity(result_.identity());
+    result.set_cached_compiles(result_.cached_compiles());
+    for (const std::string& note : remarks_.notes) result.add_notes(Shown(note));
+    for (pb::LoopRemarks& loop : remarks_.loops) {
+      for (pb::CompilerRemark& remark : *loop.mutable_remarks()) {
+        remark.set_file(Shown(remark.file()));
+        remark.set_message(Shown(remark.message()));
+      }
+      *result.add_remarks() = std::move(loop);
+    }
+    return result;
   }
 
   // Only a profile needs them whole.
@@ -128,7 +155,7 @@ class Builder {
     // Again, since `env` may have set CC.
     AddCompilerPlaceholders(Config(), environment_, known_);
     redactor_ = RedactorFor(campaign_, environment_);
-    Probe();
+    if (!ForRemarks()) Probe();
 
     // Which of the project's target flags are single files' own shows only in a build. Until then
     // they stay, since those files may not compile without.
@@ -193,6 +220,7 @@ class Builder {
     ShimConfig config = Config();
     config.project_target_flags = replaced_target_flags;
     config.fence = workspace_.folder();
+    config.remark_units = UnitsToAsk(task_);
     fs::remove(cache_.statistics);
     cache_.Attach(config, task_.recipe(), families_, environment_);
     const TemporaryFolder shim_folder(workspace_.folder());
@@ -219,6 +247,7 @@ class Builder {
     Audit({campaign_, task_, root_, built.executable, steps}, families_, finder, result_);
     if (const LoggedStep* link = FindLink(steps, built.executable))
       built.link_driver = link->compiler;
+    if (ForRemarks()) remarks_ = GatherRemarks(task_, steps, root_, families_, finder);
     result_.set_build_seconds(ran.seconds);
     result_.set_cached_compiles(cache_.Hits());
     return built;
@@ -249,7 +278,8 @@ class Builder {
     SetAll(run_environment, campaign_.run().env(), known_);
     SetAll(run_environment, variant_.env(), known_);
     const fs::path archive = workspace_.folder() / "bundle";
-    const PackedBundle packed = PackBundle(built, run_environment, families_, archive);
+    const PackedBundle packed = PackBundle(built, run_environment, families_, workspace_.folder(),
+                                           ForRemarks() ? std::nullopt : std::optional(archive));
     if (packed.openmp_runtimes.size() > 1) {
       const std::string fault = "loads two OpenMP runtimes (" + Join(packed.openmp_runtimes, ", ") +
                                 "), whose threads would fight for the cores";
@@ -268,7 +298,7 @@ class Builder {
           "program runs.");
     }
     *result_.mutable_bundle() = packed.bundle;
-    result_.mutable_bundle()->set_digest(workspace_.PublishFile(archive));
+    if (!ForRemarks()) result_.mutable_bundle()->set_digest(workspace_.PublishFile(archive));
     // What a removed program wrote cannot be compared, so such a build is like no other.
     result_.set_identity(EntrantIdentity(
         packed.code_digest + (removed_a_program_ ? variant_.name() : ""), task_.recipe()));
@@ -287,6 +317,7 @@ class Builder {
   Environment environment_;
   BoundedLog log_{kLogBytesAtEachEnd};
   pb::BuildResult result_;
+  GatheredRemarks remarks_;
   bool removed_a_program_ = false;
 };
 

@@ -132,16 +132,17 @@ class Stage {
 }  // namespace
 
 PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
-                        const Families& families, const fs::path& archive) {
+                        const Families& families, const fs::path& scratch,
+                        const std::optional<fs::path>& archive) {
   std::set<fs::path> linked(built.linked.begin(), built.linked.end());
   linked.insert(built.executable);
   for (const fs::path& file : linked) MakeRelocatable(file, built.root);
 
-  Stage stage(built, environment, archive.parent_path());
+  Stage stage(built, environment, scratch);
   const std::map<std::string, fs::path> loaded = stage.GatherLibraries(families);
 
   PackedBundle packed;
-  const ElfFile program = ReadElf(stage.program()).value();
+  const ElfFile program = ReadElf(stage.program(), built.root).value();
   packed.code_bytes = program.code_bytes;
   packed.names_build_folder = HasInData(stage.program(), built.root.native());
   packed.bundle.set_executable(stage.program().lexically_relative(stage.root()));
@@ -158,7 +159,7 @@ PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
       hasher.FeedField(path.native());
       continue;
     }
-    const ElfFile library = ReadElf(path).value();
+    const ElfFile library = ReadElf(path, built.root).value();
     hasher.FeedField(library.code_digest);
     if (IsWithin(fs::canonical(path), stage.root() / "tree")) {
       packed.bundle.add_own_libraries(path.lexically_relative(stage.root()));
@@ -167,11 +168,14 @@ PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
   }
   // The program may open or start any of these.
   std::set<std::string> others;
-  for (const fs::path& file : linked) others.insert(ReadElf(stage.Moved(file)).value().code_digest);
+  for (const fs::path& file : linked) {
+    others.insert(ReadElf(stage.Moved(file), built.root).value().code_digest);
+  }
   for (const std::string& digest : others) hasher.FeedField(digest);
   packed.code_digest = hasher.Finish();
+  if (!archive) return packed;
 
-  ArchiveWriter writer(archive);
+  ArchiveWriter writer(*archive);
   writer.AddTree(stage.root() / "tree", "tree", IsNeededToRun);
   writer.AddTree(stage.root() / "lib", "lib");
   writer.Finish();

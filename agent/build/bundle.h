@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -33,8 +34,10 @@ struct PackedBundle {
 };
 
 // Moves the tree away from its root. Throws UserError where the program, started in `environment`,
-// would miss a library, or load another copy of one that was built with it.
+// would miss a library, or load another copy of one that was built with it. Without an archive
+// it only describes the bundle.
 PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
-                        const Families& families, const fs::path& archive);
+                        const Families& families, const fs::path& scratch,
+                        const std::optional<fs::path>& archive);
 
 }  // namespace qaas

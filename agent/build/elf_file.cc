@@ -114,6 +114,14 @@ bool IsBookkeeping(const Section& section) {
   }
 }
 
+void HashAround(std::string_view gap, std::string_view bytes, Hasher& hasher) {
+  for (std::size_t at = 0; !gap.empty() && (at = bytes.find(gap)) != std::string_view::npos;) {
+    hasher.FeedField(bytes.substr(0, at));
+    bytes.remove_prefix(at + gap.size());
+  }
+  hasher.FeedField(bytes);
+}
+
 // What changes how the loader treats the file, such as -z now.
 void HashLoaderFlags(const Section& dynamic, Hasher& hasher) {
   GElf_Dyn entry;
@@ -149,7 +157,7 @@ bool IsLinkedElf(const fs::path& file) {
   return fs::is_regular_file(file, error) && ElfReader(file).IsLinked();
 }
 
-std::optional<ElfFile> ReadElf(const fs::path& file) {
+std::optional<ElfFile> ReadElf(const fs::path& file, const fs::path& build_folder) {
   if (!IsLinkedElf(file)) return std::nullopt;
   const ElfReader reader(file);
 
@@ -166,7 +174,7 @@ std::optional<ElfFile> ReadElf(const fs::path& file) {
       reader.HashSymbols(section, hasher);
     } else if (!IsBookkeeping(section)) {
       hasher.FeedField(section.name + " " + std::to_string(section.header.sh_size));
-      hasher.FeedField(Bytes(section));
+      HashAround(build_folder.native(), Bytes(section), hasher);
     }
   }
   for (const DynamicString& name : reader.DynamicStrings()) {

@@ -21,7 +21,8 @@ struct ElfFile {
 
 // From its header alone, where ReadElf hashes all of it.
 bool IsLinkedElf(const fs::path& file);
-std::optional<ElfFile> ReadElf(const fs::path& file);
+// The digest is blind to the text of `build_folder`, which Flang, for one, writes into programs.
+std::optional<ElfFile> ReadElf(const fs::path& file, const fs::path& build_folder = {});
 
 // The names of the source files of an object or library, as far as its symbols tell.
 Strings SourceNames(std::string image);

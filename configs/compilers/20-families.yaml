@@ -89,6 +89,10 @@ families:
     fortran_path_map: ""
     fortran_lacks: [-funroll-loops, -funroll-all-loops, -ftree-vectorize, -pipe, -fbacktrace,
                     "-ffree-line-length-*"]
+    # The remarks on a loop that a pragma forces have no pass.
+    remarks: >-
+      -fsave-optimization-record -foptimization-record-file={folder}/record
+      -foptimization-record-passes=loop-vectorize|^$
     runtime: ["libomp*", "libc++*", "libunwind*", "libstdc++*", "libgcc_s*", "libFortran*",
               "libflang_rt*"]
     options:
@@ -110,6 +114,10 @@ families:
     commands: {c: [gcc], cxx: [g++], fortran: [gfortran]}
     archivers: {ar: gcc-ar, ranlib: gcc-ranlib, nm: gcc-nm}
     openmp: -fopenmp
+    # Without its internals GCC tells only why its last and narrowest vectors failed.
+    remarks: -fopt-info-vec-all-internals={folder}/record
+    # One partition at a time, since all append to that file.
+    lto_remarks: -flto=1
     runtime: ["libgomp*", "libgfortran*", "libquadmath*", "libstdc++*", "libgcc_s*", "libatomic*"]
     options:
       O2: -O2

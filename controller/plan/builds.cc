@@ -87,7 +87,13 @@ void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds
   const Entry& entry = state.entry(index);
   std::string title = "build " + entry.name();
   if (IsPilot(entry, index)) title += " with " + Describe(LeadingTool(*entry.toolchain));
-  pb::Task& task = state.AddTask(KeyOf(entry, index), std::move(title), estimated_seconds);
+  AddBuildTask(state, index, KeyOf(entry, index), std::move(title), estimated_seconds);
+}
+
+pb::BuildTask& AddBuildTask(CampaignState& state, std::size_t index, std::string key,
+                            std::string title, double estimated_seconds) {
+  const Entry& entry = state.entry(index);
+  pb::Task& task = state.AddTask(std::move(key), std::move(title), estimated_seconds);
   task.add_input_digests(state.campaign.source().digest());
   for (const pb::Input& input : state.campaign.build().inputs()) {
     if (!input.digest().empty()) task.add_input_digests(input.digest());
@@ -101,6 +107,7 @@ void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds
   }
   build.set_configured_as_baseline(SameSettings(entry.variant->vars(), baseline.variant->vars()) &&
                                    SameSettings(entry.variant->env(), baseline.variant->env()));
+  return build;
 }
 
 }  // namespace qaas

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "controller/plan/campaign_state.h"
 
@@ -11,5 +12,8 @@ namespace qaas {
 const pb::TaskResult* TakeBuild(CampaignState& state, std::size_t index, std::size_t length);
 // Lists the task that TakeBuild lacked.
 void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds);
+// Lists a build of the variant under any key.
+pb::BuildTask& AddBuildTask(CampaignState& state, std::size_t index, std::string key,
+                            std::string title, double estimated_seconds);
 
 }  // namespace qaas

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -47,6 +48,8 @@ struct CampaignState {
   RaceTable table;
   bool combined = false;
   std::vector<const pb::ProfileResult*> profiles;
+  // Copies with the compilers' remarks, which take their originals' places in `profiles`.
+  std::deque<pb::ProfileResult> remarked_profiles;
 
   Entry& entry(std::size_t index) { return (*roster)[index]; }
   const Entry& entry(std::size_t index) const { return (*roster)[index]; }

@@ -20,5 +20,7 @@ bool PlanCombinations(CampaignState& state);
 bool PlanConfirmation(CampaignState& state);
 // Samples one more run of each variant that `profile` selects.
 bool PlanProfiles(CampaignState& state);
+// Builds the profiled variants again, to hear why their hot loops were not vectorised.
+bool PlanRemarks(CampaignState& state);
 
 }  // namespace qaas

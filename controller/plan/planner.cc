@@ -12,9 +12,9 @@
 namespace qaas {
 namespace {
 
-constexpr std::array kPhases = {PlanSurvey, PlanBaseline,     PlanBuilds,
-                                PlanRace,   PlanCombinations, PlanBuilds,
-                                PlanRace,   PlanConfirmation, PlanProfiles};
+constexpr std::array kPhases = {PlanSurvey,       PlanBaseline, PlanBuilds, PlanRace,
+                                PlanCombinations, PlanBuilds,   PlanRace,   PlanConfirmation,
+                                PlanProfiles,     PlanRemarks};
 
 void Replay(CampaignState& state) {
   if (std::ranges::all_of(kPhases, [&](const auto& phase) { return phase(state); })) {

@@ -26,7 +26,7 @@ struct Plan {
 
 Plan PlanCampaign(const pb::Campaign& campaign, const Families& families, const History& history);
 
-// Of a campaign that has not ended too; it has no verdict until only profiles are left.
+// Of a campaign that has not ended too; it has no verdict until only profiles and remarks are left.
 pb::Report ReportCampaign(const pb::Campaign& campaign, const Families& families,
                           const History& history);
 

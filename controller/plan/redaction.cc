@@ -91,6 +91,7 @@ void RedactReport(const Redactor& redactor, pb::Report& report) {
   }
   for (pb::Profile& profile : *report.mutable_profiles()) {
     Hide(redactor, profile.mutable_notes());
+    if (profile.has_loop_summary()) Hide(redactor, profile.mutable_loop_summary()->mutable_notes());
     for (pb::CompileOptions& options : *profile.mutable_compile_options()) {
       Hide(redactor, options.mutable_flags());
     }

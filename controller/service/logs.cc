@@ -33,7 +33,7 @@ void ForEachLog(const History& history, const BlobStore& blobs, const std::strin
   Strings order;
   std::map<std::string, VariantLogs> by_variant;
   for (const pb::CompletedTask& done : history) {
-    if (done.result().has_build()) {
+    if (done.result().has_build() && done.task().build().remarks_for().empty()) {
       const std::string& name = done.task().build().recipe().variant().name();
       if (!by_variant.contains(name)) order.push_back(name);
       by_variant[name].build_digests.push_back(done.result().build().log_digest());

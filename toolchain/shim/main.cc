@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 
 #include "common/errors.h"
 #include "common/shell.h"
@@ -66,6 +67,7 @@ class Shim {
     if (had_response_file || steps.size() > 1) fs::create_directory(spare_);
     int exit_code = 0;
     for (Step& step : steps) {
+      if (!step.remark_flags.empty()) AskForRemarks(step);
       exit_code = Compile(step, had_response_file);
       if (step.log) Log(step.mode, *step.log, exit_code);
       if (exit_code != 0) break;
@@ -79,6 +81,15 @@ class Shim {
   static int RunInPlaceOfCache(const Strings& words) {
     if (words.empty() || words[0].starts_with('-')) return 0;
     return Subprocess({.arguments = words}).Wait();
+  }
+
+  // In a folder of its own, since compiles run side by side and one link may write several files.
+  void AskForRemarks(Step& step) const {
+    std::string folder = folder_ / "remarks-XXXXXX";
+    if (mkdtemp(folder.data()) == nullptr) ThrowErrno("creating " + folder);
+    step.log->remarks_folder = folder;
+    const Placeholders known{.paths = {{"folder", folder}}};
+    for (const std::string& flag : step.remark_flags) step.words.push_back(known.InText(flag));
   }
 
   int Compile(const Step& step, bool through_response_file) const {
@@ -97,6 +108,9 @@ class Shim {
       command.environment.insert(config_.ccache_environment.begin(),
                                  config_.ccache_environment.end());
       command.environment["CCACHE_COMPILERCHECK"] = "string:" + step.compiler.cache_key;
+      // A hit would write no remarks. Going past the cache would spell paths unlike the timed
+      // build.
+      if (!step.remark_flags.empty()) command.environment["CCACHE_RECACHE"] = "1";
     }
     return Subprocess(command).Wait();
   }

@@ -51,6 +51,14 @@ bool ShapesCode(const Argument& flag) {
   return flag.kind == Kind::kFlag && !flag.IsFlagOf(bookkeeping);
 }
 
+bool HasLto(const Strings& flags) {
+  bool lto = false;
+  for (const std::string& flag : flags) {
+    if (MatchesAny({"-flto", "-flto=*", "-fno-lto"}, flag)) lto = flag != "-fno-lto";
+  }
+  return lto;
+}
+
 class Rewriter {
  public:
   Rewriter(const ShimConfig& config, const Call& call)
@@ -68,10 +76,16 @@ class Rewriter {
     const std::vector<Argument> sources = Sources();
     const Choice main = line_.mode == Mode::kLink ? ChooseForLink() : ChooseFor(sources.front());
     const auto agrees = [&](const Argument& source) { return ChooseFor(source) == main; };
-    if (line_.mode == Mode::kPreprocess || std::ranges::all_of(sources, agrees)) {
-      return {Apply(main, line_)};
+    if (line_.mode != Mode::kPreprocess && !std::ranges::all_of(sources, agrees)) {
+      return SplitSteps(main);
     }
-    return SplitSteps(main);
+    Step whole = Apply(main, line_);
+    const std::size_t parts = sources.size() + (line_.mode == Mode::kLink ? 1 : 0);
+    if (whole.remark_flags.empty() || parts == 1) return {std::move(whole)};
+    std::vector<Step> steps = SplitSteps(main);
+    // The whole call goes past the cache, which respells paths and so would change __FILE__.
+    for (Step& step : steps) step.compiler.cache_key.clear();
+    return steps;
   }
 
  private:
@@ -210,7 +224,8 @@ class Rewriter {
                    .compiler = choice.compiler.path,
                    .driver = stand_in_.language,
                    .links = links,
-                   .borrowed_compiler = choice.borrowed};
+                   .borrowed_compiler = choice.borrowed,
+                   .folder = call_.folder};
     std::vector<Argument> arguments;
     // A file's own target flags go after the variant's, which would undo them.
     std::vector<Argument> own_targets;
@@ -241,8 +256,26 @@ class Rewriter {
                       " lies outside the build's copy of the source, where variants would share "
                       "it; use a relative path, or {build}");
     }
+    Strings remark_flags = RemarkFlagsFor(choice.compiler, line.mode, log);
+    if (!remark_flags.empty()) {
+      std::erase_if(arguments, [&](const Argument& flag) { return flag.IsFlagOf(rules_.remarks); });
+    }
     return {choice.compiler, Words(choice.compiler, arguments, !log.sources.empty()), line.mode,
-            log};
+            log, std::move(remark_flags)};
+  }
+
+  Strings RemarkFlagsFor(const Compiler& compiler, Mode mode, const LoggedStep& log) const {
+    const Strings& units = config_.remark_units;
+    if (units.empty() || mode == Mode::kPreprocess) return {};
+    Strings flags = compiler.remarks.always;
+    if (log.links && HasLto(log.flags)) {
+      Append(flags, compiler.remarks.lto_link);
+      return flags;
+    }
+    const auto wanted = [&](const LoggedSource& source) {
+      return Contains(units, source.path) || Contains(units, kEveryUnit);
+    };
+    return std::ranges::any_of(log.sources, wanted) ? flags : Strings();
   }
 
   Strings Words(const Compiler& compiler, const std::vector<Argument>& arguments,

@@ -30,9 +30,12 @@ struct Step {
   CommandLine::Mode mode = CommandLine::Mode::kLink;
   // Without fingerprints and exit code. Absent for a configure probe.
   std::optional<LoggedStep> log;
+  // To follow `words`, once `{folder}` is filled in. Empty unless its remarks are wanted.
+  Strings remark_flags;
 };
 
-// One step, or several where the call's sources need different compilers or flags.
+// One step, or several where the call's sources need different compilers or flags, or must
+// not share a file of remarks.
 // Throws UserError where there is no compiler for the call, or it would write outside the fence.
 std::vector<Step> Rewrite(const ShimConfig& config, const Call& call);
 

@@ -9,11 +9,18 @@ void AddCompiler(Record& record, const std::string& name, const Compiler& compil
   record.AddAll(name,
                 {compiler.path, compiler.debug_flag, compiler.path_map_flag, compiler.cache_key});
   record.AddAll(name, compiler.lacks);
+  record.AddAll(name + "_remarks", compiler.remarks.always);
+  record.AddAll(name + "_lto_remarks", compiler.remarks.lto_link);
 }
 
 Compiler GetCompiler(const Record& record, const std::string& name) {
   const Strings parts = record.GetAll(name);
-  return {parts.at(0), parts.at(1), parts.at(2), parts.at(3), {parts.begin() + 4, parts.end()}};
+  return {parts.at(0),
+          parts.at(1),
+          parts.at(2),
+          parts.at(3),
+          {parts.begin() + 4, parts.end()},
+          {record.GetAll(name + "_remarks"), record.GetAll(name + "_lto_remarks")}};
 }
 
 std::string Encode(const std::string& kind, const Treatment& treatment) {
@@ -48,6 +55,7 @@ std::string Encode(const ShimConfig& config) {
   build.AddAll("link_flags", config.link_flags);
   build.AddAll("project_target_flags", config.project_target_flags);
   build.AddAll("file_target_flags", config.file_target_flags);
+  build.AddAll("remark_units", config.remark_units);
   build.Add("ccache", config.ccache);
   build.AddAll("ccache_environment", EnvironmentEntries(config.ccache_environment));
 
@@ -74,6 +82,7 @@ ShimConfig DecodeShimConfig(std::string_view bytes) {
       .link_flags = build.GetAll("link_flags"),
       .project_target_flags = build.GetAll("project_target_flags"),
       .file_target_flags = build.GetAll("file_target_flags"),
+      .remark_units = build.GetAll("remark_units"),
       .ccache = build.Get("ccache"),
       .ccache_environment = ParseEnvironment(build.GetAll("ccache_environment")),
   };

@@ -18,6 +18,16 @@ namespace qaas {
 inline constexpr std::string_view kShimLinks = "bin";
 inline constexpr std::string_view kShimConfigFile = "config";
 inline constexpr std::string_view kShimLogFile = "log";
+// Among the units that remarks are wanted of.
+inline constexpr std::string_view kEveryUnit = "*";
+
+// How a compiler is asked for its vectoriser's remarks.
+struct RemarkFlags {
+  // `{folder}` stands for an empty folder to write them in. Empty: it cannot be asked.
+  Strings always;
+  // Besides, for a link that generates the code.
+  Strings lto_link;
+};
 
 struct Compiler {
   // Empty: there is none.
@@ -28,6 +38,7 @@ struct Compiler {
   std::string cache_key;
   // Globs of other compilers' flags that it refuses, and that a program can do without.
   Strings lacks;
+  RemarkFlags remarks;
 };
 
 // How some source files are compiled.
@@ -66,6 +77,9 @@ struct ShimConfig {
   // A target flag is replaced if it matches one of the former and none of the latter.
   Strings project_target_flags;
   Strings file_target_flags;
+
+  // The sources whose compiles are asked for remarks. If there are any, so is each link with LTO.
+  Strings remark_units;
 
   std::string ccache;
   Environment ccache_environment;

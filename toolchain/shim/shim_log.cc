@@ -50,6 +50,8 @@ std::string Encode(const LoggedStep& step) {
   AddFiles(record, "input", step.inputs);
   AddFiles(record, "output", step.outputs);
   record.Add("exit", std::to_string(step.exit_code));
+  record.Add("folder", step.folder.native());
+  record.Add("remarks", step.remarks_folder.native());
   return record.Encode();
 }
 
@@ -68,6 +70,8 @@ std::vector<LoggedStep> DecodeShimLog(std::string_view bytes) {
         .inputs = GetFiles(record, "input"),
         .outputs = GetFiles(record, "output"),
         .exit_code = std::stoi(record.Get("exit")),
+        .folder = record.Get("folder"),
+        .remarks_folder = record.Get("remarks"),
     });
     const Strings sources = record.GetAll("source");
     for (std::size_t i = 0; i + 1 < sources.size(); i += 2) {

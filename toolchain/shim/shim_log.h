@@ -42,6 +42,10 @@ struct LoggedStep {
   std::vector<LoggedFile> inputs;
   std::vector<LoggedFile> outputs;
   int exit_code = 0;
+  // Where it ran.
+  fs::path folder;
+  // Holds its remarks, if it was asked for them.
+  fs::path remarks_folder;
 };
 
 std::string Fingerprint(std::string_view content);

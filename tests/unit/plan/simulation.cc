@@ -83,6 +83,7 @@ void Simulation::Complete(const pb::Task& task) {
   if (task.has_profile()) {
     const std::string& name = task.profile().entrant().recipe().variant().name();
     result.mutable_profile()->mutable_profile()->set_variant(name);
+    if (on_profile) on_profile(*result.mutable_profile()->mutable_profile());
     result.set_seconds(TimeOneRun(name));
   }
   if (task.has_build()) Build(task.build().recipe(), result);

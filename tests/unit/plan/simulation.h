@@ -45,6 +45,7 @@ class Simulation {
   // Each may change a result that is otherwise a success.
   std::function<void(const pb::Recipe&, pb::BuildResult&)> on_build;
   std::function<void(const pb::RoundTask&, pb::RunResult&)> on_run;
+  std::function<void(pb::Profile&)> on_profile;
   std::string node = "node1";
   History history;
   double now = 1000;

@@ -26,6 +26,7 @@ class Rewriting : public testing::Test {
     for (const Step& step :
          Rewrite(config, {words[0], {words.begin() + 1, words.end()}, folder, "/spare/"})) {
       lines.push_back(step.compiler.path + " " + ShellJoin(step.words));
+      for (const std::string& flag : step.remark_flags) lines.back() += " +" + flag;
     }
     return lines;
   }
@@ -33,6 +34,21 @@ class Rewriting : public testing::Test {
   ShimConfig config_{.root = "/src",
                      .rules = Families::Load({QAAS_SOURCE_DIR "/configs/compilers"}).rules()};
 };
+
+TEST_F(Rewriting, OnlyWantedUnitsAndLinksWithLtoAreAskedForRemarks) {
+  config_.variant.replacing = {};
+  config_.variant.compilers[Language::kC].remarks = {{"-ask"}, {"-serial"}};
+  EXPECT_THAT(Lines("cc -flto -fopt-info a.o"), ElementsAre("C -flto -fopt-info a.o"));
+  config_.remark_units = {"a.c"};
+  EXPECT_THAT(Lines("cc -flto -fopt-info a.o"), ElementsAre("C -flto a.o +-ask +-serial"));
+  EXPECT_THAT(Lines("cc -flto -fno-lto a.o"), ElementsAre("C -flto -fno-lto a.o"));
+  EXPECT_THAT(Lines("cc -c ../a.c", "/src/out"), ElementsAre("C -c ../a.c +-ask"));
+  EXPECT_THAT(Lines("cc -E a.c"), ElementsAre("C -E a.c"));
+  EXPECT_THAT(Lines("cc b.c c.c"), ElementsAre("C b.c c.c"));
+  EXPECT_THAT(Lines("cc a.c b.c"),
+              ElementsAre("C a.c -c -o /spare/0.o +-ask", "C b.c -c -o /spare/1.o",
+                          "C /spare/0.o /spare/1.o"));
+}
 
 TEST_F(Rewriting, OnlyLevelTargetMathAndLtoFlagsGo) {
   config_.project_target_flags = {"-march=znver3", "-mavx2"};
