@@ -110,7 +110,7 @@ class Builder {
     pb::BuildResult result;
     result.set_status(result_.status());
     result.set_reason(result_.reason());
-    result.set_identity(result_.identity());
+    result.set_instructions_digest(result_.instructions_digest());
     result.set_cached_compiles(result_.cached_compiles());
     for (const std::string& note : remarks_.notes) result.add_notes(Shown(note));
     for (pb::LoopRemarks& loop : remarks_.loops) {
@@ -302,6 +302,7 @@ class Builder {
     // What a removed program wrote cannot be compared, so such a build is like no other.
     result_.set_identity(EntrantIdentity(
         packed.code_digest + (removed_a_program_ ? variant_.name() : ""), task_.recipe()));
+    result_.set_instructions_digest(packed.instructions_digest);
     result_.set_code_bytes(packed.code_bytes);
   }
 

@@ -142,7 +142,7 @@ PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
   const std::map<std::string, fs::path> loaded = stage.GatherLibraries(families);
 
   PackedBundle packed;
-  const ElfFile program = ReadElf(stage.program(), built.root).value();
+  const ElfFile program = ReadElf(stage.program()).value();
   packed.code_bytes = program.code_bytes;
   packed.names_build_folder = HasInData(stage.program(), built.root.native());
   packed.bundle.set_executable(stage.program().lexically_relative(stage.root()));
@@ -159,7 +159,7 @@ PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
       hasher.FeedField(path.native());
       continue;
     }
-    const ElfFile library = ReadElf(path, built.root).value();
+    const ElfFile library = ReadElf(path).value();
     hasher.FeedField(library.code_digest);
     if (IsWithin(fs::canonical(path), stage.root() / "tree")) {
       packed.bundle.add_own_libraries(path.lexically_relative(stage.root()));
@@ -168,9 +168,13 @@ PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
   }
   // The program may open or start any of these.
   std::set<std::string> others;
+  std::set<std::string> instructions;
   for (const fs::path& file : linked) {
-    others.insert(ReadElf(stage.Moved(file), built.root).value().code_digest);
+    const ElfFile elf = ReadElf(stage.Moved(file)).value();
+    others.insert(elf.code_digest);
+    instructions.insert(elf.instructions_digest);
   }
+  packed.instructions_digest = DigestOf(Join(instructions, " "));
   for (const std::string& digest : others) hasher.FeedField(digest);
   packed.code_digest = hasher.Finish();
   if (!archive) return packed;

@@ -26,6 +26,8 @@ struct PackedBundle {
   pb::Bundle bundle;
   // Of all the code and data that the program may load.
   std::string code_digest;
+  // Of all that the build linked, without the data.
+  std::string instructions_digest;
   // Of the program and its own libraries.
   std::uint64_t code_bytes = 0;
   Strings openmp_runtimes;

@@ -114,14 +114,6 @@ bool IsBookkeeping(const Section& section) {
   }
 }
 
-void HashAround(std::string_view gap, std::string_view bytes, Hasher& hasher) {
-  for (std::size_t at = 0; !gap.empty() && (at = bytes.find(gap)) != std::string_view::npos;) {
-    hasher.FeedField(bytes.substr(0, at));
-    bytes.remove_prefix(at + gap.size());
-  }
-  hasher.FeedField(bytes);
-}
-
 // What changes how the loader treats the file, such as -z now.
 void HashLoaderFlags(const Section& dynamic, Hasher& hasher) {
   GElf_Dyn entry;
@@ -157,30 +149,37 @@ bool IsLinkedElf(const fs::path& file) {
   return fs::is_regular_file(file, error) && ElfReader(file).IsLinked();
 }
 
-std::optional<ElfFile> ReadElf(const fs::path& file, const fs::path& build_folder) {
+std::optional<ElfFile> ReadElf(const fs::path& file) {
   if (!IsLinkedElf(file)) return std::nullopt;
   const ElfReader reader(file);
 
   ElfFile elf;
   Hasher hasher;
+  Hasher instructions;
   const std::vector<Section> sections = reader.LoadedSections();
-  if (sections.empty()) hasher.FeedField(DigestOfFile(file));
+  if (sections.empty()) {
+    for (Hasher* each : {&hasher, &instructions}) each->FeedField(DigestOfFile(file));
+  }
   for (const Section& section : sections) {
     if (section.name == ".interp")
       elf.interpreter = Bytes(section).substr(0, Bytes(section).find('\0'));
-    if ((section.header.sh_flags & SHF_EXECINSTR) != 0) elf.code_bytes += section.header.sh_size;
+    if ((section.header.sh_flags & SHF_EXECINSTR) != 0) {
+      elf.code_bytes += section.header.sh_size;
+      instructions.FeedField(Bytes(section));
+    }
     if (section.header.sh_type == SHT_DYNAMIC) HashLoaderFlags(section, hasher);
     if (section.header.sh_type == SHT_DYNSYM) {
       reader.HashSymbols(section, hasher);
     } else if (!IsBookkeeping(section)) {
       hasher.FeedField(section.name + " " + std::to_string(section.header.sh_size));
-      HashAround(build_folder.native(), Bytes(section), hasher);
+      hasher.FeedField(Bytes(section));
     }
   }
   for (const DynamicString& name : reader.DynamicStrings()) {
     if (name.entry.d_tag == DT_SONAME) elf.soname = name.text;
     if (name.entry.d_tag == DT_NEEDED) hasher.FeedField(fs::path(name.text).filename().native());
   }
+  elf.instructions_digest = instructions.Finish();
   elf.code_digest = hasher.Finish();
   return elf;
 }

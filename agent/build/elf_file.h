@@ -17,12 +17,13 @@ struct ElfFile {
   std::uint64_t code_bytes = 0;
   // Of what gets loaded. Build ids, debug information and search paths don't count.
   std::string code_digest;
+  // Without the data.
+  std::string instructions_digest;
 };
 
 // From its header alone, where ReadElf hashes all of it.
 bool IsLinkedElf(const fs::path& file);
-// The digest is blind to the text of `build_folder`, which Flang, for one, writes into programs.
-std::optional<ElfFile> ReadElf(const fs::path& file, const fs::path& build_folder = {});
+std::optional<ElfFile> ReadElf(const fs::path& file);
 
 // The names of the source files of an object or library, as far as its symbols tell.
 Strings SourceNames(std::string image);

@@ -48,6 +48,13 @@ void ResolveFiles(const RecordPaths& paths, VectoriserAttempts& attempts) {
   }
 }
 
+Strings LinesOf(const fs::path& file) {
+  Strings lines;
+  std::ifstream text(file);
+  for (std::string line; std::getline(text, line);) lines.push_back(line);
+  return lines;
+}
+
 std::string NoteOn(Outcome outcome, const Strings& places) {
   const std::string loops =
       fmt::format("the loop{} at {}", places.size() > 1 ? "s" : "", Join(places, ", "));
@@ -91,7 +98,7 @@ GatheredRemarks GatherRemarks(const pb::BuildTask& task, const std::vector<Logge
   GatheredRemarks gathered;
   std::map<Outcome, Strings> unexplained;
   for (const pb::LoopRemarks& loop : task.remarks_for()) {
-    const LoopMatch match = MatchLoop(loop, steps, families);
+    const LoopMatch match = MatchLoop(loop, LinesOf(root / loop.file()), steps, families);
     if (match.outcome == Outcome::kExplained) {
       gathered.loops.emplace_back(loop).mutable_remarks()->Assign(match.remarks.begin(),
                                                                   match.remarks.end());

@@ -1,7 +1,8 @@
 #include "agent/remarks/matching.h"
 
 #include <algorithm>
-#include <array>
+
+#include "agent/remarks/loop_head.h"
 
 namespace qaas {
 namespace {
@@ -34,51 +35,42 @@ std::vector<const StepRemarks*> StepsThatMayHaveMade(const pb::LoopRemarks& loop
   return chosen;
 }
 
-bool Within(const pb::LoopRemarks& loop, const SourcePoint& point) {
-  return point.file == loop.file() &&
-         (point.line == loop.line() ||
-          (point.line >= loop.first_line() && point.line <= loop.last_line()));
-}
+// Where attempts of these kinds may stand, for one loop.
+struct Stretch {
+  std::vector<Anchor> anchors;
+  std::uint32_t first_line = 0;
+  std::uint32_t last_line = 0;
 
-bool AtItsTest(const pb::LoopRemarks& loop, const VectoriserAttempt& attempt) {
-  return (attempt.anchor == Anchor::kStart || attempt.anchor == Anchor::kTest) &&
-         attempt.point.line == loop.line();
-}
-
-bool AtAStatement(const pb::LoopRemarks& loop, const VectoriserAttempt& attempt) {
-  return attempt.anchor == Anchor::kAnyStatement && Within(loop, attempt.point);
-}
-
-bool AtItsFirstLine(const pb::LoopRemarks& loop, const VectoriserAttempt& attempt) {
-  return attempt.anchor == Anchor::kStart && attempt.point.line == loop.first_line();
-}
-
-// A line such as `do {` has no instruction. It could also be a whole loop that comes before.
-bool JustAboveIt(const pb::LoopRemarks& loop, const VectoriserAttempt& attempt) {
-  const bool tests_last = loop.line() == loop.last_line() && loop.line() > loop.first_line();
-  const auto points_in = [&](const VectoriserMessage& message) {
-    return Within(loop, message.point);
-  };
-  return attempt.anchor == Anchor::kStart && attempt.point.line + 1 == loop.first_line() &&
-         (tests_last || std::ranges::any_of(attempt.messages, points_in));
-}
-
-// The test of an OpenMP loop has no line, so GCC takes its first statement. It reports on every
-// loop of a nest, so an unrolled inner loop does not pass for it.
-bool AnywhereInIt(const pb::LoopRemarks& loop, const VectoriserAttempt& attempt) {
-  return attempt.anchor != Anchor::kStart && Within(loop, attempt.point);
-}
+  bool Holds(const VectoriserAttempt& attempt) const {
+    return std::ranges::count(anchors, attempt.anchor) > 0 && attempt.point.line >= first_line &&
+           attempt.point.line <= last_line;
+  }
+};
 
 // The surest first.
-constexpr std::array kPlacements = {AtItsTest, AtAStatement, AtItsFirstLine, JustAboveIt,
-                                    AnywhereInIt};
+std::vector<Stretch> StretchesOf(const pb::LoopRemarks& loop, const Strings& source) {
+  std::vector<Stretch> stretches = {{{Anchor::kStart, Anchor::kTest}, loop.line(), loop.line()}};
+  const std::optional<LoopHead> opening = HeadAround(source, loop.first_line());
+  // For Clang, an OpenMP loop starts at its pragma.
+  for (const std::optional<LoopHead>& head : {HeadAt(source, loop.line()), opening}) {
+    if (head) stretches.push_back({{Anchor::kStart}, head->directives, head->statement});
+  }
+  stretches.push_back({{Anchor::kAnyStatement}, loop.first_line(), loop.last_line()});
+  // The test of an OpenMP loop has no line, so GCC takes a statement near its start. It reports on
+  // every loop of a nest, so an unrolled inner loop does not pass for this one.
+  stretches.push_back({{Anchor::kTest, Anchor::kAnyStatement, Anchor::kOuterStatement},
+                       opening ? opening->statement : loop.first_line(),
+                       loop.last_line()});
+  return stretches;
+}
 
-Candidates AttemptsAt(const pb::LoopRemarks& loop, const std::vector<const StepRemarks*>& steps) {
+Candidates AttemptsAt(const pb::LoopRemarks& loop, const Strings& source,
+                      const std::vector<const StepRemarks*>& steps) {
   Candidates found;
-  for (const auto& placed : kPlacements) {
+  for (const Stretch& stretch : StretchesOf(loop, source)) {
     for (const StepRemarks* step : steps) {
       for (const VectoriserAttempt& attempt : step->attempts) {
-        if (attempt.point.file == loop.file() && placed(loop, attempt)) {
+        if (attempt.point.file == loop.file() && stretch.Holds(attempt)) {
           found.push_back({step, &attempt});
         }
       }
@@ -182,12 +174,12 @@ bool SaysAnything(const StepRemarks* step) {
 
 }  // namespace
 
-LoopMatch MatchLoop(const pb::LoopRemarks& loop, const std::vector<StepRemarks>& steps,
-                    const Families& families) {
+LoopMatch MatchLoop(const pb::LoopRemarks& loop, const Strings& source,
+                    const std::vector<StepRemarks>& steps, const Families& families) {
   const std::vector<const StepRemarks*> makers = StepsThatMayHaveMade(loop, steps);
   if (makers.empty()) return {Outcome::kNotAsked};
   if (std::ranges::none_of(makers, SaysAnything)) return {Outcome::kVectoriserSilent};
-  const Candidates candidates = AttemptsAt(loop, makers);
+  const Candidates candidates = AttemptsAt(loop, source, makers);
   Remarks remarks = Explain(WithoutSuperseded(candidates), families);
   if (remarks.empty()) remarks = RepeatedByLink(candidates, families);
   if (remarks.empty()) return {candidates.size() > 1 ? Outcome::kAmbiguous : Outcome::kNotFound};

@@ -36,7 +36,8 @@ struct LoopMatch {
   std::vector<pb::CompilerRemark> remarks;
 };
 
-LoopMatch MatchLoop(const pb::LoopRemarks& loop, const std::vector<StepRemarks>& steps,
-                    const Families& families);
+// `source` has the lines of the loop's file, where that can be read.
+LoopMatch MatchLoop(const pb::LoopRemarks& loop, const Strings& source,
+                    const std::vector<StepRemarks>& steps, const Families& families);
 
 }  // namespace qaas

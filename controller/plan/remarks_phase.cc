@@ -102,7 +102,7 @@ void AddRemarks(const pb::BuildResult& second, const pb::BuildResult& timed, pb:
     NoteAbsence("the second build that gathers them failed (" + second.reason() + ")", profile);
     return;
   }
-  if (second.identity() != timed.identity()) {
+  if (second.instructions_digest() != timed.instructions_digest()) {
     NoteAbsence("the second build that gathers them gave other code than the one that was timed",
                 profile);
     return;

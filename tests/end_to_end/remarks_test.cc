@@ -15,14 +15,17 @@ class Remarks : public Project {
 )");
     Write("src/main.c", R"(#include <stdio.h>
 #include "mix.h"
-int main(int count, char** words) { printf("%u %s\n", mix(count, count * 40000000L), STAMP); }
+int main(int count, char** words) { printf("%u %s\n", mix(count + SEED, count * 40000000L), STAMP); }
 )");
   }
 
-  void WriteCampaign(const std::string& stamp, const std::string& variant) const {
-    Write("build.sh",
-          "#!/bin/sh\nmkdir out; cd out\ncc -O2 -Werror -I$PWD/../include -DSTAMP=\\\"" + stamp +
-              "\\\" -c ../src/main.c && cc -O2 main.o -o ../app\n");
+  // Each build stamps its time into the program's data.
+  void WriteCampaign(const std::string& seed, const std::string& variant) const {
+    Write("build.sh", "#!/bin/sh\nseed=" + seed + R"sh(
+mkdir out; cd out
+cc -O2 -Werror -I$PWD/../include -DSEED=$seed -DSTAMP=\"$(date +%N)\" -c ../src/main.c
+cc -O2 main.o -o ../app
+)sh");
     Write("qaas.yaml",
           "build: {command: ./build.sh, executable: app}\ncheck: exit-code\n"
           "measure: {rounds: 1}\nprofile: all\nvariants: [" +
@@ -36,7 +39,7 @@ int main(int count, char** words) { printf("%u %s\n", mix(count, count * 4000000
 };
 
 TEST_F(Remarks, EachCompilerSaysWhyTheHotLoopIsScalar) {
-  WriteCampaign("fixed",
+  WriteCampaign("1",
                 "{name: llvm, compiler: clang, flags: -O2}, "
                 "{name: whole, compiler: gcc, flags: -O3 -flto -funroll-loops}");
   const pb::Report report = Verdict();
@@ -54,8 +57,8 @@ TEST_F(Remarks, EachCompilerSaysWhyTheHotLoopIsScalar) {
   EXPECT_EQ(log.find("$ ./build.sh"), log.rfind("$ ./build.sh"));
 }
 
-TEST_F(Remarks, ABuildThatIsNeverTheSameGetsNone) {
-  WriteCampaign("$(date +%s%N)", "{name: again, flags: -O3}");
+TEST_F(Remarks, ABuildWhoseCodeIsNeverTheSameGetsNone) {
+  WriteCampaign("1$(date +%N)", "{name: again, flags: -O3}");
   const pb::Profile profile = Verdict().profiles(0);
   EXPECT_THAT(HottestLoop(profile).remarks(), IsEmpty());
   EXPECT_THAT(Join(profile.loop_summary().notes(), " "), HasSubstr("gave other code"));

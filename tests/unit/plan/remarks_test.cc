@@ -74,7 +74,7 @@ TEST_F(RemarksPhase, RemarksReachTheirLoopsAndChangeNothingElse) {
 
 TEST_F(RemarksPhase, OtherCodeOrAFailureCostsOnlyTheRemarks) {
   const std::vector<pb::Task> tasks = RemarkTasks();
-  Answer(tasks.at(0)).set_identity("other");
+  Answer(tasks.at(0)).set_instructions_digest("other");
   pb::BuildResult& failed = Answer(tasks.at(1));
   failed.set_status(pb::BuildResult::FAILED);
   failed.set_reason("no room");

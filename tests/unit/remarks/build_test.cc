@@ -80,7 +80,7 @@ class RemarkBuilds : public testing::Test {
     task = asking;
     result_ = Build();
     ASSERT_EQ(result_.status(), pb::BuildResult::BUILT) << result_.reason();
-    EXPECT_EQ(result_.identity(), timed.identity());
+    EXPECT_EQ(result_.instructions_digest(), timed.instructions_digest());
     EXPECT_FALSE(result_.has_bundle());
   }
 
@@ -183,6 +183,18 @@ INSTANTIATE_TEST_SUITE_P(Real, FortranRemarks,
                                          Case{"flang-new-19", "-O2"},
                                          Case{"flang-new-19", "-O2 -flto"}),
                          NameOf);
+
+using OpenMpRemarks = EachCompiler;
+
+TEST_P(OpenMpRemarks, AParallelLoopGetsItsReason) {
+  build().set_command("{cc} -fopenmp -Iinclude src/*.c -o app");
+  Ask("parallel", "src/parallel.c");
+  result_ = Build();
+  EXPECT_THAT(Said("parallel"), testing::Contains(HasSubstr("makes a call"))) << result_.reason();
+}
+
+INSTANTIATE_TEST_SUITE_P(Real, OpenMpRemarks,
+                         testing::Values(Case{"gcc", "-O3"}, Case{"clang", "-O2"}), NameOf);
 
 using IdleVectoriser = EachCompiler;
 

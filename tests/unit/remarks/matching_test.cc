@@ -26,7 +26,7 @@ VectoriserAttempt At(std::uint32_t line, const Strings& texts, Anchor anchor = A
 }
 
 // Of a loop of the unit a.c, on lines 10 to 14 of a.h.
-LoopMatch Match(const std::vector<StepRemarks>& steps) {
+LoopMatch Match(const std::vector<StepRemarks>& steps, const Strings& source = {}) {
   static const Families families = Families::Load({QAAS_SOURCE_DIR "/configs/compilers"});
   pb::LoopRemarks loop;
   loop.set_unit("a.c");
@@ -34,7 +34,7 @@ LoopMatch Match(const std::vector<StepRemarks>& steps) {
   loop.set_line(10);
   loop.set_first_line(10);
   loop.set_last_line(14);
-  return MatchLoop(loop, steps, families);
+  return MatchLoop(loop, source, steps, families);
 }
 
 LoopMatch MatchAmong(const VectoriserAttempts& attempts) {
@@ -60,6 +60,28 @@ TEST(RemarkMatching, AnOuterLoopThatIsPlacedOnItsLineYieldsToIt) {
   EXPECT_THAT(Messages(MatchAmong({At(10, {"multiple nested loops"}, Anchor::kOuterStatement),
                                    At(11, {"control flow in loop"}, Anchor::kAnyStatement)})),
               ElementsAre("control flow in loop"));
+}
+
+TEST(RemarkMatching, TheHeadOfALoopCountsThoughItHasNoInstruction) {
+  Strings source = {"  for (;;) before();",
+                    "#pragma omp parallel for \\",
+                    "    private(x)",
+                    "  for (i = 0; i < n; ++i)",
+                    "  {",
+                    "    double x;",
+                    "",
+                    "// Why.",
+                    "    double y;",
+                    "    work();"};
+  const auto found = [&](std::uint32_t line, Anchor anchor) {
+    return Match({{"cc", "a.c", {At(line, {kCall}, anchor)}}}, source).remarks.size();
+  };
+  EXPECT_EQ(found(2, Anchor::kStart), 1);
+  EXPECT_EQ(found(5, Anchor::kTest), 1);
+  EXPECT_EQ(found(1, Anchor::kStart) + found(1, Anchor::kTest), 0);
+  // Now the loop above has ended before.
+  source[8] = "  } FOR_EACH(i) {";
+  EXPECT_EQ(found(2, Anchor::kStart) + found(5, Anchor::kTest), 0);
 }
 
 TEST(RemarkMatching, OnlyItsOwnUnitSpeaksForALoopInAHeader) {
