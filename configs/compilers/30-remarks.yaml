@@ -58,8 +58,9 @@ remarks:
   - messages: ["*could not be identified as reduction*", "*unsupported use in stmt*"]
     advice: >-
       Each iteration needs a value from the one before, and the compiler does not see a plain sum or
-      the like in it. Compute the value from the index if you can. A floating-point minimum or
-      maximum needs `-ffinite-math-only`, or `omp simd reduction`.
+      the like in it. Compute the value from the index if you can, and copy shared or global
+      variables to local ones. A floating-point minimum or maximum needs `-ffinite-math-only`, or
+      `omp simd reduction`.
 
   # Calls.
   - messages: ["*library call cannot be vectorized*"]
