@@ -91,7 +91,7 @@ Candidates WithoutSuperseded(Candidates candidates) {
   if (std::ranges::none_of(candidates, IsOfLink)) return candidates;
   std::erase_if(candidates, [](const Candidate& candidate) {
     return !IsOfLink(candidate) &&
-           !(candidate.attempt->vectorised && candidate.attempt->anchor == Anchor::kStart);
+           (!candidate.attempt->vectorised || candidate.attempt->anchor != Anchor::kStart);
   });
   return candidates;
 }
