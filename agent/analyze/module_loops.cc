@@ -1,50 +1,95 @@
 #include "agent/analyze/module_loops.h"
 
+#include <llvm/Support/FormatVariadic.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "agent/analyze/elf_code.h"
 #include "agent/analyze/function_loops.h"
+#include "common/text.h"
 
 namespace qaas {
 namespace {
 
-// Bounds time and memory.
+// These bound time and memory, whatever the size of the file.
 constexpr std::uint64_t kLargestFunction = 1 << 20;
+constexpr std::uint64_t kMostSearchedBytes = 3 << 20;
 constexpr std::size_t kMostLoopsWithFigures = 500;
+// Start-up code has no bounds either, and hardly any time.
+constexpr double kLeastNotedShare = 0.001;
 
 struct SampledFunction {
   ElfRange bounds;
   std::vector<CodeSample> samples;
   // For each sample.
   std::vector<int> places;
+  double share = 0;
   FunctionLoops found;
 
+  double SharePerByte() const { return share / double(bounds.size()); }
   double ShareOfLoops() const {
-    double share = 0;
-    for (const pb::Loop& loop : found.loops) share += loop.share();
-    return share;
+    double sum = 0;
+    for (const pb::Loop& loop : found.loops) sum += loop.share();
+    return sum;
   }
 };
 
-// Shares are quick to find, and figures are not. So they are for the functions whose loops take the
-// most time.
-void FindLoops(std::map<ElfAddress, SampledFunction>& functions, bool unsampled,
-               const LoopReaders& readers) {
-  std::vector<SampledFunction*> hottest;
-  for (auto& [start, function] : functions) {
-    function.found =
-        LoopsOfFunction(function.bounds, function.samples,
-                        unsampled ? LoopDetail::kAllFigures : LoopDetail::kShares, readers);
-    if (!unsampled && !function.found.loops.empty()) hottest.push_back(&function);
+// By why they were not searched.
+using MissedShares = std::map<std::string, double>;
+
+std::vector<SampledFunction> SampledFunctions(const pb::AnalysisRequest& request,
+                                              const ElfImage& image, SymbolTable& symbols,
+                                              Neighbours& neighbours, MissedShares& missed) {
+  std::vector<SampledFunction> functions;
+  // By the start of any of its parts.
+  std::map<ElfAddress, std::size_t> numbers;
+  for (int place = 0; place < request.file_offsets_size(); ++place) {
+    const std::optional<ElfAddress> address =
+        image.AddressOf(ElfOffset{request.file_offsets(place)});
+    if (!address || symbols.At(*address).is_stub) continue;
+    const std::optional<ElfRange> part = symbols.BoundsAt(*address);
+    const double share = request.loops().shares().at(place);
+    if (!part || part->size() > kLargestFunction) {
+      missed[part ? "a sampled function is larger than 1 MiB"
+                  : "some sampled code has neither a symbol nor unwind tables"] += share;
+      continue;
+    }
+    if (!numbers.contains(part->start)) {
+      const ElfRange main = neighbours.MainPartOf(*part);
+      const auto [number, fresh] = numbers.try_emplace(main.start, functions.size());
+      if (fresh) functions.push_back({main});
+      numbers[part->start] = number->second;
+    }
+    SampledFunction& function = functions[numbers[part->start]];
+    function.samples.push_back({*address, share});
+    function.places.push_back(place);
+    function.share += share;
   }
-  std::ranges::stable_sort(hottest, std::greater(), &SampledFunction::ShareOfLoops);
+  return functions;
+}
+
+// Shares are quick to find, and figures are not. So those are for the functions whose loops take
+// the most time.
+void FindHotLoops(std::vector<SampledFunction>& functions, const LoopReaders& readers,
+                  MissedShares& missed) {
+  std::ranges::stable_sort(functions, std::greater(), &SampledFunction::SharePerByte);
+  std::uint64_t searched = 0;
+  for (SampledFunction& function : functions) {
+    if ((searched += function.bounds.size()) > kMostSearchedBytes) {
+      missed["only the hottest 3 MiB of its code were searched"] += function.share;
+    } else {
+      function.found =
+          LoopsOfFunction(function.bounds, function.samples, LoopDetail::kShares, readers);
+    }
+  }
+  std::ranges::stable_sort(functions, std::greater(), &SampledFunction::ShareOfLoops);
   std::size_t with_figures = 0;
-  for (SampledFunction* function : hottest) {
-    if (with_figures >= kMostLoopsWithFigures) break;
-    function->found =
-        LoopsOfFunction(function->bounds, function->samples, LoopDetail::kFigures, readers);
-    with_figures += function->found.loops.size();
+  for (SampledFunction& function : functions) {
+    if (function.found.loops.empty() || with_figures >= kMostLoopsWithFigures) continue;
+    function.found =
+        LoopsOfFunction(function.bounds, function.samples, LoopDetail::kFigures, readers);
+    with_figures += function.found.loops.size();
   }
 }
 
@@ -59,7 +104,7 @@ class LoopCollector {
       if (loop.has_parent()) loop.set_parent(first + loop.parent());
       loops_.push_back(std::move(loop));
     }
-    for (std::size_t i = 0; i < places.size(); ++i) {
+    for (std::size_t i = 0; i < found.loop_of.size(); ++i) {
       if (found.loop_of[i])
         analysis_.mutable_places(places[i])->set_loop(first + *found.loop_of[i]);
     }
@@ -104,34 +149,26 @@ void AddLoops(const pb::AnalysisRequest& request, const ElfImage& image, SymbolT
   ElfCode code(image, symbols);
   Neighbours neighbours(code, processor->decoder());
 
-  std::map<ElfAddress, ElfRange> main_parts;
-  std::map<ElfAddress, SampledFunction> functions;
-  for (int place = 0; place < request.file_offsets_size(); ++place) {
-    const std::optional<ElfAddress> address =
-        image.AddressOf(ElfOffset{request.file_offsets(place)});
-    if (!address || symbols.At(*address).is_stub) continue;
-    const std::optional<ElfRange> part = code.BoundsAt(*address);
-    const double share = wanted.shares().at(place);
-    if (!part || part->size() > kLargestFunction) {
-      // Start-up code has no bounds either, and hardly any time.
-      if (share < 0.001) continue;
-      analysis.set_loops_problem(part ? "a sampled function is larger than 1 MiB"
-                                      : "some sampled code has neither a symbol nor unwind tables");
-      continue;
-    }
-    const auto [main, fresh] = main_parts.try_emplace(part->start);
-    if (fresh) main->second = neighbours.MainPartOf(*part);
-    SampledFunction& function = functions[main->second.start];
-    function.bounds = main->second;
-    function.samples.push_back({*address, share});
-    function.places.push_back(place);
-  }
+  const LoopReaders readers{code, neighbours, *processor, debug_info};
+  MissedShares missed;
+  std::vector<SampledFunction> functions =
+      SampledFunctions(request, image, symbols, neighbours, missed);
+  if (!wanted.unsampled()) FindHotLoops(functions, readers, missed);
 
-  FindLoops(functions, wanted.unsampled(), {code, neighbours, *processor, debug_info});
   LoopCollector collector(wanted, analysis);
-  for (auto& [start, function] : functions)
-    collector.Add(std::move(function.found), function.places);
+  for (SampledFunction& function : functions) {
+    collector.Add(wanted.unsampled() ? LoopsOfFunction(function.bounds, function.samples,
+                                                       LoopDetail::kAllFigures, readers)
+                                     : std::move(function.found),
+                  function.places);
+  }
   std::move(collector).Finish();
+  Strings problems;
+  for (const auto& [why, share] : missed) {
+    if (share < kLeastNotedShare) continue;
+    problems.push_back(llvm::formatv("{0} ({1:P1} of the CPU time is left out)", why, share));
+  }
+  analysis.set_loops_problem(Join(problems, ", and "));
 }
 
 }  // namespace qaas

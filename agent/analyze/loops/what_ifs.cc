@@ -19,7 +19,7 @@ bool OnlyMovesMemory(const Instruction& instruction) {
   return instruction.access && instruction.work == Work::kCopy;
 }
 
-StandIn StandInFor(const Instruction& instruction, unsigned bits) {
+Substitute SubstituteFor(const Instruction& instruction, unsigned bits) {
   return {instruction.work, instruction.operands == Operands::kFloat, bits,
           instruction.element_bits};
 }
@@ -55,7 +55,7 @@ class Vectoriser {
 
     WeightedCost cost{&step.cost, {}, weight};
     if (!OnlyMovesMemory(instruction)) {
-      const auto wide = processor_.ThroughputOf(StandInFor(instruction, full_bits_));
+      const auto wide = processor_.ThroughputOf(SubstituteFor(instruction, full_bits_));
       if (!wide) return step.Scaled(1);
       cost.Add(*wide, weight);
     }
@@ -109,9 +109,9 @@ WeightedCost WithoutScalarInteger(const PricedStep& step, const LoopDependence& 
 WeightedCost WithOnlyArithmetic(const PricedStep& step, Processor& processor) {
   const Instruction& instruction = *step.instruction;
   if (!instruction.is_fp_arithmetic()) return step.Scaled(0);
-  const auto in_registers = instruction.access
-                                ? processor.ThroughputOf(StandInFor(instruction, instruction.bits))
-                                : std::nullopt;
+  const auto in_registers =
+      instruction.access ? processor.ThroughputOf(SubstituteFor(instruction, instruction.bits))
+                         : std::nullopt;
   return in_registers ? WeightedCost{&step.cost, *in_registers} : step.Scaled(1);
 }
 

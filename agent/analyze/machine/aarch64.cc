@@ -175,7 +175,7 @@ class Aarch64Reader {
   Instruction& instruction_;
 };
 
-std::string SveOpcode(const StandIn& wanted) {
+std::string SveOpcode(const Substitute& wanted) {
   const std::string type = wanted.element_bits == 64 ? "_D" : "_S";
   if (wanted.work == Work::kCopy) return wanted.stores ? "ST1D" : "LD1D";
   if (wanted.work == Work::kBitwise) return "AND_ZZZ";
@@ -189,7 +189,7 @@ std::string SveOpcode(const StandIn& wanted) {
   return (wanted.work == Work::kSquareRoot ? "FSQRT_ZPmZ" : "FADD_ZZZ") + type;
 }
 
-std::string NeonOpcode(const StandIn& wanted) {
+std::string NeonOpcode(const Substitute& wanted) {
   const std::string type = wanted.element_bits == 64 ? "v2f64" : "v4f32";
   if (wanted.work == Work::kCopy) return wanted.stores ? "STRQui" : "LDRQui";
   if (wanted.work == Work::kBitwise) return "ANDv16i8";
@@ -221,7 +221,7 @@ class Aarch64 final : public Isa {
   }
 
   // No arithmetic has a memory operand, so only whole vectors are asked for.
-  std::string OpcodeOf(const StandIn& wanted, unsigned vector_bits) const override {
+  std::string OpcodeOf(const Substitute& wanted, unsigned vector_bits) const override {
     return vector_bits > 128 ? SveOpcode(wanted) : NeonOpcode(wanted);
   }
 

@@ -18,7 +18,7 @@ using RegisterNames = std::map<std::string, Register, std::less<>>;
 using HasFeature = std::function<bool(const std::string&)>;
 
 // An instruction that a what-if puts in the place of another.
-struct StandIn {
+struct Substitute {
   Work work = Work::kCopy;
   bool is_float = false;
   unsigned bits = 0;
@@ -26,7 +26,7 @@ struct StandIn {
   // With kCopy: a store, and else a load.
   bool stores = false;
 
-  auto operator<=>(const StandIn&) const = default;
+  auto operator<=>(const Substitute&) const = default;
 };
 
 class Isa {
@@ -61,7 +61,7 @@ class Isa {
   // from the text, since LLVM does not install the headers that explain an MCInst's operands.
   virtual void Describe(const Decoded& decoded, Instruction& instruction) const = 0;
   // LLVM's name of the opcode. Empty where there is none.
-  virtual std::string OpcodeOf(const StandIn& wanted, unsigned vector_bits) const = 0;
+  virtual std::string OpcodeOf(const Substitute& wanted, unsigned vector_bits) const = 0;
   virtual unsigned VectorBits(const std::string& cpu, const HasFeature& has) const = 0;
   // A CPU that LLVM has a model for.
   virtual std::string NearestCpu(const HasFeature& has) const = 0;

@@ -150,8 +150,8 @@ std::optional<double> Processor::Simulate(const std::vector<const Instruction*>&
   return SimulateLoop(llvm_->target, *llvm_->subtarget, modelled);
 }
 
-std::optional<Throughput> Processor::ThroughputOf(const StandIn& wanted) {
-  const auto [known, fresh] = stand_ins_.try_emplace(wanted);
+std::optional<Throughput> Processor::ThroughputOf(const Substitute& wanted) {
+  const auto [known, fresh] = substitutes_.try_emplace(wanted);
   if (!fresh || !llvm_->builder) return known->second;
   const auto invented = llvm_->Invent(llvm_->target.isa->OpcodeOf(wanted, model_.vector_bits()));
   if (const llvm::MCSchedClassDesc* about = invented ? llvm_->ClassOf(*invented) : nullptr) {

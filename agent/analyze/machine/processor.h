@@ -24,7 +24,7 @@ class Processor {
 
   // Absent where there is no model, or it lacks the instruction. A call costs only itself.
   std::optional<InstructionCost> CostOf(const Instruction& instruction);
-  std::optional<Throughput> ThroughputOf(const StandIn& wanted);
+  std::optional<Throughput> ThroughputOf(const Substitute& wanted);
   // Cycles for an iteration of these, which must each have a cost. Absent where the simulation
   // would mislead, as with a call.
   std::optional<double> Simulate(const std::vector<const Instruction*>& body);
@@ -36,7 +36,7 @@ class Processor {
   std::unique_ptr<Llvm> llvm_;
   pb::CpuModel model_;
   std::unique_ptr<Decoder> decoder_;
-  std::map<StandIn, std::optional<Throughput>> stand_ins_;
+  std::map<Substitute, std::optional<Throughput>> substitutes_;
 };
 
 }  // namespace qaas

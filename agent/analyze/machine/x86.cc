@@ -179,7 +179,7 @@ class X86 final : public Isa {
     X86Reader(decoded, instruction).Read();
   }
 
-  std::string OpcodeOf(const StandIn& wanted, unsigned vector_bits) const override {
+  std::string OpcodeOf(const Substitute& wanted, unsigned vector_bits) const override {
     const bool scalar = wanted.bits < 128;
     const std::string v = vector_bits > 128 ? "V" : "";
     const std::string width = wanted.bits == 512 ? "Z" : wanted.bits == 256 ? "Y" : "";

@@ -56,9 +56,10 @@ class Kernels : public testing::TestWithParam<KernelBuild> {
       if (loop.level() != Loop::SINGLE && loop.level() != Loop::INNERMOST) continue;
       found.push_back(loop);
       EXPECT_EQ(fs::path(loop.file()).filename(), GetParam().source());
-      // A vectorised Fortran loop has only the line of its body.
+      // A vectorised Fortran loop has only the lines of its body, and of its sum's start.
       const unsigned line = LineOf(comment.empty() ? function : comment);
-      EXPECT_THAT(loop.line(), testing::AnyOf(line, line + 1)) << function;
+      EXPECT_NEAR(loop.line(), line, loop.vector_bits() > 0 || function == "reduction" ? 1 : 0)
+          << function;
       EXPECT_GE(loop.first_line(), line - 1) << function;
       EXPECT_TRUE(loop.counted()) << function;
       EXPECT_GT(loop.cycles(), 0) << function;
