@@ -94,6 +94,9 @@ class Shim {
 
   int Compile(const Step& step, bool through_response_file) const {
     Command command{.arguments = {step.compiler.path}, .environment = environment_};
+    // GCC takes the largest -flto=N of its objects. Only without make does it keep to one partition
+    // at a time, whose remarks then do not mix.
+    if (!step.remark_flags.empty()) command.environment["MAKE"] = "false";
     if (through_response_file) {
       WriteFile(spare_ + "arguments", ResponseFileText(step.words));
       command.arguments.push_back("@" + spare_ + "arguments");
