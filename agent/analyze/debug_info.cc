@@ -1,5 +1,7 @@
 #include "agent/analyze/debug_info.h"
 
+#include <set>
+
 #include "agent/analyze/dwarf_definitions.h"
 #include "agent/analyze/dwarf_index.h"
 #include "agent/analyze/function_names.h"
@@ -11,6 +13,7 @@ struct DebugInfo::Readers {
 
   DwarfIndex index;
   DwarfDefinitions definitions{index};
+  std::map<llvm::DWARFUnit*, std::set<std::string_view>> never_returning;
 };
 
 DebugInfo::DebugInfo(const ElfImage& image) : readers_(std::make_unique<Readers>(image)) {}
@@ -18,7 +21,8 @@ DebugInfo::DebugInfo(const ElfImage& image) : readers_(std::make_unique<Readers>
 DebugInfo::~DebugInfo() = default;
 
 SourceView DebugInfo::At(ElfAddress address, std::string_view symbol) {
-  auto& [index, definitions] = *readers_;
+  DwarfIndex& index = readers_->index;
+  DwarfDefinitions& definitions = readers_->definitions;
   llvm::DWARFUnit* unit = index.UnitAt(address);
   if (unit == nullptr) return {};
   const auto [entries, start] = index.FramesAt(*unit, address);
@@ -49,6 +53,20 @@ SourceView DebugInfo::At(ElfAddress address, std::string_view symbol) {
     if (fs::path(written_in).filename() == fs::path(file).filename()) file = written_in;
   }
   return view;
+}
+
+bool DebugInfo::DeclaresNoReturn(ElfAddress address, std::string_view symbol) {
+  llvm::DWARFUnit* unit = readers_->index.UnitAt(address);
+  if (unit == nullptr) return false;
+  const auto [known, fresh] = readers_->never_returning.try_emplace(unit);
+  if (fresh) {
+    for (const llvm::DWARFDie& function : readers_->index.Functions(*unit)) {
+      if (!function.find(llvm::dwarf::DW_AT_noreturn)) continue;
+      if (const char* name = function.getName(llvm::DINameKind::LinkageName))
+        known->second.insert(name);
+    }
+  }
+  return known->second.contains(symbol);
 }
 
 }  // namespace qaas

@@ -58,6 +58,8 @@ class DebugInfo {
 
   // `symbol` is that of the function there, or empty.
   SourceView At(ElfAddress address, std::string_view symbol);
+  // In the unit that holds the address.
+  bool DeclaresNoReturn(ElfAddress address, std::string_view symbol);
 
  private:
   struct Readers;

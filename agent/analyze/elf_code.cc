@@ -6,7 +6,8 @@
 
 namespace qaas {
 
-ElfCode::ElfCode(const ElfImage& image, SymbolTable& symbols) : image_(image), symbols_(symbols) {
+ElfCode::ElfCode(const ElfImage& image, SymbolTable& symbols, DebugInfo* debug_info)
+    : image_(image), symbols_(symbols), debug_info_(debug_info) {
   std::vector<AddressMap<std::string_view>::Item> items;
   for (const ElfSection& section : image.sections()) {
     if ((section.flags & SHF_ALLOC) == 0) continue;
@@ -42,6 +43,10 @@ std::string_view ElfCode::SymbolAt(ElfAddress address) {
   if (!slots_) slots_ = image_.Slots();
   const auto slot = slots_->find(address);
   return slot == slots_->end() ? "" : slot->second.symbol;
+}
+
+bool ElfCode::DeclaresNoReturn(ElfAddress caller, std::string_view symbol) {
+  return debug_info_ != nullptr && !symbol.empty() && debug_info_->DeclaresNoReturn(caller, symbol);
 }
 
 }  // namespace qaas

@@ -42,6 +42,37 @@ std::size_t OwnerDepth(const SourceView& test, const Views& views) {
   return depth;
 }
 
+struct Owner {
+  const SourceView* view = nullptr;
+  std::size_t depth = 0;
+};
+
+// A template such as `forall` has one loop for every kernel, so each counts for its lambda: one
+// from elsewhere, that has most of the loop's accesses and arithmetic.
+std::optional<Owner> LambdaRunBy(const LoopBody& body, const SourceView& test, std::size_t depth,
+                                 const Views& views) {
+  std::map<const Definition*, std::pair<std::size_t, Owner>> lambdas;
+  std::size_t all = 0;
+  for (const auto& [id, view] : views) {
+    const Instruction& instruction = body.instruction(id);
+    if (!instruction.access && instruction.operands == Operands::kGeneral) continue;
+    ++all;
+    for (std::size_t deeper = depth + 1; deeper < view->frames.size(); ++deeper) {
+      const Definition* frame = FrameAt(*view, deeper);
+      if (!frame->name.ends_with("{lambda}")) continue;
+      if (!frame->name.starts_with(FrameAt(test, depth)->name + "::") &&
+          !IsLibraryHeader(frame->position.file)) {
+        lambdas[frame] = {lambdas[frame].first + 1, {view, deeper}};
+      }
+      break;
+    }
+  }
+  for (const auto& [lambda, held] : lambdas) {
+    if (2 * held.first > all && lambda->position.line > 0) return held.second;
+  }
+  return std::nullopt;
+}
+
 // GCC gives the counter of an OpenMP loop no line, so it has that of the loop before it in memory.
 bool BorrowsLine(const LoopBody& body, const SourceView& test, const Views& views) {
   return test.frames.back()->is_outline && !body.nest.loops[body.loop].parent &&
@@ -92,9 +123,14 @@ LoopSource SourceOfLoop(const LoopBody& body, const std::vector<InstructionId>& 
   }
   const SourceView* test = FirstKnown(body, tests, views);
   if (test == nullptr) return {};
-  const std::size_t depth = BorrowsLine(body, *test, views) ? 0 : OwnerDepth(*test, views);
+  std::size_t depth = BorrowsLine(body, *test, views) ? 0 : OwnerDepth(*test, views);
+  const std::optional<Owner> lambda = LambdaRunBy(body, *test, depth, views);
+  if (lambda) {
+    test = lambda->view;
+    depth = lambda->depth;
+  }
   const Definition& owner = *FrameAt(*test, depth);
-  LoopSource source{&owner, test->unit, LineAt(*test, depth)};
+  LoopSource source{&owner, test->unit, lambda ? owner.position : LineAt(*test, depth)};
   const bool in_own_file = source.test.file == owner.position.file;
   const std::uint32_t end = EndOf(owner, views);
   std::uint32_t first_access = source.first_line = source.last_line = source.test.line;

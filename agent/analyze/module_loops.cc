@@ -56,7 +56,8 @@ std::vector<SampledFunction> SampledFunctions(const pb::AnalysisRequest& request
       continue;
     }
     if (!numbers.contains(part->start)) {
-      const ElfRange main = neighbours.MainPartOf(*part);
+      ElfRange main = neighbours.MainPartOf(*part);
+      if (main.size() > kLargestFunction) main = *part;
       const auto [number, fresh] = numbers.try_emplace(main.start, functions.size());
       if (fresh) functions.push_back({main});
       numbers[part->start] = number->second;
@@ -146,7 +147,7 @@ void AddLoops(const pb::AnalysisRequest& request, const ElfImage& image, SymbolT
       image.address_size() == 8 ? Processor::For(image.machine(), wanted.cpu()) : nullptr;
   if (!processor) return analysis.set_loops_problem("it is neither for x86-64 nor for AArch64");
   *analysis.mutable_cpu() = processor->model();
-  ElfCode code(image, symbols);
+  ElfCode code(image, symbols, debug_info);
   Neighbours neighbours(code, processor->decoder());
 
   const LoopReaders readers{code, neighbours, *processor, debug_info};

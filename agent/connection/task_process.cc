@@ -8,13 +8,21 @@
 namespace qaas {
 namespace {
 
-// A task that keeps dying fails its campaign, and no profile is worth a verdict.
-pb::TaskResult LostProfile(const pb::ProfileTask& task, const std::string& cause) {
+// A task that cannot be done fails its campaign, and neither a profile nor remarks are worth a
+// verdict. Absent for other tasks.
+std::optional<pb::TaskResult> LossOf(const pb::Task& task, const std::string& cause) {
   pb::TaskResult result;
-  pb::Profile& profile = *result.mutable_profile()->mutable_profile();
-  profile.set_variant(task.entrant().recipe().variant().name());
-  profile.set_partial(true);
-  profile.add_notes("The profile is lost: " + cause + ".");
+  if (task.has_profile()) {
+    pb::Profile& profile = *result.mutable_profile()->mutable_profile();
+    profile.set_variant(task.profile().entrant().recipe().variant().name());
+    profile.set_partial(true);
+    profile.add_notes("The profile is lost: " + cause + ".");
+  } else if (!task.build().remarks_for().empty()) {
+    result.mutable_build()->set_status(pb::BuildResult::FAILED);
+    result.mutable_build()->set_reason(cause);
+  } else {
+    return std::nullopt;
+  }
   return result;
 }
 
@@ -39,12 +47,13 @@ pb::Completion TaskProcess::Run(const pb::Assignment& assignment, const Scratch&
       !completion.mutable_result()->ParseFromString(ReadFile(folder.path() / kResultFile))) {
     completion.clear_result();
     if (revoked_) return completion;
-    const std::string cause = "qaas-task ended with status " + std::to_string(exit_code);
-    if (assignment.task().has_profile()) {
-      *completion.mutable_result() = LostProfile(assignment.task().profile(), cause);
-    } else {
-      completion.set_cause_of_death(cause);
-    }
+    completion.set_cause_of_death("qaas-task ended with status " + std::to_string(exit_code));
+  }
+  const std::string& failure =
+      completion.has_result() ? completion.result().error() : completion.cause_of_death();
+  if (auto loss = revoked_ || failure.empty() ? std::nullopt : LossOf(assignment.task(), failure)) {
+    completion.clear_cause_of_death();
+    *completion.mutable_result() = std::move(*loss);
   }
   return completion;
 }

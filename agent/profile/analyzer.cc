@@ -82,15 +82,7 @@ pb::Analysis AnalyzeModule(const Samples::Module& module, const pb::AnalysisRequ
   const std::string stamp = FileStamp(module.path);
   if (stamp.empty()) return Problem("it was deleted before the run ended");
   if (stamp != module.stamp) return Problem("it was changed before the run ended");
-  std::optional<pb::Analysis> analysis = Ask(request);
-  if (!analysis && request.has_loops()) {
-    // Code that the loop analysis cannot take must not cost the names too.
-    pb::AnalysisRequest without_loops = request;
-    without_loops.clear_loops();
-    analysis = Ask(without_loops);
-    if (analysis) analysis->set_loops_problem("qaas-analyze failed on its code");
-  }
-  return analysis ? std::move(*analysis) : Problem("qaas-analyze could not read it");
+  return Ask(request).value_or(Problem("qaas-analyze could not read it"));
 }
 
 std::string MicroArchitecture() {

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <span>
 
+#include "proto/loop_level.h"
+
 namespace qaas {
 namespace {
 
@@ -37,9 +39,7 @@ constexpr auto kByPaths = std::to_array<BucketStart>({{1, "1"},
                                                       {1000, "1,000 or more"},
                                                       {0, "unknown"}});
 
-double InnermostShare(const pb::Loop& loop) {
-  return loop.level() == pb::Loop::SINGLE || loop.level() == pb::Loop::INNERMOST ? loop.share() : 0;
-}
+double InnermostShare(const pb::Loop& loop) { return IsInnermost(loop) ? loop.share() : 0; }
 
 template <typename Figure>
 Buckets BucketsOf(const Loops& loops, std::span<const BucketStart> starts, Figure figure) {

@@ -89,13 +89,22 @@ std::string ProblemOf(const SourceFile& source, std::size_t line_count, const pb
   return last > line_count ? "its source file is shorter than when it was compiled" : "";
 }
 
-// As one text, and before lines are cut, so that no part of a secret is left.
+// As one text with the lines around them, and before lines are cut, so that no part of a secret
+// is left. Empty where one spans lines.
 Strings ShownTexts(const LinesByNumber& wanted, const std::vector<std::string_view>& file,
                    const ShowText& show) {
+  constexpr std::size_t kLongestSecretLines = 100;
+  const std::size_t first = wanted.begin()->first - 1 -
+                            std::min<std::size_t>(wanted.begin()->first - 1, kLongestSecretLines);
+  const std::size_t end = std::min(file.size(), wanted.rbegin()->first + kLongestSecretLines);
+  Strings around;
+  for (std::size_t i = first; i < end; ++i) around.push_back(Decoded(file[i]));
+  const std::string whole = show(Join(around, "\n"));
+  if (boost::split(around, whole, [](char c) { return c == '\n'; }).size() != end - first)
+    return {};
   Strings texts;
-  for (const auto& [number, line] : wanted) texts.push_back(Decoded(file[number - 1]));
-  const std::string whole = show(Join(texts, "\n"));
-  return boost::split(texts, whole, [](char c) { return c == '\n'; });
+  for (const auto& [number, line] : wanted) texts.push_back(around[number - 1 - first]);
+  return texts;
 }
 
 }  // namespace

@@ -2,11 +2,37 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 
 #include "common/library_header.h"
 
 namespace qaas {
 namespace {
+
+// A loop that only runs a lambda counts for that, since compilers divide its samples between the
+// two as they please.
+std::optional<pb::SourceFunction> LambdaAround(const pb::Analysis& analysis,
+                                               const pb::Analysis::Place& place) {
+  if (!place.has_loop()) return std::nullopt;
+  const pb::Loop& loop = analysis.loops(int(place.loop()));
+  const auto is_lambda = [&](std::uint32_t frame) {
+    return analysis.sources(int(frame)).name() == loop.source_function();
+  };
+  // Only such a loop has the lambda's own first line.
+  const auto starts_there = [&](const pb::SourceFunction& source) {
+    return source.name() == loop.source_function() && source.line() == loop.line();
+  };
+  if (!loop.source_function().ends_with("{lambda}") ||
+      std::ranges::none_of(analysis.sources(), starts_there) ||
+      std::ranges::any_of(place.frames(), is_lambda)) {
+    return std::nullopt;
+  }
+  pb::SourceFunction lambda;
+  lambda.set_name(loop.source_function());
+  lambda.set_file(loop.file());
+  lambda.set_line(loop.line());
+  return lambda;
+}
 
 class ChainTable {
  public:
@@ -70,6 +96,8 @@ pb::SourceTimes SourceTimesOf(const Samples& samples, const CodeMap& code,
     } else if (site.place->frames().empty()) {
       // Addresses differ from build to build.
       table.AddLump("[unnamed]", row.module->name, wall, count);
+    } else if (const auto lambda = LambdaAround(row.module->analysis, *site.place)) {
+      table.Add({table.Frame(*lambda, row.module->name)}, true, wall, count);
     } else {
       ChainTable::Frames frames;
       for (const std::uint32_t frame : site.place->frames()) {

@@ -50,6 +50,7 @@ void ResolveFiles(const RecordPaths& paths, VectoriserAttempts& attempts) {
 
 Strings LinesOf(const fs::path& file) {
   Strings lines;
+  if (std::error_code unreadable; !fs::is_regular_file(file, unreadable)) return lines;
   std::ifstream text(file);
   for (std::string line; std::getline(text, line);) lines.push_back(line);
   return lines;

@@ -161,8 +161,4 @@ bool CoverTheSameLines(const pb::Loop& one, const pb::Loop& other) {
          2 * (last_of_both - first_of_both + 1) >= last_of_either - first_of_either + 1;
 }
 
-bool IsInnermost(const pb::Loop& loop) {
-  return loop.level() == pb::Loop::SINGLE || loop.level() == pb::Loop::INNERMOST;
-}
-
 }  // namespace qaas

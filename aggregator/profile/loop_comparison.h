@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "proto/loop_level.h"
 #include "proto/profile.pb.h"
 
 namespace qaas {
@@ -52,7 +53,6 @@ std::vector<ComparedLoop> CompareLoops(const std::vector<LoopColumn>& columns);
 
 // Null for a loop that no other holds.
 const pb::Loop* ParentOf(const pb::Loop& loop, const pb::Profile& profile);
-bool IsInnermost(const pb::Loop& loop);
 // They share half of their lines, and both or neither are innermost. For loops of one file.
 bool CoverTheSameLines(const pb::Loop& one, const pb::Loop& other);
 

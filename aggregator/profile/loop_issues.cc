@@ -28,11 +28,12 @@ Words OnScalarIntegers(const pb::Loop& loop) {
   if (loop.what_if().has_no_scalar_integer()) {
     finding += ": without that it could be " + TimesText(loop.what_if().no_scalar_integer());
   }
-  return {finding + ".", loop.dependence() == pb::Loop::RECURRENCE
-                             ? "Shorten the chain of integer steps that each iteration waits for, "
-                               "or work on several independent chains at once."
-                             : "Work out indexes before the loop, keep them as wide as a pointer, "
-                               "and walk fewer arrays at once."};
+  return {finding + ".",
+          loop.dependence() == pb::Loop::RECURRENCE && loop.bottleneck() == pb::Loop::LOOP_CARRIED
+              ? "Shorten the chain of integer steps that each iteration waits for, "
+                "or work on several independent chains at once."
+              : "Work out indexes before the loop, keep them as wide as a pointer, "
+                "and walk fewer arrays at once."};
 }
 
 Words OnStrides(const pb::Loop& loop, std::uint32_t count) {

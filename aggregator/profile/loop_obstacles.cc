@@ -6,6 +6,7 @@
 
 #include "aggregator/profile/loop_comparison.h"
 #include "aggregator/profile/loop_wording.h"
+#include "common/maths_functions.h"
 #include "common/text.h"
 
 namespace qaas {
@@ -16,16 +17,11 @@ using Obstacles = std::vector<LoopObstacle>;
 // Vector code runs every path in each iteration.
 constexpr std::uint32_t kMostPaths = 16;
 
-bool IsSquareRoot(const std::string& callee) { return callee == "sqrt" || callee == "sqrtf"; }
-
-bool IsMaths(const std::string& callee) {
-  static const Strings names = {"sqrt", "cbrt",  "hypot", "exp",  "exp2",  "exp10", "expm1", "log",
-                                "log2", "log10", "log1p", "pow",  "sin",   "cos",   "tan",   "asin",
-                                "acos", "atan",  "atan2", "sinh", "cosh",  "tanh",  "erf",   "erfc",
-                                "fmin", "fmax",  "floor", "ceil", "sincos"};
-  if (Contains(names, callee)) return true;
-  return callee.ends_with('f') && Contains(names, callee.substr(0, callee.size() - 1));
+bool IsFortran(const pb::Loop& loop) {
+  return MatchesAny({"*.[fF]", "*.[fF][0-9][0-9]", "*.for", "*.FOR"}, loop.file());
 }
+
+bool IsSquareRoot(const std::string& callee) { return callee == "sqrt" || callee == "sqrtf"; }
 
 // Of the user's own, hot enough to be sampled, and with no loop.
 bool IsWorthInlining(const std::string& callee, const pb::Loop& caller,
@@ -45,7 +41,7 @@ bool CouldBeVectorised(const pb::Loop& loop, const pb::Profile& profile) {
          loop.dependence() != pb::Loop::RECURRENCE &&
          loop.dependence() != pb::Loop::DEPENDENCE_UNSPECIFIED &&
          std::ranges::all_of(loop.calls(), [&](const std::string& callee) {
-           return IsMaths(callee) || (computes && IsWorthInlining(callee, loop, profile));
+           return IsMathsFunction(callee) || (computes && IsWorthInlining(callee, loop, profile));
          });
 }
 
@@ -55,7 +51,7 @@ LoopObstacle OfCalls(const pb::Loop& loop) {
             "Build with -fno-math-errno, which changes no result."};
   }
   return {fmt::format("It calls {}.", CalleesText(loop)),
-          std::ranges::all_of(loop.calls(), IsMaths)
+          std::ranges::all_of(loop.calls(), IsMathsFunction)
               ? "Use a vector maths library: GCC calls glibc's under -ffast-math, and Clang with "
                 "-fveclib=libmvec -fno-math-errno. Results may differ in their last digits."
               : "Let what it calls be inlined, through a header or -flto."};
@@ -71,6 +67,20 @@ LoopObstacle OfIndirectAccess(const pb::Loop& loop) {
   }
   return {"It reads through an index or a pointer that it loads.",
           "Copy those elements into a dense array first, or store them in the order of their use."};
+}
+
+std::string StrideAdvice(const pb::Loop& loop) {
+  Strings ways;
+  if (loop.has_parent()) ways.emplace_back("swap the loops");
+  if (CountStreams(loop, pb::MemoryStream::CONSTANT) > 0) {
+    ways.emplace_back("keep each field of a structure in an array of its own");
+  }
+  if (CountStreams(loop, pb::MemoryStream::UNKNOWN) > 0) {
+    ways.emplace_back(IsFortran(loop)
+                          ? "declare its arrays `contiguous`"
+                          : "index by the counter, with no division, remainder or variable step");
+  }
+  return "Make it walk neighbouring elements: " + Join(ways, ", or ") + ".";
 }
 
 }  // namespace
@@ -100,10 +110,7 @@ std::optional<Obstacles> ObstaclesOf(const pb::Loop& loop, const pb::Profile& pr
   // Among branches, an unknown stride is mostly an index that they choose.
   const bool chosen = loop.paths() > 1 && CountStreams(loop, pb::MemoryStream::UNKNOWN) > 0;
   if (const std::string strides = StridesText(loop); !strides.empty() && !chosen) {
-    obstacles.push_back({fmt::format("It walks memory in {}.", strides),
-                         "Make it walk neighbouring elements: swap the loops, or keep each field "
-                         "of a structure in an array of its own.",
-                         true});
+    obstacles.push_back({fmt::format("It walks memory in {}.", strides), StrideAdvice(loop), true});
   }
   // The call that sets errno is a path of its own.
   if (loop.paths() > 1 && loop.calls().empty()) {
@@ -119,8 +126,7 @@ std::optional<Obstacles> ObstaclesOf(const pb::Loop& loop, const pb::Profile& pr
 }
 
 std::string SimdDirective(const pb::Loop& loop) {
-  const bool fortran = MatchesAny({"*.[fF]", "*.[fF][0-9][0-9]", "*.for", "*.FOR"}, loop.file());
-  return fortran ? "!$omp simd" : "#pragma omp simd";
+  return IsFortran(loop) ? "!$omp simd" : "#pragma omp simd";
 }
 
 std::size_t CountStreams(const pb::Loop& loop, pb::MemoryStream::Stride stride) {

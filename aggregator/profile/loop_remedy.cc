@@ -71,6 +71,7 @@ class Adviser {
           fmt::format("If its iterations are independent, say so with `{}` and -fopenmp-simd.",
                       SimdDirective(loop_));
     }
+    if (!options_.flags_known()) remedy.advice += " This takes a build with -O2 or more.";
     if (!flags.empty()) remedy.advice += " Also try " + Join(flags, " ") + ".";
     return remedy;
   }
@@ -84,6 +85,8 @@ class Adviser {
     if (preferred_half) {
       if (Tried({"-mprefer-vector-width=512", "-qopt-zmm-usage=high"})) return {};
       remedy.advice = "Try -mprefer-vector-width=512, and time it: wider is not always faster.";
+    } else if (Contains(options_.flags(), "-mprefer-vector-width=128")) {
+      remedy.advice = "Build without -mprefer-vector-width=128.";
     } else if (LacksTarget() || !options_.flags_known()) {
       if (TriedTarget()) return {};
       remedy.advice = fmt::format("Build for this CPU, with {}.", kTargetFlags);
@@ -95,6 +98,7 @@ class Adviser {
 
   Remedy TrimIntegers() const {
     if (!IsInnermost(loop_) || !loop_.counted() || loop_.paths() > 2 || !loop_.calls().empty() ||
+        loop_.dependence() == pb::Loop::RECURRENCE ||
         CountStreams(loop_, pb::MemoryStream::INDIRECT) > 0) {
       return {};
     }

@@ -32,7 +32,7 @@ struct Candidate {
   bool measured = false;
   bool is_flag = false;
   // Other loops whose gain it includes.
-  std::size_t more_loops = 0;
+  std::vector<const ComparedLoop*> more_loops;
 };
 
 std::string BorrowingAdvice(const Cell& own, const Cell& other, const pb::Report& report) {
@@ -111,12 +111,24 @@ std::vector<Candidate> Ranked(std::vector<Candidate> candidates) {
       merged.push_back(std::move(candidate));
     } else {
       same->gain += candidate.gain;
-      ++same->more_loops;
+      same->more_loops.push_back(candidate.loop);
     }
   }
   std::ranges::stable_sort(merged, std::greater(), &Candidate::gain);
   merged.resize(std::min(merged.size(), kMostRecommendations));
   return merged;
+}
+
+std::string MoreLoopsText(const std::vector<const ComparedLoop*>& loops) {
+  constexpr std::size_t kMostPlaces = 6;
+  Strings places;
+  for (const ComparedLoop* loop : loops) {
+    if (places.size() == kMostPlaces) break;
+    places.push_back(loop->file.empty() ? fmt::format("`{}`", loop->function)
+                                        : fmt::format("`{}:{}`", loop->file, loop->line));
+  }
+  return fmt::format("The gain includes {}: {}{}.", CountOf(loops.size(), "more such loop"),
+                     Join(places, ", "), loops.size() > places.size() ? " and others" : "");
 }
 
 pb::Recommendation RecommendationOf(const Candidate& candidate, const Cell& cell) {
@@ -134,10 +146,7 @@ pb::Recommendation RecommendationOf(const Candidate& candidate, const Cell& cell
     finding.insert(finding.begin(),
                    fmt::format("The loop is at {} in `{}`.", loop.address(), loop.module()));
   }
-  if (candidate.more_loops > 0) {
-    finding.push_back(
-        fmt::format("The gain includes {}.", CountOf(candidate.more_loops, "more such loop")));
-  }
+  if (!candidate.more_loops.empty()) finding.push_back(MoreLoopsText(candidate.more_loops));
   recommendation.set_finding(Join(finding, " "));
   recommendation.set_advice(candidate.advice);
   return recommendation;

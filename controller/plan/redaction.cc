@@ -40,6 +40,14 @@ void Hide(const Redactor& redactor, pb::BestBuild* best) {
   Hide(redactor, file.mutable_variant());
 }
 
+void Hide(const Redactor& redactor, pb::Loop& loop) {
+  for (pb::CompilerRemark& remark : *loop.mutable_remarks())
+    Hide(redactor, remark.mutable_message());
+  for (pb::Loop::Line& line : *loop.mutable_lines()) {
+    if (line.has_text()) Hide(redactor, line.mutable_text());
+  }
+}
+
 }  // namespace
 
 Redactor ReportRedactor(const pb::Campaign& campaign) {
@@ -95,6 +103,11 @@ void RedactReport(const Redactor& redactor, pb::Report& report) {
     for (pb::CompileOptions& options : *profile.mutable_compile_options()) {
       Hide(redactor, options.mutable_flags());
     }
+    for (pb::Loop& loop : *profile.mutable_loops()) Hide(redactor, loop);
+  }
+  for (pb::Recommendation& step : *report.mutable_recommendations()) {
+    Hide(redactor, step.mutable_finding());
+    Hide(redactor, step.mutable_advice());
   }
   if (report.has_best_build()) Hide(redactor, report.mutable_best_build());
 }

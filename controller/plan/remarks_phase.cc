@@ -5,6 +5,7 @@
 #include "controller/plan/builds.h"
 #include "controller/plan/phases.h"
 #include "controller/plan/timing.h"
+#include "proto/loop_level.h"
 
 namespace qaas {
 namespace {
@@ -24,9 +25,9 @@ struct Inquiry {
 };
 
 bool IsHotAndScalar(const pb::Loop& loop) {
-  return (loop.level() == pb::Loop::SINGLE || loop.level() == pb::Loop::INNERMOST) &&
-         loop.user_code() && loop.has_vector_bits() && loop.vector_bits() == 0 &&
-         loop.share() >= kLeastShare && !loop.file().empty() && loop.line() > 0;
+  return IsInnermost(loop) && loop.user_code() && loop.has_vector_bits() &&
+         loop.vector_bits() == 0 && loop.share() >= kLeastShare && !loop.file().empty() &&
+         loop.line() > 0;
 }
 
 std::vector<pb::LoopRemarks> LoopsToAskAbout(const pb::Profile& profile) {
@@ -97,6 +98,16 @@ void NoteAbsence(const std::string& cause, pb::Profile& profile) {
       fmt::format("The compiler's reasons for not vectorising are missing: {}.", cause));
 }
 
+// A compiler stops at its first obstacle, and to remove that one by force would change the result.
+void WarnOfRecurrence(pb::Loop& loop) {
+  for (pb::CompilerRemark& remark : *loop.mutable_remarks()) remark.clear_advice();
+  if (loop.remarks().empty()) return;
+  loop.mutable_remarks(0)->set_advice(
+      "Each iteration needs a value from the one before, so forcing it with `omp simd` would "
+      "change "
+      "the result. It takes another algorithm, or another loop of the nest on the inside.");
+}
+
 void AddRemarks(const pb::BuildResult& second, const pb::BuildResult& timed, pb::Profile& profile) {
   if (second.status() != pb::BuildResult::BUILT) {
     NoteAbsence("the second build that gathers them failed (" + second.reason() + ")", profile);
@@ -109,7 +120,9 @@ void AddRemarks(const pb::BuildResult& second, const pb::BuildResult& timed, pb:
   }
   for (const pb::LoopRemarks& answer : second.remarks()) {
     for (pb::Loop& loop : *profile.mutable_loops()) {
-      if (loop.id() == answer.loop()) *loop.mutable_remarks() = answer.remarks();
+      if (loop.id() != answer.loop()) continue;
+      *loop.mutable_remarks() = answer.remarks();
+      if (loop.dependence() == pb::Loop::RECURRENCE) WarnOfRecurrence(loop);
     }
   }
   for (const std::string& note : second.notes()) profile.mutable_loop_summary()->add_notes(note);

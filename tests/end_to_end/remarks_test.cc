@@ -57,6 +57,22 @@ TEST_F(Remarks, EachCompilerSaysWhyTheHotLoopIsScalar) {
   EXPECT_EQ(log.find("$ ./build.sh"), log.rfind("$ ./build.sh"));
 }
 
+TEST_F(Remarks, ADyingTaskCostsThemAndNotTheVerdict) {
+  WriteCampaign("1", "{name: again, flags: -O3}");
+  // The third build is the first for remarks.
+  Write("build.sh", R"sh(#!/bin/sh
+echo >> "$HOME/builds"
+if [ "$(wc -l < "$HOME/builds")" -gt 2 ]; then
+  pid=$$
+  while [ "$(cat /proc/$pid/comm)" != qaas-task ]; do pid=$(cut -d' ' -f4 /proc/$pid/stat); done
+  kill -KILL $pid
+fi
+cc -O2 -Iinclude -DSEED=1 -DSTAMP='""' src/main.c -o app
+)sh");
+  EXPECT_THAT(Join(Verdict().profiles(0).loop_summary().notes(), " "),
+              HasSubstr("ended with status"));
+}
+
 TEST_F(Remarks, ABuildWhoseCodeIsNeverTheSameGetsNone) {
   WriteCampaign("1$(date +%N)", "{name: again, flags: -O3}");
   const pb::Profile profile = Verdict().profiles(0);

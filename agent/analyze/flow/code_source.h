@@ -20,6 +20,8 @@ class CodeSource {
   virtual std::optional<ElfRange> BoundsAt(ElfAddress address) = 0;
   // Of the function there, or of the one that a stub or a slot of the GOT leads to. May be empty.
   virtual std::string_view SymbolAt(ElfAddress address) = 0;
+  // Whether the source of the code at `caller` says that the function never returns.
+  virtual bool DeclaresNoReturn(ElfAddress caller, std::string_view symbol) = 0;
 };
 
 }  // namespace qaas

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "agent/analyze/machine/assembly_text.h"
+#include "common/maths_functions.h"
 
 namespace qaas {
 namespace {
@@ -90,12 +91,14 @@ bool Neighbours::Returns(const Instruction& call) {
   const auto [known, fresh] = returns_.try_emplace(*callee);
   if (fresh) {
     const std::optional<ElfRange> bounds = source_.BoundsAt(*callee);
-    known->second = !IsKnownToEnd(source_.SymbolAt(*callee)) && (!bounds || HasWayOut(*bounds));
+    const std::string_view symbol = source_.SymbolAt(*callee);
+    known->second = !IsKnownToEnd(symbol) &&
+                    (bounds ? HasWayOut(*bounds) : !source_.DeclaresNoReturn(call.address, symbol));
   }
   return known->second;
 }
 
-std::optional<std::set<Register>> Neighbours::WritesOfLeaf(ElfAddress start) const {
+std::optional<Neighbours::Leaf> Neighbours::LeafAt(ElfAddress start) const {
   constexpr std::uint64_t kLargestLeaf = 2048;
   const std::optional<ElfRange> function = source_.BoundsAt(start);
   if (!function || function->size() > kLargestLeaf) return std::nullopt;
@@ -105,21 +108,28 @@ std::optional<std::set<Register>> Neighbours::WritesOfLeaf(ElfAddress start) con
                      !JumpsOut(skimmed, *function);
   });
   if (!is_leaf) return std::nullopt;
-  std::set<Register> writes;
+  Leaf leaf;
+  const Register argument = decoder_.float_argument();
   Sweep(source_, decoder_, *function, [&](const Instruction& skimmed) {
     const Instruction instruction = decoder_.Decode(skimmed.bytes, skimmed.address);
-    writes.insert(instruction.writes.begin(), instruction.writes.end());
+    leaf.has_float_argument |=
+        !leaf.writes.contains(argument) && std::ranges::count(instruction.reads, argument) > 0;
+    leaf.writes.insert(instruction.writes.begin(), instruction.writes.end());
     return true;
   });
-  return writes;
+  return leaf;
 }
 
-void Neighbours::NarrowWrites(Instruction& call) {
-  if (!call.target) return;
-  const auto [known, fresh] = writes_.try_emplace(*call.target);
-  std::optional<std::set<Register>>& writes = known->second;
-  if (fresh) writes = WritesOfLeaf(*call.target);
-  if (writes) std::erase_if(call.writes, [&](Register name) { return !writes->contains(name); });
+void Neighbours::AddEffects(Instruction& call) {
+  const std::optional<ElfAddress> callee = CalleeOf(call);
+  if (!callee) return;
+  const auto [known, fresh] = leaves_.try_emplace(*callee);
+  std::optional<Leaf>& leaf = known->second;
+  if (fresh) leaf = LeafAt(*callee);
+  if (leaf) std::erase_if(call.writes, [&](Register name) { return !leaf->writes.contains(name); });
+  if (leaf ? leaf->has_float_argument : IsMathsFunction(source_.SymbolAt(*callee))) {
+    call.reads.push_back(decoder_.float_argument());
+  }
 }
 
 ElfRange Neighbours::MainPartOf(const ElfRange& part) {

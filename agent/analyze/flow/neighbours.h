@@ -20,8 +20,9 @@ class Neighbours {
 
   // Taking a call that never returns for one that does would join unrelated code into loops.
   bool Returns(const Instruction& call);
-  // Takes from a call's writes those that its callee leaves alone, as GCC's callers know.
-  void NarrowWrites(Instruction& call);
+  // Takes from a call's writes those that its callee leaves alone, as GCC's callers know, and lets
+  // it read a floating-point argument where it surely has one.
+  void AddEffects(Instruction& call);
   // The function that `part` was split from, or else itself.
   ElfRange MainPartOf(const ElfRange& part);
   bool JumpsIntoMiddle(const ElfRange& from, const ElfRange& to);
@@ -34,14 +35,18 @@ class Neighbours {
   };
   const Outline& OutlineOf(const ElfRange& function);
   bool HasWayOut(const ElfRange& function) const;
+  struct Leaf {
+    std::set<Register> writes;
+    bool has_float_argument = false;
+  };
   // Absent unless it is small and calls nothing.
-  std::optional<std::set<Register>> WritesOfLeaf(ElfAddress start) const;
+  std::optional<Leaf> LeafAt(ElfAddress start) const;
 
   CodeSource& source_;
   const Decoder& decoder_;
   std::map<ElfAddress, Outline> outlines_;
   std::map<ElfAddress, bool> returns_;
-  std::map<ElfAddress, std::optional<std::set<Register>>> writes_;
+  std::map<ElfAddress, std::optional<Leaf>> leaves_;
 };
 
 }  // namespace qaas

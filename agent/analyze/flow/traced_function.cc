@@ -97,6 +97,14 @@ class Explorer {
     return function;
   }
 
+  // As a call does that ends a function.
+  bool LeavesFrame(const FlowGraph& graph, InstructionId jump) const {
+    return std::ranges::any_of(
+        graph.blocks[graph.block_of[jump]].instructions(), [&](InstructionId id) {
+          return std::ranges::count(graph.instructions[id].writes, decoder_.stack_pointer()) > 0;
+        });
+  }
+
   void FollowTables() {
     for (int round = 0; followed_ < jumps_.size(); ++round) {
       TracedFunction function = Graph();
@@ -111,6 +119,8 @@ class Explorer {
         const InstructionId id = function.graph.InstructionAt(jump).value();
         const std::optional<JumpTable> table = TableOf(id, function.graph, function.traced);
         nodes_.at(jump).doubtful = ComputesTarget(id, function.traced);
+        if (!(table && table->length) && !LeavesFrame(function.graph, id))
+          open_jumps_.push_back(jump);
         if (!table || round == kMostRounds) continue;
         found.emplace_back(jump, *table);
         table_starts_.insert(table->start);
@@ -142,12 +152,12 @@ class Explorer {
     if (const auto part = source_.BoundsAt(address); part && PartAt(address) == nullptr) {
       parts_.push_back(*part);
     }
-    const std::size_t jumps = std::min(jumps_.size(), kMostGuessingJumps);
+    const std::size_t jumps = std::min(open_jumps_.size(), kMostGuessingJumps);
     if (!Reach(address, jumps == 0)) return;
     nodes_.at(address).is_root = jumps == 0;
     for (std::size_t i = 0; i < jumps; ++i) {
-      nodes_.at(jumps_[i]).successors.push_back(address);
-      nodes_.at(jumps_[i]).doubtful = true;
+      nodes_.at(open_jumps_[i]).successors.push_back(address);
+      nodes_.at(open_jumps_[i]).doubtful = true;
     }
   }
 
@@ -160,6 +170,8 @@ class Explorer {
   // The indirect ones, of which the first `followed_` were looked at.
   std::vector<ElfAddress> jumps_;
   std::size_t followed_ = 0;
+  // Those of them that may lead to more of the function than was found.
+  std::vector<ElfAddress> open_jumps_;
   std::set<ElfAddress> table_starts_;
 };
 
@@ -183,7 +195,7 @@ void TraceUpTo(std::vector<BlockId> blocks, const Decoder& decoder, Neighbours& 
     for (const InstructionId id : graph.blocks[block].instructions()) {
       Instruction& instruction = graph.instructions[id];
       if (instruction.known) instruction = decoder.Decode(instruction.bytes, instruction.address);
-      if (instruction.flow == Flow::kCall) neighbours.NarrowWrites(instruction);
+      if (instruction.flow == Flow::kCall) neighbours.AddEffects(instruction);
     }
   }
   function.traced = TraceValues(graph, function.nest, wanted,

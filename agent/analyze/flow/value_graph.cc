@@ -1,5 +1,6 @@
 // The first pass follows registers, which shows the slots. The second follows those too, which
-// shows what a loop only saves and restores. The third takes that for unchanged.
+// shows what a loop only saves and restores. The third takes that for unchanged, and corrects each
+// `or` that was taken for an addition and is none.
 #include "agent/analyze/flow/value_graph.h"
 
 #include <algorithm>
@@ -78,6 +79,22 @@ bool IsRestored(const std::vector<TracedValue>& values, ValueId carried) {
   return values[carried].inputs.size() > 1;
 }
 
+// As after unrolling, where the counter's step keeps its low bits clear.
+bool Adds(const LinearResult& result, const TracedOperation& operation, const ValueGraph& traced) {
+  const LinearForm& operand = traced.values[operation.inputs.front()].form;
+  auto may_be_set = std::uint64_t(operand.constant);
+  for (const auto& [symbol, factor] : operand.terms) {
+    const TracedValue& value = traced.values[symbol];
+    std::uint64_t grain = factor;
+    if (value.origin == TracedValue::Origin::kCarried) {
+      LinearForm step = traced.values[value.inputs.back()].form;
+      if (step.Add(LinearForm::Of(symbol), -1).is_constant()) grain *= step.constant;
+    }
+    may_be_set |= grain | -grain;
+  }
+  return (may_be_set & result.sum.constant) == 0;
+}
+
 }  // namespace
 
 ValueGraph TraceValues(const FlowGraph& graph, const LoopNest& nest,
@@ -92,7 +109,14 @@ ValueGraph TraceValues(const FlowGraph& graph, const LoopNest& nest,
         hints.restored.emplace(*nest.loop_of[entry], variable);
     }
   }
-  if (!hints.restored.empty()) pass = TraceOnce(graph, nest, registers.stack_pointer, hints);
+  for (InstructionId id = 0; id < graph.instructions.size(); ++id) {
+    for (const LinearResult& result : graph.instructions[id].results) {
+      if (!result.adds_by_or || !wanted[graph.block_of[id]]) continue;
+      if (!Adds(result, pass.traced.operations[id], pass.traced)) hints.true_ors.insert(id);
+    }
+  }
+  if (!hints.restored.empty() || !hints.true_ors.empty())
+    pass = TraceOnce(graph, nest, registers.stack_pointer, hints);
   return std::move(pass.traced);
 }
 

@@ -146,9 +146,11 @@ class Tracer {
   ValueId Compute(InstructionId id, const LinearResult& result) {
     TracedValue value{.instruction = id};
     LinearForm form = FormOf(result.sum, value.inputs);
-    if (result.shift_right > 0) {
+    if (hints_.true_ors.contains(id)) return Add(std::move(value));
+    if (const auto& change = result.bit_change) {
       if (!form.is_constant() || form.constant < 0) return Add(std::move(value));
-      form.constant >>= result.shift_right;
+      form.constant = std::int64_t(
+          (std::uint64_t(form.constant) >> change->shift_right & ~change->cleared) | change->set);
     }
     if (!result.product) return Add(std::move(value), form);
     const ValueId left = state_[result.product->first];

@@ -21,6 +21,8 @@ struct TraceHints {
   std::map<InstructionId, std::vector<TracedVariable>> slots;
   // A loop writes these, but has them back as they were at the end of each iteration.
   std::set<std::pair<LoopId, TracedVariable>> restored;
+  // Those that set bits which may be set already, and so do not add.
+  std::set<InstructionId> true_ors;
 };
 
 struct TracePass {

@@ -1,6 +1,7 @@
 // What an iteration needs of the one before.
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "agent/analyze/loops/evolution.h"
@@ -12,8 +13,10 @@ struct LoopDependence {
   pb::Loop::Dependence kind = pb::Loop::INDEPENDENT;
   // Those of recurrences, which vectors cannot share out.
   std::set<InstructionId> serial;
-  // A recurrence passes through an array, which LLVM's model does not see.
+  // A recurrence passes through an array.
   bool through_memory = false;
+  // For such a one's loads, the stores that they wait for: of their own iteration or the last.
+  std::map<InstructionId, InstructionId> waits;
 };
 
 LoopDependence DependenceOf(const LoopBody& body, const Evolution& evolution);

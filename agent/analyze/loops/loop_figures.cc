@@ -1,6 +1,7 @@
 #include "agent/analyze/loops/loop_figures.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "agent/analyze/loops/issues.h"
 #include "agent/analyze/loops/paths.h"
@@ -45,6 +46,24 @@ std::vector<InstructionId> TestsOf(const LoopBody& body, const Evolution& evolut
     return std::pair(evolution.IsComputedBranch(test), !closes(test));
   });
   return tests;
+}
+
+// As one over the three dimensions of space.
+bool IsShort(const LoopBody& body, const Evolution& evolution) {
+  constexpr double kMostIterations = 4;
+  if (body.exits.size() != 1 || body.operation(body.exits[0]).inputs.empty()) return false;
+  const auto test = body.value(body.operation(body.exits[0]).inputs[0]).instruction;
+  if (!test || body.instruction(*test).work != Work::kCompare) return false;
+  const ValueIds& sides = body.operation(*test).inputs;
+  const std::optional<std::int64_t> constant = body.instruction(*test).compared_with;
+  if (sides.size() != (constant ? 1U : 2U)) return false;
+  LinearForm gap = body.value(sides[0]).form;
+  const auto walk = evolution.WalkOf(
+      gap.Add(constant ? LinearForm{{}, *constant} : body.value(sides[1]).form, -1));
+  return walk && walk->start.is_constant() && walk->step.is_constant() &&
+         walk->step.constant != 0 &&
+         std::abs(double(walk->start.constant) / double(walk->step.constant)) + 1 <=
+             kMostIterations;
 }
 
 void AddVectorFigures(const LoopBody& body, const InstructionRoles& roles, unsigned full_bits,
@@ -98,15 +117,16 @@ void AddStreams(const LoopBody& body, const Evolution& evolution, LoopFigures& f
 }
 
 void AddEstimates(const LoopBody& body, std::span<const double> shares,
-                  const InstructionRoles& roles, const LoopDependence& dependence,
+                  const InstructionRoles& roles, const LoopDependence& dependence, bool is_short,
                   Processor& processor, LoopFigures& figures) {
   if (processor.model().name().empty()) {
     return figures.loop.set_problem("LLVM has no model of the CPU");
   }
   try {
-    const PricedPath path = PricePath(body, HottestPath(body, shares), roles, processor);
+    const PricedPath path =
+        PricePath(body, HottestPath(body, shares), roles, dependence, processor);
     AddCycles(path, processor, figures.loop);
-    AddWhatIfs(path, dependence, processor, figures.loop);
+    AddWhatIfs(path, dependence, is_short, processor, figures.loop);
     double share = 0;
     for (const InstructionId id : body.own) share += shares[id];
     if (share >= kLeastSimulatedShare) AddSimulation(path, processor, figures.loop);
@@ -133,16 +153,18 @@ LoopFigures FiguresOf(const LoopBody& body, std::span<const double> shares, Proc
   const LoopDependence dependence = DependenceOf(body, evolution);
   figures.tests = TestsOf(body, evolution);
   loop.set_paths(CountPaths(body));
-  loop.set_counted(!body.exits.empty() && std::ranges::none_of(body.exits, [&](auto exit) {
-    return evolution.IsComputedBranch(exit);
-  }));
-  if (std::ranges::none_of(body.own,
-                           [&](auto id) { return body.instruction(id).hides_operands; })) {
+  Evolution::Change ending;
+  for (const InstructionId exit : body.exits) {
+    const Evolution::Change change = evolution.ChangeOf(body.operation(exit).inputs);
+    ending = {ending.varies || change.varies, ending.computed || change.computed};
+  }
+  loop.set_counted(ending.varies && !ending.computed);
+  if (std::ranges::none_of(body.own, [&](auto id) { return body.instruction(id).is_opaque; })) {
     loop.set_dependence(dependence.kind);
   }
   AddVectorFigures(body, roles, full_bits, figures);
   AddStreams(body, evolution, figures);
-  AddEstimates(body, shares, roles, dependence, processor, figures);
+  AddEstimates(body, shares, roles, dependence, IsShort(body, evolution), processor, figures);
   AddIssues(body, roles, full_bits, loop);
   return figures;
 }

@@ -21,6 +21,19 @@ PricedStep InnerLoop(const LoopBody& body, BlockId first) {
   return step;
 }
 
+// LLVM's model has no dependence through memory, so each store gets a register of its own.
+void LinkThroughMemory(const LoopDependence& dependence, std::size_t first_free, PricedPath& path) {
+  std::map<InstructionId, Register> places;
+  for (const auto& [load, store] : dependence.waits)
+    places.try_emplace(store, first_free + places.size());
+  for (PricedStep& step : path) {
+    if (step.instruction == nullptr) continue;
+    if (places.contains(step.id)) step.cost.outputs.push_back({places[step.id]});
+    if (dependence.waits.contains(step.id))
+      step.cost.inputs.push_back({places[dependence.waits.at(step.id)]});
+  }
+}
+
 double CyclesOn(unsigned group, const Throughput& throughput) {
   const auto use = std::ranges::find(throughput.ports, group, &PortUse::group);
   return use == throughput.ports.end() ? 0 : use->cycles;
@@ -56,7 +69,8 @@ Loop::Bottleneck WhatFills(unsigned group, const PricedPath& path, Processor& pr
 }  // namespace
 
 PricedPath PricePath(const LoopBody& body, const std::vector<BlockId>& path,
-                     const InstructionRoles& roles, Processor& processor) {
+                     const InstructionRoles& roles, const LoopDependence& dependence,
+                     Processor& processor) {
   PricedPath priced;
   for (const BlockId block : path) {
     if (body.nest.loop_of[block] != body.loop) {
@@ -73,6 +87,7 @@ PricedPath PricePath(const LoopBody& body, const std::vector<BlockId>& path,
       priced.push_back({&instruction, id, roles.at(id), std::move(*cost)});
     }
   }
+  LinkThroughMemory(dependence, processor.decoder().register_count(), priced);
   return priced;
 }
 
@@ -95,6 +110,8 @@ void AddSimulation(const PricedPath& path, Processor& processor, pb::Loop& loop)
   // was the source of an eliminated move.
   constexpr double kLeastLoss = 1.05;
   constexpr double kMostLoss = 2;
+  // It would count a load that is part of an instruction into the chain.
+  if (loop.bottleneck() == Loop::LOOP_CARRIED && loop.cycles() > 1) return;
   std::vector<const Instruction*> body;
   for (const PricedStep& step : path) body.push_back(step.instruction);
   if (body.size() > kLongestPath || std::ranges::count(body, nullptr) > 0) return;

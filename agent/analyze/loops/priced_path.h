@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "agent/analyze/loops/dependence.h"
 #include "agent/analyze/loops/estimate.h"
 #include "agent/analyze/loops/roles.h"
 #include "agent/analyze/machine/processor.h"
@@ -31,7 +32,8 @@ class UnpricedInstruction : public std::runtime_error {
 };
 
 PricedPath PricePath(const LoopBody& body, const std::vector<BlockId>& path,
-                     const InstructionRoles& roles, Processor& processor);
+                     const InstructionRoles& roles, const LoopDependence& dependence,
+                     Processor& processor);
 
 // Sets the loop's cycles, bounds and bottleneck.
 void AddCycles(const PricedPath& path, Processor& processor, pb::Loop& loop);

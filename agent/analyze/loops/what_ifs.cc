@@ -117,8 +117,8 @@ WeightedCost WithOnlyArithmetic(const PricedStep& step, Processor& processor) {
 
 }  // namespace
 
-void AddWhatIfs(const PricedPath& path, const LoopDependence& dependence, Processor& processor,
-                pb::Loop& loop) {
+void AddWhatIfs(const PricedPath& path, const LoopDependence& dependence, bool is_short,
+                Processor& processor, pb::Loop& loop) {
   const auto speedup = [&](const Change& change) {
     std::vector<WeightedCost> costs;
     for (const PricedStep& step : path) {
@@ -138,8 +138,8 @@ void AddWhatIfs(const PricedPath& path, const LoopDependence& dependence, Proces
   const bool has_arithmetic = has([](auto& step) { return step.instruction->is_fp_arithmetic(); });
   // As in a search or a pointer chase, where each iteration decides what the next one is.
   const bool steers = dependence.kind == pb::Loop::RECURRENCE && !loop.counted();
-  const bool can_widen = !steers && !dependence.through_memory &&
-                         !has([](auto& step) { return step.instruction->hides_operands; });
+  const bool can_widen = !steers && !dependence.through_memory && !is_short &&
+                         !has([](auto& step) { return step.instruction->is_opaque; });
 
   pb::Loop::WhatIfs& what_if = *loop.mutable_what_if();
   // In any other loop the integers are the work.

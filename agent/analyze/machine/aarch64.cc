@@ -23,11 +23,14 @@ class Aarch64Reader {
   void Read() {
     if ((decoded_.may_load || decoded_.may_store) && !name_.starts_with("prf")) ReadAccess();
     ClassifyAarch64(text_, decoded_.vector_bits, instruction_);
+    instruction_.is_opaque =
+        (instruction_.loads() && decoded_.may_store && !name_.starts_with("ldar")) ||
+        StartsWithOneOf(name_, {"stx", "stlx"});
     instruction_.branches_on_unsigned_order = IsOneOf(name_, {"b.hi", "b.ls"});
     instruction_.extends_narrow_sign =
         IsOneOf(name_, {"ldrsb", "ldrsh"}) || StartsWithOneOf(text_.operand(3), {"sxtb", "sxth"});
     if (name_ == "cmp") instruction_.compared_with = Immediate(text_.operand(1));
-    if (instruction_.work == Work::kFusedMultiplyAdd) {
+    if (instruction_.work == Work::kFusedMultiplyAdd && !name_.starts_with("fn")) {
       const bool accumulates = HoldsOneOf(name_, {"mla", "mls"});
       instruction_.addend = RegisterIn(accumulates ? text_.operand(0) : text_.operands.back());
     }
@@ -161,10 +164,16 @@ class Aarch64Reader {
                shift > 0) {
       // As when Clang works out a part of the vector length.
       if (const Sum whole = Value(text_.operand(1))) {
-        instruction_.results.push_back({to, *whole, {}, unsigned(*shift & 63)});
+        instruction_.results.push_back({to, *whole, {}, {{unsigned(*shift & 63)}}});
       }
+    } else if (name_ == "movk") {
+      const auto placed = [&](std::string_view bits) {
+        return std::uint64_t(Value(bits, text_.operand(2)).value_or(RegisterSum()).constant);
+      };
+      instruction_.results.push_back(
+          {to, {0, {{to, 1}}}, {}, {{0, placed("0xffff"), placed(text_.operand(1))}}});
     } else if (const Sum sum = Result()) {
-      instruction_.results.push_back({to, *sum});
+      instruction_.results.push_back({.to = to, .sum = *sum, .adds_by_or = name_ == "orr"});
     }
   }
 
@@ -211,6 +220,7 @@ class Aarch64 final : public Isa {
             .syntax = 0,
             .instruction_bytes = 4,
             .stack_pointer = "sp",
+            .float_argument = "q0",
             .traps = {"BRK", "UDF", "HLT"},
             .call_results = {"x0", "x1", "q0", "q1", "nzcv"},
             .ignored_registers = {"xzr", "wzr", "fpcr", "fpsr", "vg"}};

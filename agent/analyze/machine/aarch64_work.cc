@@ -31,7 +31,7 @@ Work FloatWork(std::string_view name) {
 Work IntegerWork(std::string_view name) {
   if (StartsWithOneOf(name, {"mov", "mvni", "umov", "smov", "sxtw", "adr"})) return Work::kCopy;
   if (StartsWithOneOf(name, {"add", "sub", "inc", "dec", "sadd", "uadd", "sada", "uada", "sdot",
-                             "udot", "cinc"})) {
+                             "udot", "cinc", "csinc"})) {
     return Work::kAdd;
   }
   if (HoldsOneOf(name, {"madd", "msub", "mla", "mls"})) return Work::kFusedMultiplyAdd;

@@ -12,6 +12,7 @@ AssemblyText::AssemblyText(std::string_view line) {
     line = Trim(line);
     mnemonic = line.substr(0, line.find_first_of(" \t"));
     line.remove_prefix(mnemonic.size());
+    locked |= mnemonic == "lock";
   } while (mnemonic.starts_with('{') ||
            IsOneOf(mnemonic, {"lock", "rep", "repne", "notrack", "data16", "addr32"}));
   operands = SplitOperands(line);

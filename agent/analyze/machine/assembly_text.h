@@ -17,7 +17,8 @@ struct AssemblyText {
     return index < operands.size() ? operands[index] : "";
   }
 
-  // Without prefixes such as `lock`.
+  bool locked = false;
+  // Without prefixes.
   std::string_view mnemonic;
   std::vector<std::string_view> operands;
 };

@@ -62,9 +62,24 @@ void AddRegisters(const LlvmTarget& target, const llvm::MCInst& decoded, Instruc
   if (instruction.flow != Flow::kCall) return;
   // Whatever else a callee overwrites is not read afterwards.
   instruction.writes.clear();
+  instruction.reads.clear();
   for (const char* name : target.conventions.call_results) {
     instruction.writes.push_back(target.names.at(name));
   }
+}
+
+// Both architectures spell these alike.
+Combiner CombinerOf(std::string_view name, Work work) {
+  if (work == Work::kMultiply) return Combiner::kProduct;
+  if (work == Work::kAdd || work == Work::kFusedMultiplyAdd) {
+    return HoldsOneOf(name, {"subr", "abd", "hadd", "hsub"}) ? Combiner::kNone : Combiner::kSum;
+  }
+  if (work == Work::kSelect && HoldsOneOf(name, {"min"})) return Combiner::kMinimum;
+  if (work == Work::kSelect && HoldsOneOf(name, {"max"})) return Combiner::kMaximum;
+  if (work != Work::kBitwise || HoldsOneOf(name, {"andn"})) return Combiner::kNone;
+  if (HoldsOneOf(name, {"xor", "eor"})) return Combiner::kXor;
+  if (HoldsOneOf(name, {"or"})) return Combiner::kOr;
+  return HoldsOneOf(name, {"and"}) ? Combiner::kAnd : Combiner::kNone;
 }
 
 }  // namespace
@@ -81,6 +96,10 @@ std::size_t Decoder::register_count() const { return target_.register_count; }
 
 Register Decoder::stack_pointer() const {
   return target_.names.at(target_.conventions.stack_pointer);
+}
+
+Register Decoder::float_argument() const {
+  return target_.names.at(target_.conventions.float_argument);
 }
 
 // On x86 it is a guess, so that the loop around it is still found: the shortest after which all
@@ -124,9 +143,11 @@ Instruction Decoder::Decode(std::string_view bytes, ElfAddress address) const {
   AddRegisters(target_, decoded, instruction);
   const std::string line = Print(target_, *for_isa_, decoded, instruction);
   const llvm::MCInstrDesc& about = target_.instruction_info->get(decoded.getOpcode());
-  target_.isa->Describe(
-      {AssemblyText(line), target_.names, vector_bits_, about.mayLoad(), about.mayStore()},
-      instruction);
+  const AssemblyText text(line);
+  target_.isa->Describe({text, target_.names, vector_bits_, about.mayLoad(), about.mayStore()},
+                        instruction);
+  instruction.combiner = CombinerOf(text.mnemonic, instruction.work);
+  instruction.subtracts = instruction.work == Work::kAdd && HoldsOneOf(text.mnemonic, {"sub"});
   if (instruction.access) {
     for (const auto& [term, factor] : instruction.access->address.terms) {
       const auto read = std::ranges::find(instruction.reads, term);

@@ -29,6 +29,8 @@ class Decoder {
 
   std::size_t register_count() const;
   Register stack_pointer() const;
+  // The first.
+  Register float_argument() const;
 
  private:
   std::size_t LengthOfUnknown(std::string_view bytes, ElfAddress address) const;

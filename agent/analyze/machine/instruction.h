@@ -48,8 +48,15 @@ struct LinearResult {
   RegisterSum sum;
   // Is added to the sum.
   std::optional<std::pair<Register, Register>> product;
-  // Of the sum, which can then only be followed where it is a constant.
-  unsigned shift_right = 0;
+  // Applied to the sum in this order. It can then only be followed where it is a constant.
+  struct BitChange {
+    unsigned shift_right = 0;
+    std::uint64_t cleared = 0;
+    std::uint64_t set = 0;
+  };
+  std::optional<BitChange> bit_change;
+  // It is an `or` with the sum's constant, which adds only where those bits are clear.
+  bool adds_by_or = false;
 };
 
 enum class Flow { kNext, kCall, kJump, kBranch, kReturn, kStop };
@@ -72,6 +79,9 @@ enum class Work {
   kCompare,
   kOther,
 };
+
+// The associative ways to take in one more element.
+enum class Combiner { kNone, kSum, kProduct, kMinimum, kMaximum, kAnd, kOr, kXor };
 
 enum class Operands {
   kGeneral,
@@ -103,10 +113,13 @@ struct Instruction {
   std::vector<Register> reads;
   std::vector<Register> writes;
   std::vector<LinearResult> results;
+  Combiner combiner = Combiner::kNone;
+  // Its last operand.
+  bool subtracts = false;
   // Of a fused multiply-add.
   std::optional<Register> addend;
-  // It works on the x87 stack, whose registers cannot be followed.
-  bool hides_operands = false;
+  // It is atomic, or works on the x87 stack: what it depends on cannot be followed.
+  bool is_opaque = false;
 
   // These three give a jump table's length and the sign of its entries.
   std::optional<std::int64_t> compared_with;

@@ -40,6 +40,7 @@ class Isa {
     // 0 where instructions differ in length.
     unsigned instruction_bytes;
     const char* stack_pointer;
+    const char* float_argument;
     // Opcodes after which nothing runs.
     std::vector<const char*> traps;
     std::vector<const char*> call_results;

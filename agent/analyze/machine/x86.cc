@@ -20,6 +20,7 @@ class X86Reader {
     ReadAccess();
     ClassifyX86(text_, instruction_);
     const std::string_view name = text_.mnemonic;
+    instruction_.is_opaque |= text_.locked || (name == "xchg" && instruction_.access);
     instruction_.branches_on_unsigned_order = IsOneOf(name, {"ja", "jbe"});
     if (name == "cmp") instruction_.compared_with = Immediate(text_.operand(1));
     if (instruction_.operands == Operands::kGeneral) {
@@ -125,7 +126,7 @@ class X86Reader {
       instruction_.reads.clear();
       results.push_back({to});
     } else if (const Sum sum = Result(*first)) {
-      results.push_back({to, *sum});
+      results.push_back({.to = to, .sum = *sum, .adds_by_or = name == "or"});
     } else if (const Sum second = Value(1); name == "imul" && second) {
       results.push_back({to, {}, std::pair(to, second->terms.at(0).first)});
     }
@@ -151,7 +152,7 @@ class X86Reader {
       keep_only(text_.operands[Immediate(text_.operands.back()) ? count - 2 : count - 1]);
     } else if (instruction_.access && instruction_.access->gathers && instruction_.loads()) {
       std::erase(instruction_.reads, RegisterIn(text_.operand(0)));
-    } else if (instruction_.work == Work::kFusedMultiplyAdd) {
+    } else if (instruction_.work == Work::kFusedMultiplyAdd && !HoldsOneOf(name, {"sub"})) {
       const std::size_t addend = HoldsOneOf(name, {"231"}) ? 0 : HoldsOneOf(name, {"132"}) ? 1 : 2;
       instruction_.addend = RegisterIn(text_.operand(addend)).value_or(kMemoryOperand);
     }
@@ -170,6 +171,7 @@ class X86 final : public Isa {
             .syntax = 1,
             .instruction_bytes = 0,
             .stack_pointer = "rsp",
+            .float_argument = "xmm0",
             .traps = {"TRAP", "INT3", "HLT", "UD1Lm", "UD1Lr"},
             .call_results = {"rax", "rdx", "xmm0", "xmm1", "eflags"},
             .ignored_registers = {"rip", "riz", "eiz", "ssp", "mxcsr", "fpsw", "fpcw"}};

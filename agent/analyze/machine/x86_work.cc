@@ -15,7 +15,7 @@ Work GeneralWork(std::string_view name) {
   if (StartsWithOneOf(name, {"mov", "push", "pop", "xchg", "cdqe"}) && name != "popcnt") {
     return Work::kCopy;
   }
-  if (IsOneOf(name, {"add", "sub", "inc", "dec", "lea"})) return Work::kAdd;
+  if (IsOneOf(name, {"add", "sub", "inc", "dec", "lea", "adc", "sbb"})) return Work::kAdd;
   if (IsOneOf(name, {"imul", "mul", "mulx"})) return Work::kMultiply;
   if (IsOneOf(name, {"div", "idiv"})) return Work::kDivide;
   if (IsOneOf(name, {"and", "or", "xor"})) return Work::kBitwise;
@@ -97,7 +97,7 @@ void ClassifyVector(std::string_view name, Instruction& instruction) {
 
 void ClassifyX87(std::string_view name, Instruction& instruction) {
   instruction.operands = Operands::kFloat;
-  instruction.hides_operands = true;
+  instruction.is_opaque = true;
   instruction.bits = 64;
   const bool copies = StartsWithOneOf(name, {"ld", "st", "xch", "cmov", "nst", "free"});
   instruction.work = copies ? Work::kCopy : FloatWork(name);

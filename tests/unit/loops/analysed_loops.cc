@@ -95,12 +95,15 @@ const pb::Loop& AnalysedLoops::Only(const std::string& function) const {
   return In(function).front();
 }
 
-pb::Analysis AnalysedLoops::WithSampleAt(const std::string& symbol) const {
-  const std::string address = Run("nm subject | sed -n 's/ . " + symbol + "$//p'", folder_.path());
+pb::Analysis AnalysedLoops::WithSamplesAt(const Strings& symbols) const {
   pb::AnalysisRequest request = Request();
-  request.add_file_offsets(
-      OffsetOf(ElfImage(file_), ElfAddress{std::stoull(address, nullptr, 16)}));
-  request.mutable_loops()->add_shares(0.5);
+  for (const std::string& symbol : symbols) {
+    const std::string address =
+        Run("nm subject | sed -n 's/ . " + symbol + "$//p'", folder_.path());
+    request.add_file_offsets(
+        OffsetOf(ElfImage(file_), ElfAddress{std::stoull(address, nullptr, 16)}));
+    request.mutable_loops()->add_shares(0.5);
+  }
   return Analyze(request, folder_.path());
 }
 

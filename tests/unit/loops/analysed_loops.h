@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "agent/analyze/analyze.h"
+#include "common/text.h"
 #include "tests/support/testing.h"
 
 namespace qaas {
@@ -22,8 +23,8 @@ class AnalysedLoops {
   const std::vector<pb::Loop>& In(const std::string& function) const;
   // Throws unless there is just one.
   const pb::Loop& Only(const std::string& function) const;
-  // With one sample, at the symbol of that name.
-  pb::Analysis WithSampleAt(const std::string& symbol) const;
+  // With half of the time at each of these symbols.
+  pb::Analysis WithSamplesAt(const Strings& symbols) const;
 
   const fs::path& file() const { return file_; }
   // Again, as after stripping it. The names are those from before.

@@ -68,6 +68,7 @@ TEST(AssemblyLoops, HaveTheirWorkedOutFiguresOnX86) {
     {"counter_on_stack", 0, 64, 1, "UNIT 8", "STACK_TRAFFIC 2"},
     {"busy_with_addresses", 0, 64, 1, "UNKNOWN", "SCALAR_INTEGER 2, NON_UNIT_STRIDE 2"},
     {"calls", 0, 32, 2, "UNIT 4", "CALLS 1, PATHS 2, STACK_TRAFFIC 2"},
+    {"true_or", 0, 8, 1, "UNKNOWN", "NON_UNIT_STRIDE 2"},
     {"checks", 0, 8, 1, "UNIT 1", ""},
     {"with_cold_part", 0, 8, 2, "UNIT 1", "CALLS 1, PATHS 2"},
     {"eight_paths", 0, 64, 8, "", "PATHS 8", Loop::INTEGER_REDUCTION},
@@ -93,12 +94,25 @@ TEST(AssemblyLoops, HaveTheirWorkedOutFiguresOnAarch64) {
     {"sum", 0, 64, 1, "UNIT 8", "", Loop::FP_REDUCTION},
     {"horner", 0, 64, 1, "UNIT 8", "", Loop::RECURRENCE},
     {"unrolled_stride", 0, 64, 1, "CONSTANT 24, UNIT 16", "NON_UNIT_STRIDE 2"},
+    {"long_stride", 0, 64, 1, "CONSTANT 80008", "NON_UNIT_STRIDE 2"},
     {"indirect", 0, (16 + 64 + 64) / 3.0, 1, "UNIT 2, INDIRECT, UNIT 8", "INDIRECT_ACCESS 4"},
     {"divide", 1, 128, 1, "UNIT 16, UNIT 16", "EXPENSIVE_FP 8, SHORT_VECTORS 2"},
     {"calls", 0, 32, 2, "UNIT 4", "CALLS 1, PATHS 2, STACK_TRAFFIC 2"},
     {"switch", 0, (8 + 32 + 4 * 64) / 6.0, 4, "UNIT 1", "PATHS 4", Loop::INTEGER_REDUCTION},
   });
   // clang-format on
+}
+
+TEST(AssemblyLoops, AreReductionsOnlyWhereTheOrderMayChange) {
+  const AnalysedLoops loops = X86();
+  for (const char* serial :
+       {"alternating", "clamped_sum", "sum_of_sums", "maximum_by_branch", "fixed_point"}) {
+    EXPECT_EQ(loops.Only(serial).dependence(), Loop::RECURRENCE) << serial;
+  }
+  EXPECT_EQ(loops.Only("difference").dependence(), Loop::FP_REDUCTION);
+  EXPECT_EQ(loops.Only("count_below").dependence(), Loop::INTEGER_REDUCTION);
+  EXPECT_EQ(Aarch64().Only("count_above").dependence(), Loop::INTEGER_REDUCTION);
+  EXPECT_EQ(loops.Only("atomic").dependence(), Loop::DEPENDENCE_UNSPECIFIED);
 }
 
 TEST(AssemblyLoops, TakeTheLengthOfSveFromTheCpu) {
@@ -133,6 +147,7 @@ TEST(AssemblyLoops, ScoreTheirStreams) {
   EXPECT_FALSE(loops.Only("eight_paths").has_array_access_efficiency());
   EXPECT_TRUE(loops.Only("calls").counted());
   EXPECT_FALSE(loops.Only("list").counted());
+  EXPECT_FALSE(loops.Only("spin").counted());
   EXPECT_THAT(loops.Only("calls").calls(), testing::ElementsAre("returns"));
 }
 
@@ -146,6 +161,7 @@ TEST(AssemblyLoops, AreBoundAsTheCpuDictates) {
   expect("sum", 4, Loop::LOOP_CARRIED);
   expect("unrolled_indirect", 8, Loop::LOOP_CARRIED);
   expect("list", 5, Loop::LOOP_CARRIED);
+  expect("recurrence_in_memory", 5 + 4, Loop::LOOP_CARRIED);
   expect("unrolled_copy", 4, Loop::STORES);
   expect("scalar_triad", 9 / 6.0, Loop::FRONT_END);
   expect("divide", 6 + 4, Loop::DIVIDER);
@@ -166,8 +182,9 @@ TEST(AssemblyLoops, GainFromVectorsOnlyWhereTheyCan) {
   for (const char* serial : {"horner", "prefix_sum", "avx512_triad"}) {
     EXPECT_EQ(what_if(serial).fully_vectorised(), 1) << serial;
   }
-  EXPECT_FALSE(what_if("recurrence_in_memory").has_fully_vectorised());
-  EXPECT_FALSE(what_if("list").has_fully_vectorised());
+  for (const char* hopeless : {"recurrence_in_memory", "list", "atomic", "three_dimensions"}) {
+    EXPECT_FALSE(what_if(hopeless).has_fully_vectorised()) << hopeless;
+  }
   EXPECT_FALSE(what_if("list").has_no_scalar_integer());
   EXPECT_FALSE(what_if("calls").has_perfect_flow());
   EXPECT_EQ(what_if("switch").perfect_flow(), what_if("switch").fully_vectorised());
@@ -195,7 +212,7 @@ TEST(BadLoops, LoseTheirFiguresAndNoOthers) {
 }
 
 TEST(BadLoops, AreFoundThroughTheirSamplesWhereAJumpHidesThem) {
-  const pb::Analysis analysis = X86().WithSampleAt("unknown_targets_case");
+  const pb::Analysis analysis = X86().WithSamplesAt({"unknown_targets_case"});
   ASSERT_EQ(analysis.loops_size(), 1);
   EXPECT_THAT(analysis.loops(0).problem(), HasSubstr("indirect jump"));
   EXPECT_EQ(analysis.loops(0).share(), 0.5);
@@ -222,7 +239,7 @@ TEST(BadLoops, KeepTheirOtherFiguresOnACpuWithoutAModel) {
 }
 
 TEST(Samples, InAColdPartCountForTheLoopThatItBelongsTo) {
-  const pb::Analysis analysis = X86().WithSampleAt("with_cold_part.cold");
+  const pb::Analysis analysis = X86().WithSamplesAt({"with_cold_part.cold"});
   ASSERT_EQ(analysis.loops_size(), 1);
   const Loop& loop = analysis.loops(0);
   EXPECT_TRUE(analysis.places(0).has_loop());
@@ -233,10 +250,16 @@ TEST(Samples, InAColdPartCountForTheLoopThatItBelongsTo) {
   EXPECT_TRUE(loop.instructions(5).after_gap());
 }
 
+TEST(Samples, InAHandlerLeaveALoopWithASwitchAlone) {
+  const pb::Analysis analysis = X86().WithSamplesAt({"switch_case", "switch_handler"});
+  ASSERT_EQ(analysis.loops_size(), 1);
+  EXPECT_EQ(analysis.loops(0).paths(), 4);
+}
+
 TEST(Samples, ChooseThePathThatIsEstimated) {
   const AnalysedLoops loops = X86();
-  const Loop seldom = loops.WithSampleAt("seldom_divides").loops(0);
-  const Loop often = loops.WithSampleAt("seldom_divides_now").loops(0);
+  const Loop seldom = loops.WithSamplesAt({"seldom_divides"}).loops(0);
+  const Loop often = loops.WithSamplesAt({"seldom_divides_now"}).loops(0);
   EXPECT_TRUE(seldom.instructions(2).off_path());
   EXPECT_FALSE(often.instructions(2).off_path());
   EXPECT_LT(seldom.cycles(), 2);
@@ -244,7 +267,7 @@ TEST(Samples, ChooseThePathThatIsEstimated) {
 }
 
 TEST(Samples, InAnInnerLoopCountForTheNestOfThoseAroundIt) {
-  const pb::Analysis analysis = X86().WithSampleAt("nest_inner");
+  const pb::Analysis analysis = X86().WithSamplesAt({"nest_inner"});
   ASSERT_EQ(analysis.loops_size(), 3);
   for (const Loop& loop : analysis.loops()) {
     EXPECT_EQ(loop.share(), loop.level() == Loop::INNERMOST ? 0.5 : 0);

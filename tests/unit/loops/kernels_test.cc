@@ -167,6 +167,15 @@ TEST(JumpTables, AreReadInAProgramAtAFixedAddress) {
   }
 }
 
+TEST(CxxLoops, CountForTheirLambdaAndEndWhereACallNeverReturns) {
+  for (const std::string compiler : {"gcc -Os", "gcc -O3", "clang -O2"}) {
+    const AnalysedLoops loops(compiler + " -g -fPIC -x c++", "templates.cc.in", "");
+    EXPECT_EQ(loops.In("Scale").front().source_function(), "Scale::{lambda}") << compiler;
+    EXPECT_EQ(loops.In("Scale").front().line(), 9) << compiler;
+    EXPECT_EQ(loops.In("Checked").front().paths(), 1) << compiler;
+  }
+}
+
 TEST(StrippedFiles, HaveTheSameLoops) {
   AnalysedLoops loops("gcc -O2 -fPIC -fvisibility=hidden", "kernels.c", "");
   const pb::Analysis before = loops.analysis();

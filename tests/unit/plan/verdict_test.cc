@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "controller/plan/redaction.h"
 #include "tests/support/testing.h"
 #include "tests/unit/plan/simulation.h"
 
@@ -240,6 +241,18 @@ TEST(BestBuild, FillsInTheCommandAndNamesTheCompilersInFull) {
   const pb::BestBuild best = simulation.Finish().best_build();
   EXPECT_EQ(best.build_command(), "make -j$(nproc) B=open CC=\"$CC\" X=''\"$CXX\"' -g'");
   EXPECT_EQ(best.variant_file().compilers(0).cc(), "/bin/gcc-12");
+}
+
+TEST(Report, HoldsNoSecretInWhatItSaysOfLoops) {
+  pb::Campaign campaign;
+  (*campaign.mutable_build()->mutable_env())["DB_PASSWORD"] = "hush1";
+  pb::Report report;
+  report.add_recommendations()->set_advice("Compile it with -DP=hush1.");
+  pb::Loop& loop = *report.add_profiles()->add_loops();
+  loop.add_lines()->set_text("connect(\"hush1\");");
+  loop.add_remarks()->set_message("hush1");
+  RedactReport(ReportRedactor(campaign), report);
+  EXPECT_THAT(report.DebugString(), Not(HasSubstr("hush")));
 }
 
 TEST(Report, HoldsNoSecret) {

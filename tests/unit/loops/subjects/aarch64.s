@@ -127,6 +127,21 @@ function scale_in_place
   next
 end scale_in_place
 
+function long_stride
+  mov x9, #0x3888
+  movk x9, #1, lsl #16
+1: str xzr, [x0]
+  add x0, x0, x9
+  next
+end long_stride
+
+function count_above
+1: ldr w9, [x1, x8, lsl #2]
+  cmp w9, #3
+  cinc w0, w0, gt
+  next
+end count_above
+
 function returns
 end returns
 

@@ -90,6 +90,76 @@ function dot_in_memory
   next
 end dot_in_memory
 
+function alternating
+1: movsd xmm1, [rsi + 8*rax]
+  subsd xmm1, xmm0
+  movapd xmm0, xmm1
+  next
+end alternating
+
+function difference
+1: subsd xmm0, [rsi + 8*rax]
+  next
+end difference
+
+function clamped_sum
+1: addsd xmm0, [rsi + 8*rax]
+  maxsd xmm0, xmm1
+  next
+end clamped_sum
+
+function sum_of_sums
+1: addsd xmm0, [rsi + 8*rax]
+  addsd xmm1, xmm0
+  next
+end sum_of_sums
+
+function count_below
+1: cmp [rsi + 4*rax], edx
+  adc r8d, 0
+  next
+end count_below
+
+function maximum_by_branch
+1: movsd xmm1, [rsi + 8*rax]
+  comisd xmm1, xmm0
+  jbe 2f
+  movapd xmm0, xmm1
+2: next
+end maximum_by_branch
+
+function fixed_point
+1: call cos@plt
+  addsd xmm0, xmm8
+  dec rbx
+  jnz 1b
+end fixed_point
+
+function atomic
+1: mov edx, [rsi + 4*rax]
+  lock add [rdi], edx
+  next
+end atomic
+
+function three_dimensions
+  xor eax, eax
+  mov ecx, 3
+1: addsd xmm0, [rsi + 8*rax]
+  next
+end three_dimensions
+
+function true_or
+1: mov rdx, rax
+  or rdx, 7
+  mov byte ptr [rdi + rdx], 0
+  next
+end true_or
+
+function spin
+1: cmp dword ptr [rdi], 0
+  je 1b
+end spin
+
 function prefix_sum
 1: addsd xmm0, [rsi + 8*rax]
   movsd [rdi + 8*rax], xmm0
@@ -282,6 +352,7 @@ function switch
   jmp rdx
 # Data in the code, and past the table's end an entry that would be a fifth path.
 9: .long 2f - 9b, 3f - 9b, 4f - 9b, 6f - 9b
+switch_case:
 2: inc r9
   jmp 5f
 3: inc r10
@@ -289,6 +360,10 @@ function switch
 6: dec r11
 4: inc r11
 5: next
+  ret
+# As if an exception led here.
+switch_handler:
+  jmp 5b
 end switch
 
 function computed_goto
