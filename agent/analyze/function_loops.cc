@@ -91,6 +91,7 @@ class LoopDescriber {
 FunctionLoops LoopsOfFunction(const ElfRange& bounds, const std::vector<CodeSample>& samples,
                               LoopDetail detail, const LoopReaders& readers) {
   std::vector<ElfAddress> addresses;
+  addresses.reserve(samples.size());
   for (const CodeSample& sample : samples) addresses.push_back(sample.address);
   std::ranges::sort(addresses);
   TracedFunction function = ExploreFunction(bounds, addresses, readers.code,

@@ -77,7 +77,8 @@ void FindHotLoops(std::vector<SampledFunction>& functions, const LoopReaders& re
   std::ranges::stable_sort(functions, std::greater(), &SampledFunction::SharePerByte);
   std::uint64_t searched = 0;
   for (SampledFunction& function : functions) {
-    if ((searched += function.bounds.size()) > kMostSearchedBytes) {
+    searched += function.bounds.size();
+    if (searched > kMostSearchedBytes) {
       missed["only the hottest 3 MiB of its code were searched"] += function.share;
     } else {
       function.found =

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "common/library_header.h"
 
@@ -18,15 +19,16 @@ std::optional<pb::SourceFunction> LambdaAround(const pb::Analysis& analysis,
   const auto is_lambda = [&](std::uint32_t frame) {
     return analysis.sources(int(frame)).name() == loop.source_function();
   };
-  // Only such a loop has the lambda's own first line.
-  const auto starts_there = [&](const pb::SourceFunction& source) {
-    return source.name() == loop.source_function() && source.line() == loop.line();
-  };
   if (!loop.source_function().ends_with("{lambda}") ||
-      std::ranges::none_of(analysis.sources(), starts_there) ||
       std::ranges::any_of(place.frames(), is_lambda)) {
     return std::nullopt;
   }
+  // A loop that is written in a lambda does not have the lambda's first line.
+  std::set<std::uint32_t> first_lines;
+  for (const pb::SourceFunction& source : analysis.sources()) {
+    if (source.name() == loop.source_function()) first_lines.insert(source.line());
+  }
+  if (!first_lines.empty() && !first_lines.contains(loop.line())) return std::nullopt;
   pb::SourceFunction lambda;
   lambda.set_name(loop.source_function());
   lambda.set_file(loop.file());

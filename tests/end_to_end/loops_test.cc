@@ -75,6 +75,33 @@ TEST_F(Loops, OfAStrippedProgramKeepTheirFigures) {
   EXPECT_EQ(loop.bottleneck(), pb::Loop::DIVIDER);
 }
 
+TEST_F(Loops, OfATemplateCountForItsLambda) {
+  Write("sum.cc", R"(#include <cstdio>
+template <class Body> inline void ForAll(int n, Body body) {
+  for (int i = 0; i < n; ++i) body(i);
+}
+double values[1024];
+int main(int argc, char**) {
+  double sum = 0;
+  for (int round = 0; round < 200000; ++round)
+    ForAll(1023 + argc, [&](int i) { sum += values[i]; });
+  std::printf("value %g\n", sum);
+}
+)");
+  Write("qaas.yaml", R"(
+build: {command: "{cxx} sum.cc -o sum", executable: sum}
+check: [{value: 'value (\S+)'}]
+variants: [{name: plain, compiler: gcc, flags: -O2}, {name: more, compiler: gcc, flags: -O3}]
+baseline: plain
+measure: {rounds: 1, margin: 40%}
+profile: all
+)");
+  const pb::Report report = Verdict();
+  EXPECT_EQ(report.comparison(0).function(), "main::{lambda}");
+  for (const pb::ComparisonRow& row : report.comparison()) EXPECT_NE(row.function(), "ForAll");
+  EXPECT_EQ(report.loop_comparison().at(0).variants_size(), 2);
+}
+
 TEST_F(Loops, AreSetSideBySideInACampaign) {
   Write("qaas.yaml", R"(
 build: {command: "{cc} shrink.c -o shrink", executable: shrink}

@@ -30,11 +30,13 @@ void EstimatedBesideMeasured(const Profilers& profilers) {
   const TemporaryFolder folder;
   const auto build = [&](const std::string& flag) {
     fs::path program = folder.path() / flag.substr(1);
-    OutputOf({"sh", "-c",
-              "gcc -O2 -g -ffast-math -march=native -fvect-cost-model=dynamic "
-              "$(gcc -march=native -Q --help=target | grep -q 'mavx512f.*enabled' && "
-              "echo -mprefer-vector-width=512) \"$@\" -lm",
-              "sh", flag, QAAS_SOURCE_DIR "/tests/programs/l1_kernels.c", "-o", program});
+    Strings command = Split("gcc -O2 -g -ffast-math -march=native -fvect-cost-model=dynamic", ' ');
+#ifdef __x86_64__
+    command.emplace_back("-mprefer-vector-width=512");
+#endif
+    const fs::path source = fs::path(QAAS_SOURCE_DIR) / "tests/programs/l1_kernels.c";
+    Append(command, Strings{flag, source, "-o", program, "-lm"});
+    OutputOf(command);
     return program;
   };
   const fs::path scalar = build("-fno-tree-vectorize");
