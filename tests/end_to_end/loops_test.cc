@@ -98,7 +98,9 @@ profile: all
 )");
   const pb::Report report = Verdict();
   EXPECT_EQ(report.comparison(0).function(), "main::{lambda}");
-  for (const pb::ComparisonRow& row : report.comparison()) EXPECT_NE(row.function(), "ForAll");
+  for (const pb::VariantReport& variant : report.variants()) {
+    EXPECT_GT(report.comparison(0).seconds().at(variant.name()), 0.6 * variant.seconds());
+  }
   EXPECT_EQ(report.loop_comparison().at(0).variants_size(), 2);
 }
 
