@@ -91,7 +91,7 @@ class CycleReader {
     }
     if (instruction.operands != Operands::kGeneral) {
       const ValueId last_operand = operation.loaded.value_or(operation.inputs.back());
-      return running.size() == 1 && !(instruction.subtracts && running.front() == last_operand);
+      return running.size() == 1 && (!instruction.subtracts || running.front() != last_operand);
     }
     return instruction.work != Work::kAdd ||
            std::ranges::none_of(value.form.terms, [&](const auto& term) {
