@@ -46,6 +46,8 @@ class Isa {
     std::vector<const char*> call_results;
     // Constant, or of no interest.
     std::vector<const char*> ignored_registers;
+    // The CPU whose divider stands in for a model without one.
+    const char* divider_lender = nullptr;
   };
   struct Decoded {
     const AssemblyText& text;

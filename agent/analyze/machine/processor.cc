@@ -17,6 +17,36 @@ bool MovesPointer(const Instruction& instruction, Register written) {
          result->sum.terms.front().first != kMemoryOperand;
 }
 
+// Null where the model lacks the instruction.
+const llvm::MCSchedClassDesc* ClassOf(const llvm::MCInst& decoded, const llvm::MCInstrInfo& info,
+                                      const llvm::MCSubtargetInfo& subtarget) {
+  const llvm::MCSchedModel& model = subtarget.getSchedModel();
+  unsigned number = info.get(decoded.getOpcode()).getSchedClass();
+  while (number != 0 && model.getSchedClassDesc(number)->isVariant()) {
+    number = subtarget.resolveVariantSchedClass(number, &decoded, &info, model.getProcessorID());
+  }
+  const llvm::MCSchedClassDesc* found = model.getSchedClassDesc(number);
+  return found->isValid() ? found : nullptr;
+}
+
+Throughput ThroughputOfClass(const llvm::MCSchedClassDesc& about,
+                             const llvm::MCSubtargetInfo& subtarget) {
+  const llvm::MCSchedModel& model = subtarget.getSchedModel();
+  Throughput throughput{double(about.NumMicroOps) / model.IssueWidth};
+  for (const llvm::MCWriteProcResEntry& use : llvm::make_range(
+           subtarget.getWriteProcResBegin(&about), subtarget.getWriteProcResEnd(&about))) {
+    const unsigned ports = model.getProcResource(use.ProcResourceIdx)->NumUnits;
+    throughput.ports.push_back({use.ProcResourceIdx, double(use.ReleaseAtCycle) / ports});
+  }
+  return throughput;
+}
+
+double BusiestCycles(const Throughput& throughput) {
+  double cycles = 0;
+  for (const PortUse& use : throughput.ports) cycles = std::max(cycles, use.cycles);
+  return cycles;
+}
+
 }  // namespace
 
 struct Processor::Llvm {
@@ -29,25 +59,15 @@ struct Processor::Llvm {
                     target.analysis.get(), *instruments, 1);
   }
 
-  // Null where the model lacks the instruction.
-  const llvm::MCSchedClassDesc* ClassOf(const llvm::MCInst& decoded) const {
-    const llvm::MCSchedModel& model = subtarget->getSchedModel();
-    unsigned number = target.instruction_info->get(decoded.getOpcode()).getSchedClass();
-    while (number != 0 && model.getSchedClassDesc(number)->isVariant()) {
-      number = subtarget->resolveVariantSchedClass(number, &decoded, target.instruction_info.get(),
-                                                   model.getProcessorID());
-    }
-    const llvm::MCSchedClassDesc* found = model.getSchedClassDesc(number);
-    return found->isValid() ? found : nullptr;
-  }
-
-  Throughput ThroughputOf(const llvm::MCSchedClassDesc& about) const {
-    const llvm::MCSchedModel& model = subtarget->getSchedModel();
-    Throughput throughput{double(about.NumMicroOps) / model.IssueWidth};
-    for (const llvm::MCWriteProcResEntry& use : llvm::make_range(
-             subtarget->getWriteProcResBegin(&about), subtarget->getWriteProcResEnd(&about))) {
-      const unsigned ports = model.getProcResource(use.ProcResourceIdx)->NumUnits;
-      throughput.ports.push_back({use.ProcResourceIdx, double(use.ReleaseAtCycle) / ports});
+  // Absent where the model lacks the instruction.
+  std::optional<Throughput> Price(const llvm::MCInst& decoded, Work work) const {
+    const llvm::MCSchedClassDesc* about = ClassOf(decoded, *target.instruction_info, *subtarget);
+    if (about == nullptr) return std::nullopt;
+    Throughput throughput = ThroughputOfClass(*about, *subtarget);
+    if (!divider || (work != Work::kDivide && work != Work::kSquareRoot)) return throughput;
+    if (const llvm::MCSchedClassDesc* lent = ClassOf(decoded, *target.instruction_info, *divider)) {
+      throughput.ports.push_back({subtarget->getSchedModel().getNumProcResourceKinds(),
+                                  BusiestCycles(ThroughputOfClass(*lent, *divider))});
     }
     return throughput;
   }
@@ -95,6 +115,8 @@ struct Processor::Llvm {
 
   LlvmTarget target;
   std::unique_ptr<llvm::MCSubtargetInfo> subtarget;
+  // Null unless the model has no divider of its own.
+  std::unique_ptr<llvm::MCSubtargetInfo> divider;
   std::optional<llvm::mca::InstrumentManager> instruments;
   std::optional<llvm::mca::InstrBuilder> builder;
 };
@@ -109,7 +131,22 @@ Processor::Processor(std::unique_ptr<Isa> isa, const std::string& cpu)
     : llvm_(std::make_unique<Llvm>(std::move(isa))),
       model_(ChooseCpuModel(llvm_->target, cpu)),
       decoder_(std::make_unique<Decoder>(llvm_->target, model_.vector_bits())) {
-  if (!model_.name().empty()) llvm_->LoadModel(model_.name());
+  if (model_.name().empty()) return;
+  llvm_->LoadModel(model_.name());
+  BorrowMissingDivider();
+}
+
+// LLVM's models of Intel's CPUs from Alder Lake on finish a division in each cycle.
+void Processor::BorrowMissingDivider() {
+  const Isa::Conventions& conventions = llvm_->target.conventions;
+  const auto division = ThroughputOf({Work::kDivide, true, 128});
+  if (conventions.divider_lender == nullptr || !division || BusiestCycles(*division) > 1) return;
+  llvm_->divider.reset(llvm_->target.target.createMCSubtargetInfo(conventions.triple,
+                                                                  conventions.divider_lender, ""));
+  substitutes_.clear();
+  model_.set_note(model_.note() + (model_.note().empty() ? "" : " ") + "LLVM's model of " +
+                  model_.name() + " has no divider, so that of " + conventions.divider_lender +
+                  " stands in.");
 }
 
 Processor::~Processor() = default;
@@ -118,16 +155,17 @@ std::optional<InstructionCost> Processor::CostOf(const Instruction& instruction)
   llvm::MCInst decoded;
   if (!llvm_->builder || llvm_->target.Decode(instruction.bytes, instruction.address, decoded) == 0)
     return std::nullopt;
-  const llvm::MCSchedClassDesc* about = llvm_->ClassOf(decoded);
-  if (about == nullptr) return std::nullopt;
-  InstructionCost cost{llvm_->ThroughputOf(*about)};
+  std::optional<Throughput> throughput = llvm_->Price(decoded, instruction.work);
+  if (!throughput) return std::nullopt;
+  InstructionCost cost{std::move(*throughput)};
   if (instruction.flow == Flow::kCall) {
     for (const Register result : instruction.writes) cost.outputs.push_back({result});
     return cost;
   }
   const auto modelled = llvm::expectedToOptional(llvm_->builder->createInstruction(decoded, {}));
   if (!modelled) return std::nullopt;
-  llvm_->AddDependencies(**modelled, *about, cost);
+  llvm_->AddDependencies(
+      **modelled, *ClassOf(decoded, *llvm_->target.instruction_info, *llvm_->subtarget), cost);
   for (InstructionCost::Output& output : cost.outputs) {
     output.is_writeback = MovesPointer(instruction, output.to);
   }
@@ -154,9 +192,7 @@ std::optional<Throughput> Processor::ThroughputOf(const Substitute& wanted) {
   const auto [known, fresh] = substitutes_.try_emplace(wanted);
   if (!fresh || !llvm_->builder) return known->second;
   const auto invented = llvm_->Invent(llvm_->target.isa->OpcodeOf(wanted, model_.vector_bits()));
-  if (const llvm::MCSchedClassDesc* about = invented ? llvm_->ClassOf(*invented) : nullptr) {
-    known->second = llvm_->ThroughputOf(*about);
-  }
+  if (invented) known->second = llvm_->Price(*invented, wanted.work);
   return known->second;
 }
 

@@ -32,6 +32,7 @@ class Processor {
  private:
   struct Llvm;
   Processor(std::unique_ptr<Isa> isa, const std::string& cpu);
+  void BorrowMissingDivider();
 
   std::unique_ptr<Llvm> llvm_;
   pb::CpuModel model_;

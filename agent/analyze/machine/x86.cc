@@ -174,7 +174,8 @@ class X86 final : public Isa {
             .float_argument = "xmm0",
             .traps = {"TRAP", "INT3", "HLT", "UD1Lm", "UD1Lr"},
             .call_results = {"rax", "rdx", "xmm0", "xmm1", "eflags"},
-            .ignored_registers = {"rip", "riz", "eiz", "ssp", "mxcsr", "fpsw", "fpcw"}};
+            .ignored_registers = {"rip", "riz", "eiz", "ssp", "mxcsr", "fpsw", "fpcw"},
+            .divider_lender = "icelake-server"};
   }
 
   void Describe(const Decoded& decoded, Instruction& instruction) const override {

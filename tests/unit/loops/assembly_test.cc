@@ -169,6 +169,15 @@ TEST(AssemblyLoops, AreBoundAsTheCpuDictates) {
   EXPECT_EQ(Aarch64().Only("scale_in_place").bounds().loop_carried(), 1);
 }
 
+TEST(AssemblyLoops, WaitForTheDividerOnEveryCpu) {
+  for (const std::string cpu : {"icelake-server", "alderlake", "sapphirerapids", "znver4"}) {
+    const AnalysedLoops loops = X86(cpu);
+    EXPECT_EQ(loops.Only("divide").bottleneck(), Loop::DIVIDER) << cpu;
+    EXPECT_GE(loops.Only("divide").cycles(), 10) << cpu;
+    EXPECT_EQ(loops.analysis().cpu().note().empty(), cpu == "icelake-server" || cpu == "znver4");
+  }
+}
+
 TEST(AssemblyLoops, GainFromVectorsOnlyWhereTheyCan) {
   const AnalysedLoops loops = X86();
   const auto what_if = [&](const char* function) { return loops.Only(function).what_if(); };
