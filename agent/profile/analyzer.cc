@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <optional>
 
 #include "agent/process/launch.h"
 #include "common/installation.h"
@@ -53,7 +52,7 @@ bool Answers(const pb::Analysis& analysis, const pb::AnalysisRequest& request) {
          std::ranges::all_of(analysis.places(), is_sound) && AreNested(analysis.loops());
 }
 
-std::optional<pb::Analysis> Ask(const pb::AnalysisRequest& request) {
+pb::Analysis Ask(const pb::AnalysisRequest& request) {
   const Descriptor in = MemoryFile();
   const Descriptor out = MemoryFile();
   const Descriptor nowhere = Open("/dev/null", O_WRONLY);
@@ -71,7 +70,7 @@ std::optional<pb::Analysis> Ask(const pb::AnalysisRequest& request) {
   pb::Analysis analysis;
   if (analyzer.Wait() != 0 || !analysis.ParseFromString(ReadAll(out)) ||
       !Answers(analysis, request)) {
-    return std::nullopt;
+    return Problem("qaas-analyze could not read it");
   }
   return analysis;
 }
@@ -82,7 +81,7 @@ pb::Analysis AnalyzeModule(const Samples::Module& module, const pb::AnalysisRequ
   const std::string stamp = FileStamp(module.path);
   if (stamp.empty()) return Problem("it was deleted before the run ended");
   if (stamp != module.stamp) return Problem("it was changed before the run ended");
-  return Ask(request).value_or(Problem("qaas-analyze could not read it"));
+  return Ask(request);
 }
 
 std::string MicroArchitecture() {

@@ -48,6 +48,13 @@ std::vector<InstructionId> TestsOf(const LoopBody& body, const Evolution& evolut
   return tests;
 }
 
+bool IsCounted(const LoopBody& body, const Evolution& evolution) {
+  ValueIds tested;
+  for (const InstructionId exit : body.exits) tested.append(body.operation(exit).inputs);
+  const Evolution::Change change = evolution.ChangeOf(tested);
+  return change.varies && !change.computed;
+}
+
 // As one over the three dimensions of space.
 bool IsShort(const LoopBody& body, const Evolution& evolution) {
   constexpr double kMostIterations = 4;
@@ -153,12 +160,7 @@ LoopFigures FiguresOf(const LoopBody& body, std::span<const double> shares, Proc
   const LoopDependence dependence = DependenceOf(body, evolution);
   figures.tests = TestsOf(body, evolution);
   loop.set_paths(CountPaths(body));
-  Evolution::Change ending;
-  for (const InstructionId exit : body.exits) {
-    const Evolution::Change change = evolution.ChangeOf(body.operation(exit).inputs);
-    ending = {ending.varies || change.varies, ending.computed || change.computed};
-  }
-  loop.set_counted(ending.varies && !ending.computed);
+  loop.set_counted(IsCounted(body, evolution));
   if (std::ranges::none_of(body.own, [&](auto id) { return body.instruction(id).is_opaque; })) {
     loop.set_dependence(dependence.kind);
   }

@@ -151,7 +151,8 @@ TEST(AssemblyLoops, ScoreTheirStreams) {
   EXPECT_THAT(loops.Only("calls").calls(), testing::ElementsAre("returns"));
 }
 
-// Skylake adds in 4 cycles, loads twice and stores once a cycle, and LLVM lets it issue 6.
+// In LLVM's Skylake an addition takes 4 cycles, and a cycle has room for two loads, one store and
+// six micro-operations.
 TEST(AssemblyLoops, AreBoundAsTheCpuDictates) {
   const AnalysedLoops loops = X86();
   const auto expect = [&](const char* function, double cycles, Loop::Bottleneck bottleneck) {
