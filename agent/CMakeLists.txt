@@ -1,4 +1,4 @@
-qaas_library(qaas_topology topology qaas_launch qaas_blobs qaas_proto PkgConfig::hwloc fmt::fmt)
+qaas_library(qaas_topology topology qaas_launch qaas_blobs qaas_placement PkgConfig::hwloc)
 qaas_library(qaas_sample sample qaas_common cereal::cereal)
 add_library(qaas-timer MODULE sample/preload/timer.cc sample/preload/report.cc
             sample/preload/tick_signal.cc)

@@ -4,3 +4,4 @@ target_compile_definitions(qaas_common PRIVATE QAAS_VERSION="${PROJECT_VERSION}"
 qaas_library(qaas_blobs blobs qaas_common PkgConfig::archive OpenSSL::Crypto)
 qaas_library(qaas_patterns patterns qaas_common PkgConfig::pcre2)
 qaas_library(qaas_rpc rpc qaas_blobs qaas_grpc)
+qaas_library(qaas_placement placement qaas_common qaas_proto fmt::fmt)

@@ -7,8 +7,9 @@
 #include "agent/process/launch.h"
 #include "agent/run/single_run.h"
 #include "agent/topology/machine.h"
-#include "agent/topology/placement.h"
+#include "agent/topology/topology.h"
 #include "common/errors.h"
+#include "common/placement/placement.h"
 #include "toolchain/task_environment.h"
 
 namespace qaas {
@@ -66,9 +67,7 @@ pb::RunResult NotStarted(const pb::RoundTask::Entrant& entrant, const std::strin
 }  // namespace
 
 std::vector<int> PlaceRun(const pb::Run& run) {
-  return PlaceThreads(
-      TopologyOf(LoadHwloc()), OfferedCpus(), std::max(1U, run.threads()),
-      run.placement() == pb::Run::COMPACT ? Placement::kCompact : Placement::kSpread);
+  return AllCpus(Place(OfferedBy(DescribeMachine()), LayoutOf(run)));
 }
 
 pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& task,

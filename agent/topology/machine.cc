@@ -88,6 +88,7 @@ void AddCaches(hwloc_topology_t hwloc, pb::Machine& machine) {
 
 void AddTopology(pb::Machine& machine) {
   const Hwloc hwloc = LoadHwloc();
+  SetCpus(TopologyOf(hwloc), OfferedCpus(), machine);
   const auto count = [&](hwloc_obj_type_t type) {
     return std::max(1, hwloc_get_nbobjs_by_type(hwloc.get(), type));
   };

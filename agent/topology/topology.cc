@@ -83,15 +83,4 @@ Topology TopologyOf(const Hwloc& hwloc) {
   return topology;
 }
 
-std::string FormatCpus(std::vector<int> cpus) {
-  std::ranges::sort(cpus);
-  Strings ranges;
-  for (std::size_t first = 0, last = 0; first < cpus.size(); first = ++last) {
-    while (last + 1 < cpus.size() && cpus[last + 1] == cpus[last] + 1) ++last;
-    ranges.push_back(std::to_string(cpus[first]) +
-                     (last > first ? "-" + std::to_string(cpus[last]) : ""));
-  }
-  return Join(ranges, ",");
-}
-
 }  // namespace qaas

@@ -1,3 +1,5 @@
+#include "agent/topology/topology.h"
+
 #include <hwloc.h>
 #include <rapidcheck.h>
 
@@ -7,14 +9,16 @@
 
 #include "agent/launch/affinity.h"
 #include "agent/topology/machine.h"
-#include "agent/topology/placement.h"
 #include "common/errors.h"
+#include "common/placement/placement.h"
 #include "tests/support/testing.h"
 
 namespace qaas {
 namespace {
 
-using enum Placement;
+using Placement = pb::Run::Placement;
+constexpr Placement kSpread = pb::Run::SPREAD;
+constexpr Placement kCompact = pb::Run::COMPACT;
 
 // SMT siblings are n and n+192.
 constexpr const char* kLargeNode = "pack:2 numa:4 l3:3 core:8 pu:2(indexes=2*192:1*2)";
@@ -25,6 +29,15 @@ auto OnMachine(const char* description, const Action& action) {
   auto result = action();
   unsetenv("HWLOC_SYNTHETIC");
   return result;
+}
+
+std::vector<int> PlaceThreads(Topology topology, const std::vector<int>& offered,
+                              std::size_t threads, Placement placement) {
+  std::erase_if(topology, [&](const Cpu& cpu) { return std::ranges::count(offered, cpu.id) == 0; });
+  pb::Layout layout;
+  layout.set_threads(threads);
+  layout.set_placement(placement);
+  return qaas::Place(topology, layout).at(0);
 }
 
 std::string Place(const Topology& topology, std::size_t threads, Placement placement) {
@@ -61,7 +74,7 @@ TEST(Placement, KeepsPerformanceAndEfficiencyCoresApartButNotFavouredOnes) {
   EXPECT_EQ(Place(laptop, 4, kSpread), "6-9");
   EXPECT_EQ(Place(laptop, 5, kSpread), "0-4");
   EXPECT_THAT(MessageOf<UserError>([&] { Place(laptop, 7, kSpread); }),
-              HasSubstr("run.threads is 7, but this node offers 6 CPUs of one kind"));
+              HasSubstr("7 threads need 7 CPUs, but the node offers 6 of one kind"));
 }
 
 TEST(Placement, HoldsOnAnyMachineUnderAnyMask) {
