@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "toolchain/race_vars.h"
+
 namespace qaas {
 
 const pb::Tool& ToolOf(const pb::Toolchain& toolchain, Language language) {
@@ -57,9 +59,12 @@ bool RunReachesBuild(const pb::Campaign& campaign, const pb::Variant& variant) {
 
 Placeholders CommonPlaceholders(const pb::Campaign& campaign, const pb::Variant& variant) {
   Placeholders known;
-  known.values = {
-      {"threads", std::to_string(campaign.run().threads())}, {"ranks", "1"}, {"nodes", "1"}};
+  known.values = {{"threads", std::to_string(campaign.run().threads())},
+                  {"ranks", std::to_string(std::max(1U, campaign.run().ranks()))},
+                  {"nodes", "1"}};
   known.values.insert(variant.vars().begin(), variant.vars().end());
+  if (const pb::Layout* lender = PointLendingVars(campaign))
+    known.values.insert(lender->vars().begin(), lender->vars().end());
   return known;
 }
 

@@ -29,7 +29,7 @@ Strings ReplacingFlags(const pb::Flags& flags, Language language);
 // Whether the run is told where the variant's build is. A library is found without that.
 bool RunReachesBuild(const pb::Campaign& campaign, const pb::Variant& variant);
 
-// The variant's vars, {threads}, {ranks} and {nodes}.
+// {threads}, {ranks}, {nodes}, the variant's vars, and those that the race takes from a point.
 Placeholders CommonPlaceholders(const pb::Campaign& campaign, const pb::Variant& variant);
 
 }  // namespace qaas

@@ -6,18 +6,20 @@
 #include "cli/campaign/checks.h"
 #include "cli/campaign/fields.h"
 #include "cli/campaign/inputs.h"
+#include "cli/campaign/layout.h"
 #include "cli/campaign/profiling.h"
 #include "cli/campaign/source.h"
+#include "cli/campaign/studies.h"
 #include "cli/campaign/var_uses.h"
 #include "cli/campaign/variant_list.h"
 #include "cli/campaign/variant_names.h"
 #include "cli/campaign/yaml_file.h"
+#include "toolchain/race_vars.h"
 #include "toolchain/task_environment.h"
 
 namespace qaas {
 namespace {
 
-constexpr int kMostCores = 65'536;
 // Leaves room for the rest of a preset's variant's name.
 constexpr std::size_t kLongestCompilerName = 60;
 
@@ -28,8 +30,8 @@ YamlMap ReadTop(const CampaignRequest& request) {
   for (const std::string& assignment : request.overrides) root = WithOverride(root, assignment);
   return {root,
           {"name", "source", "modules", "setup", "pass_env", "build", "run", "check", "metric",
-           "compilers", "variants", "baseline", "measure", "profile"},
-          {"scaling", "workloads", "regression", "nodes", "priority"}};
+           "compilers", "variants", "baseline", "measure", "profile", "scaling"},
+          {"workloads", "regression", "nodes", "priority"}};
 }
 
 std::string ReadName(const YamlMap& top, const PathBase& base) {
@@ -65,24 +67,31 @@ pb::Build ReadBuild(const YamlMap& map) {
   build.set_executable(InnerPath(executable, path, "the source's copy"));
   Fill(build.mutable_keep_flags(), ReadSourceGlobs(map.OrNothing("keep_flags")));
   Fill(build.mutable_env(), ReadEnvironment(map.OrNothing("env")));
-  if (const auto jobs = map.Find("jobs")) build.set_jobs(jobs->Integer(1, kMostCores));
+  if (const auto jobs = map.Find("jobs")) build.set_jobs(ReadCount(*jobs));
   const std::optional<YamlNode> timeout = map.Find("timeout");
   build.set_timeout_seconds(timeout ? timeout->Seconds() : 3600);
   return build;
 }
 
-pb::Run ReadRun(const YamlMap& map) {
+pb::Run ReadRun(const YamlMap& map, bool scales_ranks) {
   pb::Run run;
   const std::optional<YamlNode> command = map.Find("command");
   run.set_command(command ? ReadCommand(*command) : "{executable}");
   if (const auto prepare = map.Find("prepare")) run.set_prepare(ReadCommand(*prepare));
   Fill(run.mutable_env(), ReadEnvironment(map.OrNothing("env")));
-  const std::optional<YamlNode> threads = map.Find("threads");
-  run.set_threads(threads ? threads->Integer(1, kMostCores) : 1);
-  if (const auto placement = map.Find("placement")) {
-    run.set_placement(placement->OneOf({"spread", "compact"}) == "spread" ? pb::Run::SPREAD
-                                                                          : pb::Run::COMPACT);
+  pb::Layout layout;
+  layout.set_ranks(scales_ranks ? 1 : 0);
+  layout.set_threads(1);
+  layout = ReadLayout(map, layout);
+  run.set_ranks(layout.ranks());
+  run.set_threads(layout.threads());
+  run.set_placement(layout.placement());
+  if (run.ranks() == 0) {
+    map.Forbid({"launcher"}, "there are no ranks to launch; give `ranks`, here or under `scaling`");
+  } else if (command) {
+    CheckStartsNoRanks(*command);
   }
+  if (const auto launcher = map.Find("launcher")) run.set_launcher(ReadLauncher(*launcher));
   if (const auto codes = map.Find("exit_codes")) {
     for (const YamlNode& code : codes->Items())
       run.add_exit_codes(static_cast<int>(code.Integer(0, 255)));
@@ -147,6 +156,18 @@ void ReadVariants(const YamlMap& top, const Families& families, const PathBase& 
   CheckVarUses(campaign, list);
 }
 
+void ReadScaling(const YamlMap& top, const YamlMap& build, const YamlMap& run,
+                 pb::Campaign& campaign) {
+  const std::vector<ListedStudy> studies = ReadStudies(top.Find("scaling"), campaign.run());
+  for (const ListedStudy& listed : studies) *campaign.add_studies() = listed.study;
+  CheckOneBuildServesAllPoints(campaign, build);
+  CheckPointVars(campaign, studies);
+  // Vars that the race borrows, such as a grid of processes, may fit only their point's ranks.
+  if (const pb::Layout* lender = PointLendingVars(campaign);
+      lender != nullptr && !run.Find("ranks"))
+    campaign.mutable_run()->set_ranks(lender->ranks());
+}
+
 // Without `blobs`, nothing is copied or cloned.
 pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& families,
                           const BlobStore* blobs) {
@@ -154,10 +175,9 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
   const PathBase base(request.file, request.submitter);
   const YamlMap build(top.Require("build"),
                       {"command", "executable", "keep_flags", "inputs", "env", "jobs", "timeout"});
-  const YamlMap run(
-      top.OrNothing("run"),
-      {"command", "inputs", "prepare", "env", "threads", "placement", "exit_codes", "timeout"},
-      {"ranks", "launcher"});
+  const YamlMap run(top.OrNothing("run"),
+                    {"command", "inputs", "prepare", "env", "threads", "ranks", "placement",
+                     "launcher", "exit_codes", "timeout"});
   pb::Campaign campaign;
   campaign.set_name(ReadName(top, base));
   campaign.set_file(base.folder() / request.file.filename());
@@ -166,7 +186,7 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
   Fill(campaign.mutable_pass_env(),
        ReadPassedEnvironment(top.OrNothing("pass_env"), request.submitter));
   *campaign.mutable_build() = ReadBuild(build);
-  *campaign.mutable_run() = ReadRun(run);
+  *campaign.mutable_run() = ReadRun(run, GivesRanks(top.Find("scaling")));
   if (!top.Find("check")) {
     top.node().Fail(
         "the key 'check' is missing; say how to tell a right answer, or write `check: exit-code`");
@@ -184,6 +204,8 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
   for (const ListedInput& listed : run_inputs) *campaign.mutable_run()->add_inputs() = listed.input;
   ReadVariants(top, families, base, campaign);
   *campaign.mutable_profiling() = ReadProfiling(top.Find("profile"), campaign);
+  ReadScaling(top, build, run, campaign);
+  if (const auto launcher = run.Find("launcher")) CheckPlaceholderSpelling(campaign, *launcher);
   for (const YamlMap* step : {&build, &run}) {
     if (const auto command = step->Find("command")) CheckPlaceholderSpelling(campaign, *command);
   }

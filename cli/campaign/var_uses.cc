@@ -24,13 +24,11 @@ void AddBraced(const std::string& text, Names& names) {
   }
 }
 
-Names UsedByAll(const pb::Campaign& campaign) {
+Names UsedByRun(const pb::Campaign& campaign) {
   Names names;
-  AddBraced(campaign.build().command(), names);
-  AddBraced(campaign.build().executable(), names);
+  AddBraced(campaign.run().launcher(), names);
   AddBraced(campaign.run().command(), names);
   AddBraced(campaign.run().prepare(), names);
-  for (const auto& [name, value] : campaign.build().env()) AddBraced(value, names);
   for (const auto& [name, value] : campaign.run().env()) AddBraced(value, names);
   for (const pb::Input& input : campaign.run().inputs()) {
     AddBraced(input.build_path(), names);
@@ -38,6 +36,57 @@ Names UsedByAll(const pb::Campaign& campaign) {
   }
   for (const pb::Check& check : campaign.checks()) AddBraced(check.command().command(), names);
   return names;
+}
+
+Names UsedByAll(const pb::Campaign& campaign) {
+  Names names = UsedByRun(campaign);
+  AddBraced(campaign.build().command(), names);
+  AddBraced(campaign.build().executable(), names);
+  for (const auto& [name, value] : campaign.build().env()) AddBraced(value, names);
+  return names;
+}
+
+Names VarsOfPoints(const pb::Campaign& campaign) {
+  Names names;
+  for (const pb::Study& study : campaign.studies()) {
+    for (const pb::Layout& point : study.points()) {
+      for (const auto& [name, value] : point.vars()) names.insert(name);
+    }
+  }
+  return names;
+}
+
+// The placeholders that may have another value at some point than in the race.
+Names VariedByStudies(const pb::Campaign& campaign) {
+  Names names = VarsOfPoints(campaign);
+  const pb::Run& run = campaign.run();
+  const auto varies = [](const pb::Study::Counts& counts, std::uint32_t own) {
+    return counts.automatic() ||
+           std::ranges::any_of(counts.values(), [&](std::uint32_t count) { return count != own; });
+  };
+  for (const pb::Study& study : campaign.studies()) {
+    if (varies(study.ranks(), run.ranks())) names.insert("ranks");
+    if (varies(study.threads(), run.threads())) names.insert("threads");
+    for (const pb::Layout& point : study.points()) {
+      if (point.ranks() != run.ranks()) names.insert("ranks");
+      if (point.threads() != run.threads()) names.insert("threads");
+    }
+  }
+  return names;
+}
+
+void CheckEveryPointDefines(const std::string& name, const ListedStudy& listed) {
+  if (listed.points.empty()) {
+    listed.node.Fail(fmt::format(
+        "this study has no value for {{{}}}; list its `points`, each with that in its `vars`",
+        name));
+  }
+  for (int i = 0; i < listed.study.points_size(); ++i) {
+    if (!listed.study.points(i).vars().contains(name)) {
+      listed.points[i].Fail(
+          fmt::format("this point does not define {{{}}}; add it to its `vars`", name));
+    }
+  }
 }
 
 void CheckVariant(const ListedVariant& listed, Names used, const Names& defined) {
@@ -90,14 +139,62 @@ void CheckVarUses(const pb::Campaign& campaign, const VariantList& list) {
   for (const ListedVariant& listed : list.variants) CheckVariant(listed, used, defined);
 }
 
+void CheckPointVars(const pb::Campaign& campaign, const std::vector<ListedStudy>& studies) {
+  const Names used_by_run = UsedByRun(campaign);
+  Names used = used_by_run;
+  // Those that some variant's runs use, though it gives them no value.
+  Names open = campaign.variants().empty() ? used_by_run : Names();
+  for (const pb::Variant& variant : campaign.variants()) {
+    Names own = used_by_run;
+    for (const auto& [name, value] : variant.env()) AddBraced(value, own);
+    for (const std::string& name : own) {
+      used.insert(name);
+      if (!variant.vars().contains(name)) open.insert(name);
+    }
+  }
+  for (const ListedStudy& listed : studies) {
+    for (int i = 0; i < listed.study.points_size(); ++i) {
+      for (const auto& [name, value] : listed.study.points(i).vars()) {
+        if (used.contains(name)) continue;
+        listed.points[i].Fail(
+            fmt::format("the run does not use the var '{0}'; write {{{0}}} in its command or "
+                        "`env`, or remove it",
+                        name));
+      }
+    }
+  }
+  for (const std::string& name : VarsOfPoints(campaign)) {
+    if (!open.contains(name)) continue;
+    for (const ListedStudy& listed : studies) CheckEveryPointDefines(name, listed);
+  }
+}
+
+void CheckOneBuildServesAllPoints(const pb::Campaign& campaign, const YamlMap& build) {
+  std::vector<YamlNode> texts = {build.Require("executable")};
+  if (const auto command = build.Find("command")) texts.push_back(*command);
+  for (const auto& [name, value] : build.OrNothing("env").Entries()) texts.push_back(value);
+  const Names varied = VariedByStudies(campaign);
+  for (const YamlNode& text : texts) {
+    Names names;
+    AddBraced(text.Text(), names);
+    for (const std::string& name : names) {
+      if (!varied.contains(name)) continue;
+      text.Fail(fmt::format(
+          "`scaling` varies {{{}}}, but one build serves all points; pass it to the run instead",
+          name));
+    }
+  }
+}
+
 void CheckPlaceholderSpelling(const pb::Campaign& campaign, const YamlNode& command) {
   Names names;
   AddBraced(command.Text(), names);
   for (const pb::Variant& variant : campaign.variants()) {
     for (const auto& [name, value] : variant.vars()) names.erase(name);
   }
+  for (const std::string& name : VarsOfPoints(campaign)) names.erase(name);
   for (const std::string& name : names) {
-    for (const std::string known : {"executable", "build", "threads", "jobs"}) {
+    for (const std::string known : {"executable", "build", "threads", "ranks", "jobs"}) {
       if (name.size() <= known.size() + 1 && EditDistance(name, known) == 1) {
         command.Fail(fmt::format("{{{}}} is no placeholder; did you mean {{{}}}?", name, known));
       }

@@ -1,4 +1,3 @@
-#include <google/protobuf/text_format.h>
 #include <rapidcheck.h>
 
 #include <set>
@@ -11,13 +10,6 @@ namespace qaas {
 namespace {
 
 using CampaignFile = ProjectTest;
-
-template <typename Message>
-void ExpectMessage(const Message& actual, const std::string& text) {
-  Message expected;
-  ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &expected));
-  EXPECT_EQ(actual.DebugString(), expected.DebugString());
-}
 
 Strings Names(const pb::Campaign& campaign) {
   Strings names;
@@ -165,8 +157,7 @@ TEST_F(CampaignFile, EachMistakeIsRefusedWithItsLineAndCause) {
       {kSmallest + "run: {inputs: ['{build}/../x']}", 3, "inside the build"},
       {kSmallest + "run: {inputs: [Makefile, {from: Makefile, as: Makefile/x}]}", 3, "overlaps"},
       {"build: {executable: a, inputs: ['{build}/x']}\ncheck: exit-code", 1, "before the build"},
-      {kSmallest + "run: {ranks: 2}", 3, "not supported by this version"},
-      {kSmallest + "scaling: {threads: auto}", 3, "not supported by this version"},
+      {kSmallest + "workloads: []", 3, "not supported by this version"},
       {kSmallest + "profile: bset", 3, "did you mean 'best'?"},
       {kSmallest + "profile: []", 3, "best, all, none or a list"},
       {kSmallest + "profile: [orig, best]", 3, "write best alone"},

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <google/protobuf/text_format.h>
+
 #include <string>
 
 #include "cli/campaign/campaign_file.h"
@@ -7,6 +9,13 @@
 #include "tests/support/testing.h"
 
 namespace qaas {
+
+template <typename Message>
+void ExpectMessage(const Message& actual, const std::string& text) {
+  Message expected;
+  ASSERT_TRUE(google::protobuf::TextFormat::ParseFromString(text, &expected));
+  EXPECT_EQ(actual.DebugString(), expected.DebugString());
+}
 
 // A folder "heat" with a Makefile, inside a private folder that also holds the blobs.
 class ProjectTest : public testing::Test {
