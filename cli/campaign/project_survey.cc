@@ -97,12 +97,32 @@ Strings CMakePrograms(std::string text, Variables& variables) {
   return programs;
 }
 
-// What the recipes write with -o, other than objects and libraries.
-Strings MakePrograms(std::string text) {
-  std::erase(text, '\r');
-  for (std::size_t at = 0; (at = text.find("\\\n", at)) != text.npos;) text.replace(at, 2, "  ");
+struct Makefile {
+  explicit Makefile(const fs::path& file) : text(Beginning(file)) {
+    std::erase(text, '\r');
+    for (std::size_t at = 0; (at = text.find("\\\n", at)) != text.npos;) text.replace(at, 2, "  ");
+    Learn(FindAll(R"(^ *(\w+\h*[:?]?=[^#\n]*))", text), variables);
+  }
+
+  std::string text;
   Variables variables;
-  Learn(FindAll(R"(^ *(\w+\h*[:?]?=[^#\n]*))", text), variables);
+};
+
+bool IsMakefile(const std::string& name) {
+  return MatchesAny({"[Mm]akefile", "GNUmakefile", "Makefile.in"}, name);
+}
+
+// The recipes, and the compilers of make's built-in rules.
+std::string MakeCommands(const Makefile& makefile) {
+  Strings commands = FindAll(R"(^\t(?!\W*(?:echo|printf)\b)([^#\n]*))", makefile.text);
+  Append(commands, Strings{"$(CC)", "$(CXX)", "$(FC)"});
+  for (std::string& command : commands) command = Expanded(command, makefile.variables);
+  return Join(commands, "\n");
+}
+
+// What the recipes write with -o, other than objects and libraries.
+Strings MakePrograms(const Makefile& makefile) {
+  const auto& [text, variables] = makefile;
   const Pattern rule(R"(^([^\s:=#][^:=#]*):(?!=))");
   const Pattern output(R"(^\t(?!.*\s-(?:c|E|S|shared)(?:\s|$)).*\s-o\s*([^\s;&|]+))");
   Strings programs;
@@ -135,8 +155,25 @@ Strings ProgramsOf(BuildSystem system, const fs::path& file, Variables& cmake_va
     return Split(
         Join(FindAll(R"(^(?:s?bin|noinst)_PROGRAMS\h*\+?=([\w .-]+))", Beginning(file)), " "), ' ');
   }
-  const bool is_makefile = MatchesAny({"[Mm]akefile", "GNUmakefile", "Makefile.in"}, name);
-  return is_makefile ? MakePrograms(Beginning(file)) : Strings();
+  return IsMakefile(name) ? MakePrograms(Makefile(file)) : Strings();
+}
+
+void ReadBuildFile(BuildSystem system, const fs::path& file, MpiSigns& signs) {
+  const std::string name = file.filename();
+  if (system == BuildSystem::kCMake) {
+    if (name == "CMakeLists.txt" || name.ends_with(".cmake")) signs.ReadCMake(Beginning(file));
+  } else if (system == BuildSystem::kMeson) {
+    if (MatchesAny({"meson.build", "meson_options.txt", "meson.options"}, name))
+      signs.ReadMeson(Beginning(file));
+  } else if (name == "configure.ac") {
+    signs.ReadAutoconf(Beginning(file));
+  } else if (system != BuildSystem::kNone && IsMakefile(name)) {
+    const Makefile makefile(file);
+    signs.ReadMakefile(makefile.text, MakeCommands(makefile));
+  } else if (MatchesAny({"[Mm]ake*", "*.mk"}, name)) {
+    // It may or may not be included.
+    signs.ReadMakefile(Beginning(file), "");
+  }
 }
 
 }  // namespace
@@ -150,10 +187,17 @@ ProjectSurvey SurveyProject(const fs::path& folder) {
   const Strings source_globs = {"*.c", "*.cc", "*.cpp", "*.cxx", "*.[fF]", "*.[fF][0-9][0-9]"};
   ProjectSurvey survey;
   Variables cmake_variables;
+  MpiSigns mpi;
   for (const fs::path& file : NearFiles(folder)) {
     if (MatchesAny(source_globs, file.filename())) {
       if (!file.has_parent_path()) survey.sources.push_back(file);
-      survey.openmp = survey.openmp || directive.Find(Beginning(folder / file));
+      const std::string text = Beginning(folder / file);
+      survey.openmp = survey.openmp || directive.Find(text);
+      mpi.ReadSource(text);
+    } else if (MatchesAny({"*.h", "*.hh", "*.hpp", "*.hxx", "*.inc"}, file.filename())) {
+      mpi.ReadSource(Beginning(folder / file));
+    } else {
+      ReadBuildFile(system, folder / file, mpi);
     }
     for (const std::string& program : ProgramsOf(system, folder / file, cmake_variables)) {
       const std::string path = (built_in / file.parent_path() / program).lexically_normal();
@@ -161,6 +205,7 @@ ProjectSurvey SurveyProject(const fs::path& folder) {
         survey.executables.push_back(path);
     }
   }
+  survey.mpi = mpi.Conclusion();
   const fs::path project = fs::canonical(folder).filename();
   std::ranges::stable_partition(survey.executables, [&](const std::string& path) {
     return fs::path(path).filename() == project;

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "cli/campaign/mpi_use.h"
 #include "common/files.h"
 #include "common/text.h"
 
@@ -14,6 +15,7 @@ struct ProjectSurvey {
   // Sources in the top folder, for a project without a build system.
   Strings sources;
   bool openmp = false;
+  MpiUse mpi = MpiUse::kNone;
 };
 
 ProjectSurvey SurveyProject(const fs::path& folder);

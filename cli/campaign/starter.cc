@@ -20,12 +20,12 @@ build:
   # Runs in a fresh copy of this folder. qaas puts each variant's compiler and flags in.
   command: {command}
 {advice}  executable: {executable}
-
+{env}
 run:
   # Runs in an empty folder. Choose a case that takes from a second to a minute.
   command: "{{executable}}"
   # inputs: [input.dat]
-{threads}
+{layout}
 # A fast build is worthless if its answer is wrong, and the exit code rarely tells.
 # Replace this with a check of the output, such as:
 #   check:
@@ -36,7 +36,11 @@ run:
 check: exit-code
 
 variants: standard  # or quick
-)";
+{scaling})";
+
+bool UsesMpi(const ProjectSurvey& survey) {
+  return survey.mpi == MpiUse::kBuilt || survey.mpi == MpiUse::kThroughWrappers;
+}
 
 // For a folder of sources without a build system.
 std::string CompileCommand(const ProjectSurvey& survey, const std::string& executable) {
@@ -45,9 +49,10 @@ std::string CompileCommand(const ProjectSurvey& survey, const std::string& execu
     return std::ranges::any_of(survey.sources,
                                [&](const auto& name) { return MatchesAny(globs, name); });
   };
-  const char* compiler = has({"*.[fF]*"})                  ? "{fc}"
-                         : has({"*.cc", "*.cpp", "*.cxx"}) ? "{cxx}"
-                                                           : "{cc}";
+  const bool mpi = UsesMpi(survey);
+  const char* compiler = mpi ? "mpicc" : "{cc}";
+  if (has({"*.cc", "*.cpp", "*.cxx"})) compiler = mpi ? "mpicxx" : "{cxx}";
+  if (has({"*.[fF]*"})) compiler = mpi ? "mpif90" : "{fc}";
   return fmt::format("{} -O2{} {} -o {} -lm", compiler, survey.openmp ? " -fopenmp" : "",
                      ShellJoin(survey.sources), ShellQuote(executable));
 }
@@ -60,6 +65,33 @@ std::string ExecutableAdvice(const Strings& found) {
   return "  # Also found: " + Join(others, ", ") + "\n";
 }
 
+std::string LayoutKeys(const ProjectSurvey& survey) {
+  std::string keys;
+  if (survey.openmp) {
+    keys +=
+        "  # The project uses OpenMP: give the thread count that you run it with.\n  threads: 1\n";
+  }
+  if (UsesMpi(survey)) {
+    keys +=
+        "  # The project uses MPI: give the rank count that you run it with. qaas calls mpirun.\n  "
+        "ranks: 1\n";
+  } else if (survey.mpi == MpiUse::kOptional) {
+    keys +=
+        "  # The sources can use MPI. If the build turns it on, give ranks here and under "
+        "`scaling`.\n  # ranks: 1\n";
+  }
+  return keys;
+}
+
+std::string ScalingKey(const ProjectSurvey& survey) {
+  if (!survey.openmp && !UsesMpi(survey)) return "";
+  return fmt::format(
+      "\n# Then runs the best variant on more and more cores. Each count may be a list, as [1, 2, "
+      "4].\n"
+      "scaling:\n{}{}",
+      UsesMpi(survey) ? "  ranks: auto\n" : "", survey.openmp ? "  threads: auto\n" : "");
+}
+
 }  // namespace
 
 std::string StarterCampaign(const fs::path& folder) {
@@ -67,15 +99,22 @@ std::string StarterCampaign(const fs::path& folder) {
   const ProjectSurvey survey = SurveyProject(folder);
   const std::string executable =
       survey.executables.empty() ? "program" : survey.executables.front();
-  const std::string command =
-      DefaultBuildCommand(folder, executable).value_or(CompileCommand(survey, executable));
-  return fmt::format(
-      kStarter, fmt::arg("command", YamlText(command)),
-      fmt::arg("advice", ExecutableAdvice(survey.executables)),
-      fmt::arg("executable", YamlText(executable)),
-      fmt::arg("threads", survey.openmp ? "  # The project uses OpenMP: give the thread count that "
-                                          "you run it with.\n  threads: 1\n"
-                                        : ""));
+  const std::optional<std::string> own = DefaultBuildCommand(folder, executable);
+  std::string command = own.value_or(CompileCommand(survey, executable));
+  std::string env;
+  if (own && survey.mpi == MpiUse::kThroughWrappers) {
+    if (command.starts_with("make")) {
+      // A Makefile's own CC overrides the environment's.
+      command += " CC=mpicc CXX=mpicxx FC=mpif90";
+    } else {
+      env = "  env: {CC: mpicc, CXX: mpicxx, FC: mpif90}\n";
+    }
+  }
+  return fmt::format(kStarter, fmt::arg("command", YamlText(command)),
+                     fmt::arg("advice", ExecutableAdvice(survey.executables)),
+                     fmt::arg("executable", YamlText(executable)), fmt::arg("env", env),
+                     fmt::arg("layout", LayoutKeys(survey)),
+                     fmt::arg("scaling", ScalingKey(survey)));
 }
 
 }  // namespace qaas

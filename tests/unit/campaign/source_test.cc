@@ -244,7 +244,65 @@ TEST_F(Starter, BuildsLooseSourcesWithOpenMp) {
       "}");
   const std::string text = StarterCampaign(folder);
   EXPECT_THAT(text, HasSubstr("threads: 1"));
+  ExpectMessage(Read(text).studies(0),
+                "ranks {values: 0} threads {automatic: true} placements: SPREAD");
   EXPECT_TRUE(IsProgram(Built(Pack(text))));
+}
+
+const std::string kMpiMain = "#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }\n";
+
+TEST_F(Starter, BuildsAHybridProjectThatNamesNoWrapper) {
+  Put(folder / "main.c", kMpiMain + "void f(void) {\n#pragma omp parallel\n;\n}\n");
+  Put(folder / "Makefile", "CC = gcc\nheat: main.c\n\t$(CC) main.c -o heat\n");
+  const pb::Campaign campaign = Pack(StarterCampaign(folder));
+  EXPECT_EQ(campaign.run().ranks(), 1);
+  ExpectMessage(campaign.studies(0),
+                "ranks {automatic: true} threads {automatic: true} placements: SPREAD");
+  EXPECT_TRUE(IsProgram(Built(campaign)));
+
+  fs::remove(folder / "Makefile");
+  EXPECT_TRUE(IsProgram(Built(Pack(StarterCampaign(folder)))));
+  Put(folder / "CMakeLists.txt", "project(heat C)\nadd_executable(heat main.c)\n");
+  EXPECT_EQ(Read(StarterCampaign(folder)).build().env().at("CC"), "mpicc");
+}
+
+TEST_F(Starter, GivesRanksOnlyWhereTheBuildAsShippedHasMpi) {
+  struct Project {
+    std::string source;
+    std::string build_file;
+    std::string build;
+    MpiUse use;
+  };
+  const std::string maybe = "#ifdef USE_MPI\n#include \"mpi.h\"\n#endif\n";
+  const std::string finds = "if(WITH_MPI)\n find_package(MPI)\nendif()\n";
+  const std::vector<Project> projects = {
+      {"// #include <mpi.h>\n use mpi_tools\n", "Makefile", "CC = mpicc\n", MpiUse::kNone},
+      {"  USE MPI_F08\r\n", "Makefile", "F = mpif90\r\na:\r\n\t$(F) a.f90\r\n", MpiUse::kBuilt},
+      {"      include 'mpif.h'\n", "Makefile", "# compile with mpif77\nCOMPILER = f77\n",
+       MpiUse::kThroughWrappers},
+      {"#ifndef A_H\n#define A_H\n#include <mpi.h>\n#endif\n", "Makefile", "",
+       MpiUse::kThroughWrappers},
+      {maybe, "Makefile", "CC = mpicc\n", MpiUse::kBuilt},
+      {maybe, "Makefile", "MPICC = mpicc\nCC = gcc\n", MpiUse::kOptional},
+      {maybe, "Makefile", "ifdef MPI\nCC = mpicc\nendif\n", MpiUse::kOptional},
+      {kMpiMain, "CMakeLists.txt", "find_package(MPI REQUIRED)\n", MpiUse::kBuilt},
+      {maybe, "CMakeLists.txt", "option(WITH_MPI \"MPI\" TRUE)\n" + finds, MpiUse::kBuilt},
+      {maybe, "CMakeLists.txt", "option(WITH_MPI \"MPI\" OFF)\n" + finds, MpiUse::kOptional},
+      {maybe, "CMakeLists.txt", finds, MpiUse::kOptional},
+      {kMpiMain, "meson.build", "mpi = dependency('mpi')\n", MpiUse::kBuilt},
+      {kMpiMain, "configure.ac", "AX_MPI\n", MpiUse::kBuilt},
+  };
+  fs::remove(folder / "Makefile");
+  for (const auto& [source, build_file, build, use] : projects) {
+    Put(folder / "a.F90", source);
+    Put(folder / build_file, build);
+    EXPECT_EQ(SurveyProject(folder).mpi, use) << source << build;
+    const bool on = use == MpiUse::kBuilt || use == MpiUse::kThroughWrappers;
+    const pb::Campaign campaign = Read(StarterCampaign(folder));
+    EXPECT_EQ(campaign.run().ranks(), on ? 1 : 0) << source << build;
+    EXPECT_EQ(campaign.studies_size(), on ? 1 : 0) << source << build;
+    fs::remove(folder / build_file);
+  }
 }
 
 TEST_F(Starter, LoadsEvenForAnEmptyFolder) {
@@ -258,7 +316,8 @@ using Examples = Sources;
 const fs::path kExamples = QAAS_SOURCE_DIR "/configs/examples";
 
 TEST_F(Examples, EachLoadsAndChecksItsOutput) {
-  for (const char* file : {"heat/qaas.yaml", "nbody/qaas.yaml", "lz4.yaml", "lua.yaml"}) {
+  for (const char* file :
+       {"heat/qaas.yaml", "nbody/qaas.yaml", "waves/qaas.yaml", "lz4.yaml", "lua.yaml"}) {
     const CampaignRequest request{kExamples / file, {"source=" + folder.string()}, submitter};
     EXPECT_EQ(CheckCampaign(request, ShippedFamilies()).checks_size(), 2) << file;
   }
@@ -271,6 +330,19 @@ TEST_F(Examples, HeatGivesOneAnswerForAnyThreadCount) {
   const std::string serial = Shell("OMP_NUM_THREADS=1" + command, heat.parent_path());
   EXPECT_THAT(serial, testing::ContainsRegex("energy = [1-9]"));
   EXPECT_EQ(Shell("OMP_NUM_THREADS=3" + command, heat.parent_path()), serial);
+}
+
+TEST_F(Examples, WavesGivesOneAnswerForAnyLayout) {
+  const fs::path waves =
+      Built(PackCampaign({kExamples / "waves/qaas.yaml", {}, submitter}, ShippedFamilies(), blobs));
+  const auto crest = [&](const std::string& start) {
+    return Shell("OMP_WAIT_POLICY=passive " + start + " ./waves 50 100 | grep crest",
+                 waves.parent_path());
+  };
+  Shell("make -B CC=mpicc.mpich", waves.parent_path());
+  const std::string serial = crest("OMP_NUM_THREADS=1");
+  EXPECT_THAT(serial, testing::ContainsRegex("crest = [1-9]"));
+  EXPECT_EQ(crest("OMP_NUM_THREADS=2 mpirun.mpich -n 3"), serial);
 }
 
 }  // namespace
