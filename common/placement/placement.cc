@@ -8,6 +8,8 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <stdexcept>
+#include <utility>
 
 #include "common/errors.h"
 #include "common/text.h"
@@ -18,6 +20,8 @@ namespace {
 using Part = int Cpu::*;
 constexpr std::array<Part, 3> kSharedParts = {&Cpu::socket, &Cpu::numa_node,
                                               &Cpu::last_level_cache};
+// How many of those parts the CPUs of a domain have in common.
+enum Depth { kMachine, kSocket, kNumaNode, kCache };
 
 // In the order of their first CPUs.
 std::vector<Topology> GroupBy(const Topology& cpus, Part part) {
@@ -28,6 +32,24 @@ std::vector<Topology> GroupBy(const Topology& cpus, Part part) {
     (is_new ? groups.emplace_back() : groups[place->second]).push_back(cpu);
   }
   return groups;
+}
+
+// Nested even where the parts are not: a NUMA node can span sockets, and a cache NUMA nodes.
+std::vector<Topology> Domains(const Topology& cpus, Depth depth) {
+  std::vector<Topology> domains = {cpus};
+  for (const Part part : std::span(kSharedParts).first(depth)) {
+    std::vector<Topology> inner;
+    for (const Topology& domain : domains) {
+      std::ranges::move(GroupBy(domain, part), std::back_inserter(inner));
+    }
+    domains = std::move(inner);
+  }
+  return domains;
+}
+
+std::vector<Topology> LargestFirst(std::vector<Topology> domains) {
+  std::ranges::stable_sort(domains, std::greater(), std::ranges::size);
+  return domains;
 }
 
 std::size_t CoreCount(const Topology& cpus) { return GroupBy(cpus, &Cpu::core).size(); }
@@ -50,6 +72,26 @@ Topology TakingTurns(const Topology& cpus, std::span<const Part> parts) {
     }
   }
   return order;
+}
+
+// At least `count`, on the fewest sockets, then on the fewest of their NUMA nodes and caches.
+Topology Closest(Topology cpus, std::size_t count) {
+  for (const Depth depth : {kCache, kNumaNode, kSocket}) {
+    const std::vector<Topology> domains = Domains(cpus, depth);
+    const auto enough = std::ranges::find_if(
+        domains, [&](const Topology& domain) { return domain.size() >= count; });
+    if (enough == domains.end()) continue;
+    cpus = *enough;
+    break;
+  }
+  for (const Depth depth : {kSocket, kNumaNode, kCache}) {
+    Topology kept;
+    for (const Topology& domain : LargestFirst(Domains(cpus, depth))) {
+      if (kept.size() < count) kept.insert(kept.end(), domain.begin(), domain.end());
+    }
+    cpus = std::move(kept);
+  }
+  return cpus;
 }
 
 // The first CPU of each core, then the second of each, and so on.
@@ -82,98 +124,149 @@ Topology UsableCpus(const Topology& offered, const pb::Layout& layout) {
       FormatCpus(IdsOf(offered))));
 }
 
+// How many CPUs each of some cores has.
+using CoreSizes = std::vector<std::size_t>;
+
+// Cores for as many ranks as can have their own, wasting few CPUs. This finds the most where cores
+// are alike or have at most two CPUs; in general that is bin covering.
+std::vector<CoreSizes> CoverRanks(const Topology& cpus, std::size_t threads) {
+  std::multiset<std::size_t> free;
+  for (const Topology& core : GroupBy(cpus, &Cpu::core)) free.insert(core.size());
+  std::vector<CoreSizes> ranks;
+  CoreSizes taken;
+  for (std::size_t missing = threads; !free.empty();) {
+    // The largest that is not too large, or else the smallest.
+    auto core = free.upper_bound(missing);
+    if (core != free.begin()) --core;
+    taken.push_back(*core);
+    missing -= std::min(missing, *core);
+    free.erase(core);
+    if (missing > 0) continue;
+    ranks.push_back(std::exchange(taken, {}));
+    missing = threads;
+  }
+  return ranks;
+}
+
+// Deals out all cores, as evenly as leaves each rank enough CPUs. CoverRanks must allow `ranks`.
+std::vector<Topology> DealCores(const Topology& cpus, std::size_t ranks, std::size_t threads) {
+  const std::vector<Topology> cores = GroupBy(cpus, &Cpu::core);
+  std::multiset<std::size_t> spare;
+  for (const Topology& core : cores) spare.insert(core.size());
+  std::vector<CoreSizes> sizes = CoverRanks(cpus, threads);
+  sizes.resize(ranks);
+  for (const CoreSizes& own : sizes) {
+    for (const std::size_t size : own) spare.erase(spare.find(size));
+  }
+  for (const std::size_t size : spare) {
+    std::ranges::min_element(sizes, {}, std::ranges::size)->push_back(size);
+  }
+
+  // Cores of one size go to the ranks in order, so that a rank's are neighbours.
+  std::multimap<std::size_t, std::size_t> rank_by_size;
+  for (std::size_t rank = 0; rank < ranks; ++rank) {
+    for (const std::size_t size : sizes[rank]) rank_by_size.emplace(size, rank);
+  }
+  std::vector<Topology> shares(ranks);
+  for (const Topology& core : cores) {
+    Topology& share = shares[rank_by_size.extract(rank_by_size.lower_bound(core.size())).mapped()];
+    share.insert(share.end(), core.begin(), core.end());
+  }
+  return shares;
+}
+
 class Placer {
  public:
   explicit Placer(const pb::Layout& layout)
-      : threads_(layout.threads()), spread_(layout.placement() == pb::Run::SPREAD) {}
+      : ranks_(layout.ranks()),
+        threads_(std::max(1U, layout.threads())),
+        spread_(layout.placement() == pb::Run::SPREAD) {}
+
+  Seating Seat(const Topology& cpus) const {
+    if (ranks_ == 0) return {Choose(cpus, threads_)};
+    const bool needs_siblings = ranks_ * threads_ > CoreCount(cpus);
+    // Ranks that share a core hold each other up more than remote memory does.
+    for (const CoreUse use :
+         needs_siblings ? std::vector{kOneRank, kAnyRanks} : std::vector{kOneThread}) {
+      for (const Depth depth : {kNumaNode, kSocket, kMachine}) {
+        if (std::optional<Seating> seating = SeatWithin(Domains(cpus, depth), use)) {
+          return *seating;
+        }
+      }
+    }
+    throw std::logic_error("the ranks do not fit CPUs that are enough for them");
+  }
+
+ private:
+  // Who may use a core: one thread, the threads of one rank, or any.
+  enum CoreUse { kOneThread, kOneRank, kAnyRanks };
+
+  // At most `count`.
+  Topology Pick(const Topology& places, std::size_t count) const {
+    Topology picked = spread_ ? TakingTurns(places, kSharedParts) : Closest(places, count);
+    picked.resize(std::min(count, picked.size()));
+    return picked;
+  }
 
   // Whole cores first, and in the order of `cpus`.
   std::vector<int> Choose(const Topology& cpus, std::size_t count) const {
     std::set<int> chosen;
     for (const auto& [rank, siblings] : BySiblingRank(cpus)) {
-      for (const Cpu& cpu : spread_ ? TakingTurns(siblings, kSharedParts) : siblings) {
-        if (chosen.size() < count) chosen.insert(cpu.id);
-      }
+      for (const Cpu& cpu : Pick(siblings, count - chosen.size())) chosen.insert(cpu.id);
     }
     std::vector<int> ids = IdsOf(cpus);
     std::erase_if(ids, [&](int id) { return !chosen.contains(id); });
     return ids;
   }
 
-  Seating PlaceRanks(const Topology& cpus, std::size_t ranks) const {
-    for (const Part part : {&Cpu::numa_node, &Cpu::socket}) {
-      const std::optional<std::map<int, std::size_t>> counts = Distribute(cpus, part, ranks);
-      if (!counts) continue;
-      Seating seating;
-      for (const Topology& domain : GroupBy(cpus, part)) {
-        std::ranges::move(Divide(domain, counts->at(domain[0].*part)), std::back_inserter(seating));
-      }
-      return seating;
-    }
-    return Divide(cpus, ranks);
+  std::size_t MostRanks(const Topology& domain, CoreUse use) const {
+    if (use == kOneRank) return CoverRanks(domain, threads_).size();
+    return (use == kAnyRanks ? domain.size() : CoreCount(domain)) / threads_;
   }
 
- private:
-  // The number of ranks in each domain. Nothing if not all fit, or a core would idle beside a
-  // shared one.
-  std::optional<std::map<int, std::size_t>> Distribute(const Topology& cpus, Part part,
-                                                       std::size_t ranks) const {
-    const bool needs_siblings = ranks * threads_ > CoreCount(cpus);
-    std::map<int, std::size_t> counts;
-    std::map<int, std::size_t> seats;
-    for (const Cpu& cpu : cpus) counts[cpu.*part] = 0;
-    std::size_t left = ranks;
-    // A domain gets a rank when the CPUs that come in turn have begun one, if it can finish it.
-    std::map<int, std::size_t> room;
-    for (const Topology& domain : GroupBy(cpus, part)) {
-      room[domain[0].*part] = (needs_siblings ? domain.size() : CoreCount(domain)) / threads_;
-    }
-    for (const auto& [rank, siblings] : BySiblingRank(cpus)) {
-      const bool in_turns = spread_ || needs_siblings;
-      for (const Cpu& cpu : in_turns ? TakingTurns(siblings, kSharedParts) : siblings) {
-        const int domain = cpu.*part;
-        if (seats[domain]++ % threads_ != 0 || left == 0 || counts[domain] == room[domain])
-          continue;
-        ++counts[domain];
-        --left;
-      }
-    }
-    const auto leaves_cores_idle = [&](const Topology& domain) {
-      return counts[domain[0].*part] * threads_ < CoreCount(domain);
-    };
-    if (left > 0 ||
-        (needs_siblings && std::ranges::any_of(GroupBy(cpus, part), leaves_cores_idle))) {
-      return std::nullopt;
-    }
-    return counts;
+  // Where any core has two threads, none may idle.
+  std::size_t FewestRanks(const Topology& domain, CoreUse use) const {
+    return use == kOneThread ? 0 : (CoreCount(domain) + threads_ - 1) / threads_;
   }
 
-  // Where threads must share cores, those of one rank do. Nothing if the cores do not divide so.
-  std::optional<Seating> DivideByCores(const Topology& cpus, std::size_t ranks) const {
-    const std::vector<Topology> cores = GroupBy(cpus, &Cpu::core);
+  // Nothing unless each rank can stay within one of the domains.
+  std::optional<Seating> SeatWithin(const std::vector<Topology>& domains, CoreUse use) const {
+    std::vector<std::size_t> counts(domains.size());
+    std::size_t seated = 0;
+    // Room for one more rank is picked as a CPU would be. Its id is that of its domain.
+    Topology vacancies;
+    for (std::size_t i = 0; i < domains.size(); ++i) {
+      counts[i] = FewestRanks(domains[i], use);
+      seated += counts[i];
+      const std::size_t most = MostRanks(domains[i], use);
+      if (most < counts[i]) return std::nullopt;
+      Cpu vacancy = domains[i].front();
+      vacancy.id = static_cast<int>(i);
+      vacancies.insert(vacancies.end(), most - counts[i], vacancy);
+    }
+    if (seated > ranks_ || seated + vacancies.size() < ranks_) return std::nullopt;
+    for (const Cpu& vacancy : Pick(vacancies, ranks_ - seated)) ++counts[vacancy.id];
+
     Seating seating;
-    for (std::size_t rank = 0; rank < ranks; ++rank) {
-      Topology share;
-      for (std::size_t core = rank * cores.size() / ranks; core < (rank + 1) * cores.size() / ranks;
-           ++core) {
-        share.insert(share.end(), cores[core].begin(), cores[core].end());
-      }
-      if (share.size() < threads_) return std::nullopt;
-      seating.push_back(Choose(share, threads_));
+    for (std::size_t i = 0; i < domains.size(); ++i) {
+      std::ranges::move(Divide(domains[i], counts[i], use), std::back_inserter(seating));
     }
     return seating;
   }
 
-  Seating Divide(const Topology& cpus, std::size_t ranks) const {
-    if (ranks * threads_ > CoreCount(cpus)) {
-      if (std::optional<Seating> seating = DivideByCores(cpus, ranks)) return *seating;
-    }
+  Seating Divide(const Topology& cpus, std::size_t ranks, CoreUse use) const {
     Seating seating(ranks);
+    if (use == kOneRank) {
+      std::ranges::transform(DealCores(cpus, ranks, threads_), seating.begin(),
+                             [&](const Topology& share) { return Choose(share, threads_); });
+      return seating;
+    }
     std::size_t taken = 0;
     for (const int cpu : Choose(cpus, ranks * threads_)) seating[taken++ / threads_].push_back(cpu);
     return seating;
   }
 
+  std::size_t ranks_;
   std::size_t threads_;
   bool spread_;
 };
@@ -189,14 +282,11 @@ pb::Layout LayoutOf(const pb::Run& run) {
 }
 
 std::uint64_t CpuCountOf(const pb::Layout& layout) {
-  return std::uint64_t{std::max(1U, layout.ranks())} * layout.threads();
+  return std::uint64_t{std::max(1U, layout.ranks())} * std::max(1U, layout.threads());
 }
 
 Seating Place(const Topology& offered, const pb::Layout& layout) {
-  const Topology usable = UsableCpus(offered, layout);
-  const Placer placer(layout);
-  if (layout.ranks() == 0) return {placer.Choose(usable, layout.threads())};
-  return placer.PlaceRanks(usable, layout.ranks());
+  return Placer(layout).Seat(UsableCpus(offered, layout));
 }
 
 std::vector<int> AllCpus(const Seating& seating) {
@@ -206,13 +296,17 @@ std::vector<int> AllCpus(const Seating& seating) {
 }
 
 std::vector<std::uint32_t> TellingCoreCounts(const Topology& offered) {
-  std::set<std::uint32_t> counts = {1};
   if (offered.empty()) return {1};
-  const Topology fastest = ByKind(offered).front();
-  for (std::uint32_t count = 2; count < CoreCount(fastest); count *= 2) counts.insert(count);
-  for (const Part part : {&Cpu::numa_node, &Cpu::socket}) {
-    std::uint32_t cores = 0;
-    for (const Topology& domain : GroupBy(fastest, part)) counts.insert(cores += CoreCount(domain));
+  const Topology cores = BySiblingRank(ByKind(offered).front()).at(0);
+  std::set<std::uint32_t> counts;
+  for (std::uint32_t count = 1; count < cores.size(); count *= 2) counts.insert(count);
+  // Compact fills the largest first, so under a mask the boundaries are theirs.
+  std::uint32_t filled = 0;
+  for (const Topology& socket : LargestFirst(Domains(cores, kSocket))) {
+    for (const Topology& node : LargestFirst(Domains(socket, kNumaNode))) {
+      filled += node.size();
+      counts.insert(filled);
+    }
   }
   return {counts.begin(), counts.end()};
 }

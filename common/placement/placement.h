@@ -17,8 +17,8 @@ pb::Layout LayoutOf(const pb::Run& run);
 std::uint64_t CpuCountOf(const pb::Layout& layout);
 
 // All CPUs are of the fastest kind that has enough, and no core gets a second thread while another
-// has none. Each rank stays within a NUMA node if all can, or else within a socket if all can.
-// Throws UserError where there are too few.
+// has none. Ranks share no core unless they must. Given that, each stays within a NUMA node if all
+// can, or else within a socket if all can. Throws UserError where there are too few.
 Seating Place(const Topology& offered, const pb::Layout& layout);
 std::vector<int> AllCpus(const Seating& seating);
 
