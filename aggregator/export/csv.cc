@@ -5,12 +5,14 @@
 
 #include "aggregator/export/escape.h"
 #include "aggregator/export/formats.h"
+#include "aggregator/export/scaling_wording.h"
 #include "aggregator/export/wording.h"
 
 namespace qaas {
 namespace {
 
 using Variant = pb::VariantReport;
+using Point = pb::ScalingPoint;
 
 // The shortest digits that read back as the same number.
 template <typename Number>
@@ -68,12 +70,80 @@ std::vector<Reference> References(const pb::Report& report) {
   return references;
 }
 
+std::string GflopsCell(const pb::Profile& profile) {
+  return Cell(!profile.partial() && profile.metrics().has_gflops(), profile.metrics().gflops());
+}
+
 std::string GflopsCell(const pb::Report& report, const Variant& variant) {
   for (const pb::Profile& profile : report.profiles()) {
     if (profile.variant() != variant.name() || profile.partial()) continue;
-    return Cell(profile.metrics().has_gflops(), profile.metrics().gflops());
+    return GflopsCell(profile);
   }
   return "";
+}
+
+std::string CompilerLabel(const pb::Report& report, const pb::ScalingStudy& study) {
+  const Variant* variant = FindVariant(report, study.variant());
+  return variant == nullptr || CompilerLabel(*variant).empty() ? study.variant()
+                                                               : CompilerLabel(*variant);
+}
+
+// Of `own`'s reference point over that of the compiler's first variant in the same study. Nothing
+// unless both are one layout, since in a weak study another layout does other work.
+std::optional<double> ReferenceSpeedup(const pb::Report& report, const pb::ScalingStudy& own,
+                                       const std::string& compiler) {
+  const auto other = std::ranges::find_if(report.scaling(), [&](const pb::ScalingStudy& study) {
+    return study.study() == own.study() && CompilerLabel(report, study) == compiler;
+  });
+  if (other == report.scaling().end() || other->reference() != own.reference()) return std::nullopt;
+  if (&*other == &own) return 1;
+  const Point* ours = FindPoint(own, own.reference());
+  const Point* theirs = FindPoint(*other, own.reference());
+  if (ours == nullptr || theirs == nullptr || ours->metric() <= 0 || theirs->metric() <= 0) {
+    return std::nullopt;
+  }
+  const auto& metrics = report.campaign().metrics();
+  const bool higher = !metrics.empty() && metrics[0].higher_is_better();
+  return higher ? ours->metric() / theirs->metric() : theirs->metric() / ours->metric();
+}
+
+// A point that stands for both placements has a row in each curve.
+Strings Affinities(const pb::ScalingStudy& study, const Point& point) {
+  if (point.name() == study.reference()) return {"ref."};
+  if (point.either_placement()) return {"scatter", "compact"};
+  return {point.placement() == "compact" ? "compact" : "scatter"};
+}
+
+std::string MulticoreRows(const pb::Report& report, const pb::ScalingStudy& study,
+                          const Strings& compilers) {
+  const pb::CampaignSummary& campaign = report.campaign();
+  const Variant* variant = FindVariant(report, study.variant());
+  std::string rows;
+  for (const Point& point : study.points()) {
+    // The format has no status, so an ignored layout would read as one that scales badly.
+    if (point.status() != Point::OK) continue;
+    const bool is_reference = point.name() == study.reference();
+    for (const std::string& affinity : Affinities(study, point)) {
+      Strings cells = {CsvText(campaign.submitted()),
+                       CsvText(campaign.name()),
+                       CsvText(CompilerLabel(report, study)),
+                       variant == nullptr ? "" : std::to_string(variant->option_number()),
+                       std::to_string(point.ranks()),
+                       std::to_string(point.threads()),
+                       affinity,
+                       Cell(point.has_seconds(), point.seconds()),
+                       GflopsCell(point.profile()),
+                       Cell(!campaign.metrics().empty() && point.has_metric(), point.metric())};
+      for (const std::string& compiler : compilers) {
+        const std::optional<double> base = ReferenceSpeedup(report, study, compiler);
+        cells.push_back(base && (is_reference || point.has_speedup())
+                            ? Cell(true, *base * (is_reference ? 1 : point.speedup().value()))
+                            : "");
+      }
+      rows += Line(cells);
+    }
+  }
+  return rows;
 }
 
 }  // namespace
@@ -125,7 +195,7 @@ std::string CompilersCsv(const pb::Report& report) {
         CsvText(CompilerLabel(variant)),
         std::to_string(variant.option_number()),
         variant.flags().empty() ? "default" : CsvText(variant.flags()),
-        "1",
+        std::to_string(std::max(1U, campaign.ranks())),
         Cell(campaign.threads() > 0, campaign.threads()),
         Cell(measured->has_seconds(), measured->seconds()),
         GflopsCell(report, *measured),
@@ -136,6 +206,23 @@ std::string CompilersCsv(const pb::Report& report) {
                                                    : "");
     }
     csv += Line(cells);
+  }
+  return csv;
+}
+
+std::string MulticoreCsv(const pb::Report& report) {
+  Strings header = {"timestamp", "app_name", "compiler", "option #", "#MPI",
+                    "#OMP",      "affinity", "time(s)",  "GFlops/s", "FOM"};
+  Strings compilers;
+  for (const pb::ScalingStudy& study : report.scaling()) {
+    const std::string compiler = CompilerLabel(report, study);
+    if (compiler.empty() || Contains(compilers, compiler)) continue;
+    compilers.push_back(compiler);
+    header.push_back(CsvText("Spd w.r.t " + compiler));
+  }
+  std::string csv = Line(header);
+  for (const pb::ScalingStudy& study : report.scaling()) {
+    csv += MulticoreRows(report, study, compilers);
   }
   return csv;
 }

@@ -17,6 +17,7 @@ std::map<std::string, std::string> ReportFiles(const pb::Report& report) {
     files["runs.csv"] = RunsCsv(report);
     files["qaas_compilers.csv"] = CompilersCsv(report);
   }
+  if (!report.scaling().empty()) files["qaas_multicore.csv"] = MulticoreCsv(report);
   files["report.html"] = page.get();
   return files;
 }

@@ -9,7 +9,7 @@
 namespace qaas {
 
 // report.html, report.json, summary.md, junit.xml, runs.csv and qaas_compilers.csv, by name.
-// Only the first three for `qaas profile`.
+// Only the first three for `qaas profile`; qaas_multicore.csv too where there is a scaling study.
 std::map<std::string, std::string> ReportFiles(const pb::Report& report);
 
 // With the field names of the .proto, and empty lists printed.
@@ -21,7 +21,7 @@ struct Terminal {
   bool colour = false;
 };
 
-// The ranked table, then the verdict; or a lone profile.
+// The ranked table, the scaling studies, then the verdict; or a lone profile.
 std::string TerminalReport(const pb::Report& report, const Terminal& terminal);
 
 }  // namespace qaas

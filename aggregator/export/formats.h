@@ -13,5 +13,6 @@ std::string SummaryMarkdown(const pb::Report& report);
 std::string JunitXml(const pb::Report& report);
 std::string RunsCsv(const pb::Report& report);
 std::string CompilersCsv(const pb::Report& report);
+std::string MulticoreCsv(const pb::Report& report);
 
 }  // namespace qaas

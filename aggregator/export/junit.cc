@@ -2,12 +2,14 @@
 
 #include "aggregator/export/escape.h"
 #include "aggregator/export/formats.h"
+#include "aggregator/export/scaling_wording.h"
 #include "aggregator/export/wording.h"
 
 namespace qaas {
 namespace {
 
 using Variant = pb::VariantReport;
+using Point = pb::ScalingPoint;
 
 std::string Attribute(std::string_view name, std::string_view value) {
   return fmt::format(" {}=\"{}\"", name, XmlText(OneLine(value)));
@@ -55,6 +57,13 @@ class Suite {
     for (const Variant& variant : report.variants()) {
       AddCase(variant.name(), Time(variant.has_seconds(), variant.seconds()), Outcome(variant));
     }
+    for (const pb::ScalingStudy& study : report.scaling()) {
+      for (const Point& point : study.points()) {
+        AddCase(
+            fmt::format("{}, scaling study {}: {}", study.variant(), study.study(), point.name()),
+            Time(point.has_seconds(), point.seconds()), Outcome(point));
+      }
+    }
     // Else a campaign that measured nothing could look green.
     if (!report.has_verdict()) {
       ++errors_;
@@ -83,22 +92,47 @@ class Suite {
 
  private:
   std::string Outcome(const Variant& variant) {
-    const std::string message = Attribute(
-        "message", variant.reason().empty() ? StatusText(variant.status()) : variant.reason());
     switch (variant.status()) {
       case Variant::OK:
       case Variant::SAME_CODE:
         return Element("system-out", "", Figures(variant));
       case Variant::SKIPPED:
       case Variant::STATUS_UNSPECIFIED:
-        ++skipped_;
-        return Element("skipped", message, "");
+        return Skipped(variant);
       default:
-        ++failures_;
-        return Element("failure",
-                       Attribute("type", Variant::Status_Name(variant.status())) + message,
-                       variant.log_tail());
+        return Failure(variant);
     }
+  }
+
+  std::string Outcome(const Point& point) {
+    switch (point.status()) {
+      case Point::OK:
+        return Element("system-out", "", PointFigures(point));
+      case Point::SKIPPED:
+      case Point::IGNORED:
+      case Point::STATUS_UNSPECIFIED:
+        return Skipped(point);
+      default:
+        return Failure(point);
+    }
+  }
+
+  template <typename Case>
+  static std::string Message(const Case& test) {
+    return Attribute("message", test.reason().empty() ? StatusText(test.status()) : test.reason());
+  }
+
+  template <typename Case>
+  std::string Skipped(const Case& test) {
+    ++skipped_;
+    return Element("skipped", Message(test), "");
+  }
+
+  template <typename Case>
+  std::string Failure(const Case& test) {
+    ++failures_;
+    return Element("failure", Attribute("type", Case::Status_Name(test.status())) + Message(test),
+                   test.log_tail());
   }
 
   void AddCase(std::string_view name, std::string_view time, std::string_view outcome) {

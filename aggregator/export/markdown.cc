@@ -5,6 +5,7 @@
 #include "aggregator/export/escape.h"
 #include "aggregator/export/formats.h"
 #include "aggregator/export/profile_wording.h"
+#include "aggregator/export/scaling_wording.h"
 #include "aggregator/export/wording.h"
 
 namespace qaas {
@@ -15,6 +16,7 @@ constexpr std::size_t kMostRows = 20;
 constexpr std::size_t kMostGroups = 15;
 constexpr std::size_t kLongestName = 100;
 constexpr std::size_t kLongestCell = 240;
+constexpr std::size_t kMostScalingBytes = 24000;
 
 std::string Name(std::string_view name) { return MarkdownCode(Shorten(name, kLongestName)); }
 std::string CodeCell(std::string_view text) {
@@ -120,6 +122,48 @@ std::string GroupList(std::string_view title, const std::vector<UnrankedGroup>& 
   return Titled(title, text);
 }
 
+std::string PointsTable(const PointTable& table) {
+  if (table.columns.empty()) return "";
+  std::vector<Strings> rows(2 + table.columns[0].cells.size());
+  for (const PointColumn& column : table.columns) {
+    rows[0].push_back(MarkdownText(Shorten(column.heading, kLongestName)));
+    rows[1].emplace_back(column.number ? "--:" : ":--");
+    for (std::size_t i = 0; i < column.cells.size(); ++i) {
+      rows[2 + i].push_back(MarkdownText(column.cells[i]));
+    }
+  }
+  std::string text;
+  for (const Strings& row : rows) text += Line(row);
+  if (table.left_out > 0) text += fmt::format("\n{} more are in report.html.\n", table.left_out);
+  return text;
+}
+
+std::string Study(const pb::Report& report, const pb::ScalingStudy& study) {
+  std::string facts;
+  for (const Strings& lines : {PointProblems(study), StudyFindings(study)}) {
+    for (const std::string& line : lines) facts += "- " + MarkdownText(line) + "\n";
+  }
+  facts += Bullets(ToStrings(study.causes()));
+  for (const std::string& note : study.notes()) facts += "- Note: " + WithCode(note) + "\n";
+  Strings parts = {study.summary().empty() ? "" : WithCode(study.summary()) + "\n",
+                   PointsTable(TimedPoints(report.campaign(), study)), facts};
+  std::erase(parts, "");
+  return Titled(MarkdownText(StudyTitle(report, study)), Join(parts, "\n"));
+}
+
+std::string Studies(const pb::Report& report) {
+  std::string text;
+  for (int i = 0; i < report.scaling_size(); ++i) {
+    const std::string study = (i > 0 ? "\n" : "") + Study(report, report.scaling(i));
+    if (i > 0 && text.size() + study.size() > kMostScalingBytes) {
+      return text + fmt::format("\nScaling goes on in report.html, with {} more.\n",
+                                report.scaling_size() - i);
+    }
+    text += study;
+  }
+  return text;
+}
+
 std::string Reproduction(const pb::Report& report) {
   const std::string command = ReproduceCommand(report);
   const pb::VariantReport* best = FindVariant(report, report.verdict().best());
@@ -138,7 +182,10 @@ std::string Conditions(const pb::CampaignSummary& campaign) {
   if (!campaign.machine().cpu_model().empty()) {
     facts.push_back(MarkdownText(campaign.machine().cpu_model()));
   }
-  if (campaign.threads() > 0) facts.push_back(CountOf(campaign.threads(), "thread"));
+  if (campaign.threads() > 0) {
+    facts.push_back((campaign.has_ranks() ? CountOf(campaign.ranks(), "rank") + " × " : "") +
+                    CountOf(campaign.threads(), "thread"));
+  }
   if (campaign.run_count() > 0) facts.push_back(CountOf(campaign.run_count(), "run"));
   return Join(facts, " · ") + "\n";
 }
@@ -157,7 +204,7 @@ std::string SummaryMarkdown(const pb::Report& report) {
                    Advice(report), Titled("Checks", Bullets(FailedChecks(profile)))});
   } else {
     Append(sections, Strings{Outcome(report), Titled("Why", Bullets(WhyParagraphs(report))),
-                             RankedTable(report), Advice(report),
+                             RankedTable(report), Advice(report), Studies(report),
                              GroupList("Same code", SameCodeGroups(report)),
                              GroupList("Rejected", RejectedGroups(report)), Reproduction(report),
                              Conditions(report.campaign())});

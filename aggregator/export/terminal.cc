@@ -7,6 +7,7 @@
 #include "aggregator/export/escape.h"
 #include "aggregator/export/export.h"
 #include "aggregator/export/profile_wording.h"
+#include "aggregator/export/scaling_wording.h"
 #include "aggregator/export/wording.h"
 
 namespace qaas {
@@ -168,9 +169,56 @@ void PrintAdvice(Screen& screen, const pb::Report& report) {
   }
 }
 
+// Figures are never cut: gaps give way first, then the last columns move below their rows.
+void PrintPoints(Screen& screen, const PointTable& table) {
+  if (table.columns.empty()) return;
+  std::vector<Strings> rows(1 + table.columns[0].cells.size());
+  std::vector<Strings> below(rows.size());
+  std::size_t used = 0;
+  for (const PointColumn& column : table.columns) {
+    Strings cells = {Shorten(column.heading, kLongestHeading)};
+    Append(cells, column.cells);
+    std::size_t width = 0;
+    for (const std::string& cell : cells) width = std::max(width, CharacterCount(cell));
+    used += width + (used > 0 ? 1 : 0);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      const std::string padding(width - CharacterCount(cells[row]), ' ');
+      if (used <= screen.columns()) {
+        rows[row].push_back(column.number ? padding + cells[row] : cells[row] + padding);
+      } else if (row > 0 && !cells[row].empty()) {
+        below[row].push_back(cells[0] + ": " + cells[row]);
+      }
+    }
+  }
+  const std::string_view gap = used + table.columns.size() - 1 <= screen.columns() ? "  " : " ";
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    screen.Line(Join(rows[row], gap), row == 0 ? kDim : kPlain);
+    if (!below[row].empty()) screen.Paragraph("↳ " + Join(below[row], ", "), kDim, 2);
+  }
+  if (table.left_out > 0) screen.Line(fmt::format("{} more in report.html", table.left_out));
+}
+
+void PrintStudies(Screen& screen, const pb::Report& report) {
+  for (const pb::ScalingStudy& study : report.scaling()) {
+    screen.Gap();
+    screen.Paragraph(StudyTitle(report, study), kBold);
+    screen.Paragraph(study.summary());
+    screen.Gap();
+    PrintPoints(screen, TimedPoints(report.campaign(), study));
+    for (const Strings& lines :
+         {PointProblems(study), StudyFindings(study), ToStrings(study.causes())}) {
+      screen.Gap();
+      for (const std::string& line : lines) screen.Paragraph(line, kPlain, 2);
+    }
+    for (const std::string& note : study.notes()) screen.Paragraph("Note: " + note, kPlain, 2);
+  }
+  screen.Gap();
+}
+
 void PrintOutcome(Screen& screen, const pb::Report& report) {
   screen.Gap();
   if (!report.has_verdict()) {
+    PrintStudies(screen, report);
     // It may end with a log, whose lines stay as they are.
     screen.Line("No verdict: " + Printable(ProblemText(report)));
     return;
@@ -184,7 +232,7 @@ void PrintOutcome(Screen& screen, const pb::Report& report) {
   screen.Gap();
   for (const std::string& paragraph : WhyParagraphs(report)) screen.Paragraph(paragraph, kPlain, 2);
   PrintAdvice(screen, report);
-  screen.Gap();
+  PrintStudies(screen, report);
   screen.Paragraph(verdict.summary(), kBold);
 }
 

@@ -12,22 +12,13 @@ namespace {
 
 using Variant = pb::VariantReport;
 
-// Four significant digits, so that a difference of 1% always shows.
-std::string NumberText(double value) {
-  const double size = std::abs(value);
-  if (size >= 999.95 && size < 1e7) return fmt::format("{:.0f}", value);
-  return fmt::format("{:#.4g}", value);
-}
-
 std::string RatioText(double ratio) {
   return ratio < 0.01 ? fmt::format("{:.2g}", ratio) : fmt::format("{:.3f}", ratio);
 }
 
 std::string MedianText(const pb::CampaignSummary& campaign, const Variant& variant) {
   if (!campaign.metrics().empty()) return variant.has_metric() ? NumberText(variant.metric()) : "";
-  if (!variant.has_seconds()) return "";
-  return variant.seconds() < 0.99995 ? NumberText(variant.seconds() * 1000) + " ms"
-                                     : NumberText(variant.seconds()) + " s";
+  return variant.has_seconds() ? TimeText(variant.seconds()) : "";
 }
 
 RankedRow RowOf(const pb::CampaignSummary& campaign, const Variant& variant, std::size_t rank) {
@@ -56,6 +47,16 @@ void AddTo(std::vector<UnrankedGroup>& groups, const Variant& variant, const std
 }
 
 }  // namespace
+
+std::string NumberText(double value) {
+  const double size = std::abs(value);
+  if (size >= 999.95 && size < 1e7) return fmt::format("{:.0f}", value);
+  return fmt::format("{:#.4g}", value);
+}
+
+std::string TimeText(double seconds) {
+  return seconds < 0.99995 ? NumberText(seconds * 1000) + " ms" : NumberText(seconds) + " s";
+}
 
 std::string SpeedupText(double speedup) { return RatioText(speedup) + "×"; }
 

@@ -15,6 +15,10 @@ inline constexpr std::string_view kRaceCaveat =
     "Race figures come from the runs that chose the ranking, and may flatter. "
     "A speed-up compares runs of one round, not the medians.";
 
+// Four significant digits, so that a difference of 1% always shows.
+std::string NumberText(double value);
+// "812.5 ms", "1.300 s".
+std::string TimeText(double seconds);
 // "1.423×".
 std::string SpeedupText(double speedup);
 // "1.391–1.452".

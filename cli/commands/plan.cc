@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "aggregator/export/scaling_wording.h"
 #include "cli/campaign/campaign_file.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/controller_link.h"
@@ -59,6 +60,18 @@ std::string Profiled(const pb::Profiling& profiling) {
   }
 }
 
+void PrintStudy(const pb::Campaign& campaign, int index, const pb::ScalingStudy& study) {
+  const pb::Study& asked = campaign.studies().at(index);
+  const auto& variants = asked.variants();
+  fmt::print("\nScaling study {}: {}, {}, of {}\n", index + 1, asked.weak() ? "weak" : "strong",
+             CountOf(study.points_size(), "point"),
+             variants.empty() ? "the best variant" : Printable(Join(variants, ", ")));
+  const Redactor redactor = RedactorFor(campaign, {});
+  std::vector<Strings> rows = PlannedPoints(study);
+  for (Strings& row : rows) row.back() = redactor.Redact(row.back());
+  PrintColumns(rows);
+}
+
 void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
   std::vector<Strings> rows = {{"VARIANT", "COMPILER", "FLAGS"}};
   for (const pb::PlannedVariant& planned : preview.variants()) {
@@ -84,6 +97,7 @@ void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
     fmt::print("If {} cannot build the project, {} is tried.\n", Title(compiler.candidates(0)),
                Title(compiler.candidates(1)));
   }
+  for (int i = 0; i < preview.scaling_size(); ++i) PrintStudy(campaign, i, preview.scaling(i));
 }
 
 }  // namespace

@@ -193,6 +193,19 @@ TEST(SummaryMarkdown, KeepsItsTableWhateverTheNames) {
   }));
 }
 
+TEST(SummaryMarkdown, KeepsAStudysTableWhateverTheWords) {
+  EXPECT_TRUE(rc::check([] {
+    const std::string summary = SummaryMarkdown(ScalingReportWithText(*HostileText()));
+    int rows = 0;
+    for (const std::string& line : Split(summary.substr(summary.find("### Strong")), '\n')) {
+      if (!line.starts_with('|')) continue;
+      ++rows;
+      RC_ASSERT(Occurrences(line, "|") - Occurrences(line, "\\|") == 10U);
+    }
+    RC_ASSERT(rows == 7);
+  }));
+}
+
 TEST(Markdown, UsersTextIsNeitherMarkupNorAMention) {
   EXPECT_EQ(MarkdownText("<b> [a](b) _x_ a_b @all"), R"(\<b\> \[a\](b) \_x\_ a_b @&#8288;all)");
   EXPECT_EQ(MarkdownCode("`a``"), "``` `a`` ```");

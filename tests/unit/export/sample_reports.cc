@@ -85,6 +85,84 @@ pb::Report LargeReport(int count) {
   return report;
 }
 
+pb::Report ScalingReport() {
+  pb::Report report = SampleReport();
+  report.MergeFrom(Parse(R"(
+    campaign { ranks: 1 }
+    scaling {
+      study: 1 variant: "gcc-O3" mode: "strong" mpi: true
+      points { name: "1 rank × 1 thread" ranks: 1 threads: 1 nodes: 1 placement: "spread"
+               either_placement: true status: OK seconds: 8 metric: 8 speedup { value: 1 }
+               efficiency: 1 mpi_floor_seconds: 0.3 }
+      points { name: "1 rank × 2 threads" ranks: 1 threads: 2 nodes: 1 placement: "spread"
+               status: IGNORED reason: "one thread did all the work" seconds: 8.1 metric: 8.1 }
+      points { name: "3 ranks × 1 thread" ranks: 3 threads: 1 nodes: 1 placement: "spread"
+               status: RUN_FAILED reason: "exited 1" log_tail: "not a power of two" }
+      points { name: "4 ranks × 1 thread, compact" ranks: 4 threads: 1 nodes: 1
+               placement: "compact" status: OK seconds: 2.5 metric: 2.5 efficiency: 0.8
+               speedup { value: 3.2 low: 3.1 high: 3.3 } mpi_floor_seconds: 0.35
+               profile { metrics { gflops: 12 } } }
+      points { name: "4 ranks × 1 thread, spread" ranks: 4 threads: 1 nodes: 1 placement: "spread"
+               status: OK seconds: 2 metric: 2 speedup { value: 4 } efficiency: 1
+               profile { partial: true metrics { gflops: 15 } } }
+      points { name: "5 ranks × 1 thread" ranks: 5 threads: 1 nodes: 1 placement: "spread"
+               status: RUN_FAILED reason: "exited 1" }
+      points { name: "8 ranks × 1 thread" ranks: 8 threads: 1 nodes: 1 placement: "spread"
+               status: WRONG_OUTPUT reason: "energy is 3, not 1" log_tail: "energy = 3" }
+      points { name: "16 ranks × 1 thread" ranks: 16 threads: 1 nodes: 1 placement: "spread"
+               status: TIMED_OUT reason: "over 80 s" }
+      points { name: "192 ranks × 1 thread" ranks: 192 threads: 1 nodes: 1 placement: "spread"
+               either_placement: true status: OK seconds: 0.5 metric: 0.5 efficiency: 0.0833
+               speedup { value: 16 low: 15.2 high: 16.9 } mpi_floor_seconds: 0.45 }
+      points { name: "512 ranks × 1 thread" ranks: 512 threads: 1 nodes: 1 placement: "spread"
+               status: SKIPPED reason: "the node offers 384 CPUs" }
+      reference: "1 rank × 1 thread" fastest: "192 ranks × 1 thread"
+      largest_efficient: "4 ranks × 1 thread, spread"
+      serial_fraction: 0.0576 serial_fraction_low: 0.054 serial_fraction_high: 0.061
+      summary: "It scales well up to 4 CPUs."
+      causes: "Serial code in `read<*>` takes 80%."
+      notes: "Starting MPI takes much of the shortest run."
+    }
+  )"));
+  return report;
+}
+
+pb::Report LargeScalingReport(int studies, int points) {
+  pb::Report report = ScalingReport();
+  pb::ScalingStudy study = report.scaling(0);
+  const pb::ScalingPoint model = study.points(8);
+  study.mutable_points()->DeleteSubrange(1, study.points_size() - 1);
+  for (int ranks = 2; ranks <= points; ++ranks) {
+    pb::ScalingPoint& point = *study.add_points() = model;
+    point.set_name(std::to_string(ranks) + " ranks × 1 thread");
+    point.set_ranks(ranks);
+    study.set_fastest(point.name());
+  }
+  report.clear_scaling();
+  for (int number = 1; number <= studies; ++number) {
+    study.set_study(number);
+    *report.add_scaling() = study;
+  }
+  return report;
+}
+
+pb::Report ScalingReportWithText(const std::string& text) {
+  pb::Report report = ScalingReport();
+  pb::ScalingStudy& study = *report.mutable_scaling(0);
+  study.set_variant(text);
+  study.set_fastest(text);
+  study.set_summary(text);
+  study.set_causes(0, text);
+  study.set_notes(0, text);
+  for (pb::ScalingPoint& point : *study.mutable_points()) {
+    point.set_name(text + point.name());
+    point.set_reason(text);
+    point.set_log_tail(text);
+    (*point.mutable_vars())["grid"] = text;
+  }
+  return report;
+}
+
 pb::Report LoneProfileReport() {
   return Parse(R"(
     campaign { name: "solver" run_command: "./solver" }
