@@ -3,5 +3,6 @@ qaas_program(render_report unit/export/render_report ${PROJECT_BINARY_DIR}/tests
 add_test(NAME ReportPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/page.test.js)
 add_test(NAME ProfilePage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/profiles.test.js)
 add_test(NAME LoopPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/loops.test.js)
-set_tests_properties(ReportPage ProfilePage LoopPage
+add_test(NAME ScalingPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/scaling.test.js)
+set_tests_properties(ReportPage ProfilePage LoopPage ScalingPage
   PROPERTIES ENVIRONMENT QAAS_RENDER_REPORT=$<TARGET_FILE:render_report>)

@@ -9,18 +9,28 @@ import { CampaignFacts, CommandFacts, MachineFacts } from "./sections/Conditions
 import { EffectiveFlags } from "./sections/EffectiveFlags";
 import { LoopVisits } from "./sections/loops/LoopVisits";
 import { Recommendations } from "./sections/loops/Recommendations";
+import { RacePlacement } from "./sections/placement/RacePlacement";
 import { Explanations } from "./sections/profiles/Explanations";
 import { ProfileCard } from "./sections/profiles/ProfileCard";
 import { campaignProfileSections, loneProfileSections } from "./sections/profiles/profileSections";
 import { Rejected } from "./sections/Rejected";
 import { Reproduce } from "./sections/Reproduce";
 import { RunsPlot } from "./sections/RunsPlot";
+import { Scaling } from "./sections/scaling/Scaling";
+import { ScalingSummaries } from "./sections/scaling/ScalingSummaries";
 import { SpeedupPlot } from "./sections/SpeedupPlot";
 import { VariantTable } from "./sections/VariantTable";
 import { VerdictCard } from "./sections/VerdictCard";
 
-function machineSection({ campaign: { machine } }: Report): Section {
-  return { id: "machine", title: "Machine", body: machine && <MachineFacts machine={machine} /> };
+function machineSection(report: Report): Section {
+  const { machine } = report.campaign;
+  const body = machine && (
+    <>
+      <MachineFacts machine={machine} />
+      <RacePlacement report={report} />
+    </>
+  );
+  return { id: "machine", title: "Machine", body };
 }
 
 function campaignSections(report: Report): Section[] {
@@ -28,6 +38,7 @@ function campaignSections(report: Report): Section[] {
   const entrants = entrantsOf(report);
   const rejected = rejectedOf(report);
   const best = findVariant(report, verdict?.best);
+  const [firstStudy] = report.scaling;
   const ranking = { campaign, entrants };
   return [
     {
@@ -45,6 +56,11 @@ function campaignSections(report: Report): Section[] {
     },
     ...campaignProfileSections(report),
     {
+      id: "scaling",
+      title: "Scaling",
+      body: firstStudy && <Scaling report={report} first={firstStudy} />,
+    },
+    {
       id: "rejected",
       title: "Rejected",
       body: rejected.length > 0 && <Rejected variants={rejected} />,
@@ -60,7 +76,9 @@ function campaignSections(report: Report): Section[] {
     {
       id: "reproduce",
       title: "Reproduce",
-      body: best && best_build?.build_command && <Reproduce variant={best} build={best_build} />,
+      body: best && best_build?.build_command && (
+        <Reproduce campaign={campaign} variant={best} build={best_build} />
+      ),
     },
     { id: "campaign", title: "Campaign", body: <CampaignFacts campaign={campaign} /> },
     machineSection(report),
@@ -73,6 +91,7 @@ function CampaignBody({ report }: { report: Report }) {
       <VerdictCard report={report} />
       <Recommendations report={report} />
       <Explanations report={report} />
+      <ScalingSummaries studies={report.scaling} />
       <Sections label="Sections" sections={campaignSections(report)} />
     </main>
   );

@@ -1,4 +1,5 @@
 // Names, orders and colours the categories of a report's profiles.
+import { distinct } from "./lists";
 import { figureOf, type Figures, type Profile } from "./profile";
 
 export interface Category {
@@ -32,14 +33,18 @@ export function keysByShare(maps: Figures[]): string[] {
   return [...largest].sort(([, a], [, b]) => b - a).map(([key]) => key);
 }
 
-/** In stacking order: the user's code first, and the runtimes late. */
-export function categoriesOf(profiles: Profile[]): Category[] {
+/**
+ * In stacking order: the user's code first, and the runtimes late. Libraries that only `later`
+ * profiles have take no colour from the others.
+ */
+export function categoriesOf(profiles: Profile[], later: Profile[] = []): Category[] {
+  const keysOf = (some: Profile[]) => keysByShare(some.map((profile) => profile.categories));
   const fixed = [...FIXED].map(([key, meaning]) => ({
     key,
     meaning,
     colour: `var(--category-${key})`,
   }));
-  const libraries = keysByShare(profiles.map((profile) => profile.categories))
+  const libraries = distinct([...keysOf(profiles), ...keysOf(later)])
     .filter((key) => !FIXED.has(key))
     .map((key, index) => ({
       key,

@@ -42,6 +42,10 @@ export const formatBytes = orAbsent((bytes) => {
 
 export const formatShare = orAbsent((share) => `${Number((share * 100).toPrecision(3))}%`);
 export const formatSpeedup = orAbsent((speedup) => `${ratio(speedup)}×`);
+/** For scaling, whose speed-ups reach the hundreds. */
+export const formatLargeSpeedup = orAbsent((speedup) =>
+  speedup < 1 ? formatSpeedup(speedup) : `${formatNumber(speedup)}×`,
+);
 
 /** For a column of figures, whose points line up. Only a true 0 is shown as 0. */
 function fixed(value: number, decimals: number): string {
@@ -52,6 +56,19 @@ function fixed(value: number, decimals: number): string {
 
 export const formatPercent = orAbsent((share) => `${fixed(share * 100, 1)}%`);
 export const formatFinePercent = orAbsent((share) => `${fixed(share * 100, 2)}%`);
+
+function signed(format: (value: number) => string) {
+  return orAbsent((value) => {
+    const size = format(Math.abs(value));
+    return value < 0 && !size.startsWith("<") ? `−${size}` : size;
+  });
+}
+
+export const formatSignedPercent = signed(formatPercent);
+/** At hundreds of cores, a tenth of a percent matters. */
+export const formatSerialFraction = signed((share) =>
+  share < 0.1 ? formatFinePercent(share) : formatPercent(share),
+);
 
 /** For what a model of the CPU gives, which is no finer than this. */
 export const formatCycles = orAbsent((cycles) => fixed(cycles, cycles < 100 ? 2 : 0));
@@ -92,6 +109,23 @@ export function formatInterval(estimate?: Estimate): string {
   return `${ratio(estimate.low)}–${ratio(estimate.high)}`;
 }
 
+/** An interval in any format, with its unit said once. Nothing without both ends. */
+export function formatRange(format: (value: number) => string, low?: number, high?: number) {
+  if (low === undefined || high === undefined) return undefined;
+  return `${format(low).replace(/[%×]$/, "")}${low < 0 ? " to " : "–"}${format(high)}`;
+}
+
+/** As the kernel lists CPUs: "0-3,8". */
+export function formatCpus(cpus: number[]): string {
+  const all = new Set(cpus);
+  const ordered = [...all].sort((a, b) => a - b);
+  const lasts = ordered.filter((cpu) => !all.has(cpu + 1));
+  return ordered
+    .filter((cpu) => !all.has(cpu - 1))
+    .map((first, index) => (first === lasts[index] ? first : `${first}-${lasts[index]}`))
+    .join(",");
+}
+
 export function formatTime(rfc3339: string): string {
   return rfc3339.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
 }
@@ -104,6 +138,11 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 export function formatRanked({ metrics: [metric] }: Campaign, value?: number): string {
   if (!metric || value === undefined) return formatSeconds(value);
   return `${formatNumber(value)} ${metric.unit}`.trim();
+}
+
+export function formatVars(values: Record<string, string> = {}): string {
+  const words = Object.entries(values).map(([name, value]) => `${name}=${shellQuote(value)}`);
+  return words.sort().join(" ");
 }
 
 export function metricLabel({ name, unit }: MetricInfo): string {

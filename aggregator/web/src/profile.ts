@@ -85,6 +85,7 @@ export interface Worker {
 export interface ProcessProfile extends Worker {
   node: string;
   pid: number;
+  rank?: number;
   thread_count: number;
 }
 
@@ -92,6 +93,7 @@ export interface ThreadProfile extends Worker {
   node: string;
   pid: number;
   tid: number;
+  rank?: number;
   start_seconds: number;
   lifetime_seconds: number;
   runtime_seconds: number;

@@ -1,6 +1,7 @@
 // The parts of proto/report.proto that the page reads, as report.json has them.
 import type { LoopComparisonRow, Recommendation } from "./loop";
 import type { ComparisonRow, Explanation, Profile } from "./profile";
+import type { ScalingStudy } from "./scaling";
 
 /** Protobuf prints 64-bit integers as strings. */
 export type Int64 = string;
@@ -15,6 +16,16 @@ export interface MetricInfo {
   name: string;
   unit: string;
   higher_is_better: boolean;
+}
+
+/** One hardware thread. */
+export interface Cpu {
+  id: number;
+  core: number;
+  numa_node: number;
+  socket: number;
+  kind: number;
+  offered: boolean;
 }
 
 export interface Machine {
@@ -36,6 +47,7 @@ export interface Machine {
   frequency_governor: string;
   huge_pages: string;
   perf_event_paranoid?: number;
+  cpus: Cpu[];
 }
 
 export interface Campaign {
@@ -47,6 +59,8 @@ export interface Campaign {
   build_command: string;
   run_command: string;
   threads: number;
+  ranks?: number;
+  launcher: string;
   checks: string[];
   metrics: MetricInfo[];
   baseline: string;
@@ -70,6 +84,13 @@ export interface Verdict {
   notes: string[];
 }
 
+export interface RankRun {
+  cpus: number[];
+  thread_masks: string[];
+  seconds: number;
+  cpu_seconds: number;
+}
+
 export interface Run {
   seconds: number;
   metric?: number;
@@ -78,6 +99,7 @@ export interface Run {
   round: number;
   warm_up: boolean;
   cpus: string;
+  rank_runs: RankRun[];
 }
 
 export interface FlagGroup {
@@ -139,4 +161,5 @@ export interface Report {
   explanations: Explanation[];
   loop_comparison: LoopComparisonRow[];
   recommendations: Recommendation[];
+  scaling: ScalingStudy[];
 }

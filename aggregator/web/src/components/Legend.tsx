@@ -1,8 +1,15 @@
-export type Swatch =
-  "confirmed" | "race" | "baseline" | "warm-up" | "median" | "band" | { colour: string };
+import type { VNode } from "preact";
+
+type Named = "confirmed" | "race" | "baseline" | "warm-up" | "median" | "band";
+export type Swatch = Named | { colour: string } | VNode;
 
 export function ColourSwatch({ colour }: { colour: string }) {
   return <span class="swatch colour" style={{ background: colour }} />;
+}
+
+function sampleOf(swatch: Swatch): VNode {
+  if (typeof swatch === "string") return <span class={`swatch ${swatch}`} />;
+  return "colour" in swatch ? <ColourSwatch {...swatch} /> : swatch;
 }
 
 /** Entries without a text are left out. */
@@ -13,11 +20,7 @@ export function Legend({ entries }: { entries: [Swatch, string | false][] }) {
         .filter(([, text]) => text)
         .map(([swatch, text]) => (
           <li>
-            {typeof swatch === "string" ? (
-              <span class={`swatch ${swatch}`} />
-            ) : (
-              <ColourSwatch {...swatch} />
-            )}
+            {sampleOf(swatch)}
             {text}
           </li>
         ))}

@@ -1,10 +1,12 @@
-import type { ComponentChildren } from "preact";
+import { Fragment, type ComponentChildren } from "preact";
 
 export interface Section {
   id: string;
   title: string;
   /** For its link, so that all of them fit the bar. */
   shortTitle?: string;
+  /** Stands after its link. */
+  control?: ComponentChildren;
   /** Without one, the section is left out. */
   body: ComponentChildren;
 }
@@ -26,8 +28,11 @@ export function Sections({ label, sections, heading: Heading = "h2", control, ch
     <>
       <nav aria-label={label}>
         {control}
-        {present.map(({ id, title, shortTitle }) => (
-          <a href={`#${id}`}>{shortTitle ?? title}</a>
+        {present.map((section) => (
+          <Fragment key={section.id}>
+            <a href={`#${section.id}`}>{section.shortTitle ?? section.title}</a>
+            {section.control}
+          </Fragment>
         ))}
       </nav>
       {children}

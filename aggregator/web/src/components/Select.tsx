@@ -1,4 +1,4 @@
-interface Props<Option> {
+export interface Choice<Option> {
   label: string;
   options: Option[];
   chosen: Option;
@@ -6,7 +6,7 @@ interface Props<Option> {
   textOf: (option: Option) => string;
 }
 
-export function Select<Option>({ label, options, chosen, choose, textOf }: Props<Option>) {
+export function Select<Option>({ label, options, chosen, choose, textOf }: Choice<Option>) {
   return (
     <select
       aria-label={label}

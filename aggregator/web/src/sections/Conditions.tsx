@@ -1,4 +1,5 @@
 // What was measured, and on what.
+import type { ComponentChildren } from "preact";
 import { Facts } from "../components/Facts";
 import * as format from "../format";
 import type { Campaign, Machine } from "../report";
@@ -13,6 +14,17 @@ function softwareOf({ software }: Campaign): string {
   return listed(versions.sort());
 }
 
+/** How each run of the race was started. */
+export function runFacts(campaign: Campaign): [string, ComponentChildren][] {
+  const { run_command, ranks, threads, launcher } = campaign;
+  return [
+    ["Run", code(run_command)],
+    ["MPI ranks", ranks],
+    [ranks ? "Threads per rank" : "Threads", threads],
+    ["Launcher", code(launcher) || (ranks && "The mpirun that fits the program")],
+  ];
+}
+
 export function CampaignFacts({ campaign }: { campaign: Campaign }) {
   const { metrics, run_count, seconds, noise } = campaign;
   return (
@@ -22,8 +34,7 @@ export function CampaignFacts({ campaign }: { campaign: Campaign }) {
         ["Source", code(campaign.source)],
         ["Revision", code(campaign.source_revision)],
         ["Build", code(campaign.build_command)],
-        ["Run", code(campaign.run_command)],
-        ["Threads", campaign.threads],
+        ...runFacts(campaign),
         ["Checks", lines(campaign.checks) || "The exit code alone: output was not compared"],
         [
           "Metric",

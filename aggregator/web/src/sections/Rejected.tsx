@@ -1,26 +1,17 @@
-import { Badge, type Tone } from "../components/Badge";
 import { Flags } from "../components/Flags";
+import { StatusBadge } from "../components/StatusBadge";
 import { useFirstRows } from "../components/useFirstRows";
 import { compilerLabel } from "../format";
-import type { Status, Variant } from "../report";
-
-const STATUSES: Partial<Record<Status, [Tone, string]>> = {
-  WRONG_OUTPUT: ["bad", "Wrong output"],
-  BUILD_FAILED: ["warn", "Build failed"],
-  RUN_FAILED: ["bad", "Run failed"],
-  TIMED_OUT: ["warn", "Timed out"],
-  SKIPPED: ["plain", "Skipped"],
-};
+import type { Variant } from "../report";
 
 /** With few variants, their logs start open. */
 const MOST_OPEN_LOGS = 3;
 
 function Rejection({ variant, open }: { variant: Variant; open: boolean }) {
-  const [tone, word] = STATUSES[variant.status] ?? ["plain", "Not measured"];
   return (
     <li>
       <div>
-        <Badge tone={tone}>{word}</Badge>
+        <StatusBadge status={variant.status} />
       </div>
       <div>
         <strong>{variant.name}</strong>

@@ -1,15 +1,22 @@
 import { Command } from "../components/Command";
 import { Facts } from "../components/Facts";
 import { Flags } from "../components/Flags";
-import { compilerLabel, shellQuote } from "../format";
-import type { BestBuild, Variant } from "../report";
+import { compilerLabel, formatVars, shellQuote } from "../format";
+import type { BestBuild, Campaign, Variant } from "../report";
+import { runFacts } from "./Conditions";
 
-function assignments(values: Record<string, string> = {}) {
-  const words = Object.entries(values).map(([name, value]) => `${name}=${shellQuote(value)}`);
-  return words.length > 0 && <code>{words.sort().join(" ")}</code>;
+function assignments(values?: Record<string, string>) {
+  const text = formatVars(values);
+  return text && <code>{text}</code>;
 }
 
-export function Reproduce({ variant, build }: { variant: Variant; build: BestBuild }) {
+interface Props {
+  campaign: Campaign;
+  variant: Variant;
+  build: BestBuild;
+}
+
+export function Reproduce({ campaign, variant, build }: Props) {
   const recipe = build.variant_file?.variant;
   return (
     <>
@@ -28,6 +35,12 @@ export function Reproduce({ variant, build }: { variant: Variant; build: BestBui
           ["Environment", assignments(recipe?.env)],
         ]}
       />
+      {campaign.ranks !== undefined && (
+        <>
+          <p class="lead">It was measured under MPI, with the launcher starting each rank:</p>
+          <Facts facts={runFacts(campaign)} />
+        </>
+      )}
     </>
   );
 }

@@ -1,4 +1,4 @@
-import { keysByShare, presentIn, shareOf, type Category } from "../../categories";
+import { presentIn, shareOf, type Category } from "../../categories";
 import { Legend } from "../../components/Legend";
 import { SearchableTable } from "../../components/SearchableTable";
 import { numberColumn, type Column } from "../../components/SortableTable";
@@ -6,13 +6,13 @@ import { StepPlot } from "../../components/StepPlot";
 import { PAGE_ROWS } from "../../components/usePages";
 import { formatCount, formatPercent, formatSampledSeconds } from "../../format";
 import type { Worker } from "../../profile";
-import { CategoryBar, CategoryName } from "./CategoryBar";
-
-const MOST_CATEGORY_COLUMNS = 5;
+import { CategoryBar } from "./CategoryBar";
+import { largestCategoryColumns } from "./columns";
 
 export interface LabelledWorker extends Worker {
   label: string;
   detail: string;
+  rank?: number;
   /** Shown when its row is expanded. */
   more?: string;
 }
@@ -33,6 +33,11 @@ interface Props {
 
 const searchText = ({ label, detail }: LabelledWorker) => `${label} ${detail}`;
 
+const RANK_COLUMN: Column<LabelledWorker> = {
+  ...numberColumn<LabelledWorker>("Rank", (w) => w.rank, formatCount),
+  largestFirst: false,
+};
+
 function Overview({ level: { plural, workers }, categories }: Props) {
   return (
     <StepPlot
@@ -51,7 +56,6 @@ function Overview({ level: { plural, workers }, categories }: Props) {
 
 function columnsOf({ level: { noun, workers }, categories }: Props): Column<LabelledWorker>[] {
   const longest = workers.reduce((most, w) => Math.max(most, w.active_seconds), 0) || 1;
-  const largest = keysByShare(workers.map((w) => w.categories)).slice(0, MOST_CATEGORY_COLUMNS);
   return [
     {
       heading: <span class="capital">{noun}</span>,
@@ -63,6 +67,7 @@ function columnsOf({ level: { noun, workers }, categories }: Props): Column<Labe
       ),
       sortKey: (w) => w.label,
     },
+    ...(workers.some((w) => w.rank !== undefined) ? [RANK_COLUMN] : []),
     {
       ...numberColumn("CPU time", (w) => w.active_seconds, formatSampledSeconds),
       sortsAtFirst: true,
@@ -78,15 +83,7 @@ function columnsOf({ level: { noun, workers }, categories }: Props): Column<Labe
         />
       ),
     },
-    ...categories
-      .filter(({ key }) => largest.includes(key))
-      .map(({ key, colour }) =>
-        numberColumn<LabelledWorker>(
-          <CategoryName name={key} colour={colour} />,
-          (w) => shareOf(w.categories, key),
-          formatPercent,
-        ),
-      ),
+    ...largestCategoryColumns(categories, workers, (w) => w.categories),
   ];
 }
 

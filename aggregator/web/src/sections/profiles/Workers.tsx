@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import type { Category } from "../../categories";
+import { Switch } from "../../components/Switch";
 import { counted, dotted, formatSampledSeconds as seconds } from "../../format";
 import type { Profile, ThreadProfile } from "../../profile";
 import { WorkerTable, type Level } from "./WorkerTable";
@@ -53,13 +54,13 @@ export function Workers({ profile, categories }: { profile: Profile; categories:
   if (!chosen) return null;
   return (
     <>
-      <div class="switch" role="group" aria-label="Level">
-        {levels.map((level) => (
-          <button type="button" aria-pressed={level === chosen} onClick={() => choose(level.noun)}>
-            {counted(level.count, level.noun, level.plural)}
-          </button>
-        ))}
-      </div>
+      <Switch
+        label="Level"
+        options={levels}
+        chosen={chosen}
+        choose={(level) => choose(level.noun)}
+        textOf={(level) => counted(level.count, level.noun, level.plural)}
+      />
       <WorkerTable
         key={`${chosen.noun} ${profile.variant}`}
         level={chosen}

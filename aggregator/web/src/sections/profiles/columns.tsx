@@ -1,10 +1,12 @@
 // Columns that several of the profiles' tables have.
-import { colourOf, type Category } from "../../categories";
+import { colourOf, keysByShare, shareOf, type Category } from "../../categories";
 import { FunctionName } from "../../components/FunctionName";
 import { numberColumn, type Column } from "../../components/SortableTable";
-import { dotted, formatFinePercent, formatPlace } from "../../format";
-import type { SourcePlace } from "../../profile";
+import { dotted, formatFinePercent, formatPercent, formatPlace } from "../../format";
+import type { Figures, SourcePlace } from "../../profile";
 import { CategoryName } from "./CategoryBar";
+
+const MOST_CATEGORY_COLUMNS = 5;
 
 export function functionColumn<Row extends SourcePlace & { module: string }>(
   nameOf: (row: Row) => string,
@@ -48,4 +50,22 @@ export function categoryColumn<Row extends { category: string }>(
       category && <CategoryName name={category} colour={colourOf(categories, category)} />,
     sortKey: (row) => row.category,
   };
+}
+
+/** A column of shares for each of the few categories that are largest in any row. */
+export function largestCategoryColumns<Row>(
+  categories: Category[],
+  rows: Row[],
+  sharesOf: (row: Row) => Figures,
+): Column<Row>[] {
+  const largest = keysByShare(rows.map(sharesOf)).slice(0, MOST_CATEGORY_COLUMNS);
+  return categories
+    .filter(({ key }) => largest.includes(key))
+    .map(({ key, colour }) =>
+      numberColumn<Row>(
+        <CategoryName name={key} colour={colour} />,
+        (row) => shareOf(sharesOf(row), key),
+        formatPercent,
+      ),
+    );
 }

@@ -1,0 +1,41 @@
+import { useMemo } from "preact/hooks";
+import { numberColumn, SortableTable, type Column } from "../../components/SortableTable";
+import { ABSENT, formatCount, formatCpus, formatSeconds } from "../../format";
+import { groupedBy } from "../../lists";
+import type { RankRun } from "../../report";
+
+type Row = RankRun & { rank: number };
+
+function Masks({ thread_masks }: Row) {
+  if (thread_masks.length === 0) return <>{ABSENT}</>;
+  return (
+    <span class="chips">
+      {groupedBy(thread_masks, (mask) => mask).map(([mask, threads]) => [
+        <code>
+          {mask}
+          {threads.length > 1 && <span class="muted"> ({threads.length} threads)</span>}
+        </code>,
+        " ",
+      ])}
+    </span>
+  );
+}
+
+const COLUMNS: Column<Row>[] = [
+  { heading: "CPUs given", class: "given", cell: (row) => <code>{formatCpus(row.cpus)}</code> },
+  { heading: "Real masks of its threads", class: "name", cell: Masks },
+  numberColumn("Wall time", (row) => row.seconds, formatSeconds),
+  numberColumn("CPU time", (row) => row.cpu_seconds, formatSeconds),
+];
+const MPI_COLUMNS: Column<Row>[] = [
+  { ...numberColumn<Row>("Rank", (row) => row.rank, formatCount), largestFirst: false },
+  ...COLUMNS,
+];
+
+export function RankTable({ ranks, mpi }: { ranks: RankRun[]; mpi: boolean }) {
+  // New rows would turn the table back to its first page.
+  const rows = useMemo(() => ranks.map((run, rank) => ({ ...run, rank })), [ranks]);
+  return (
+    <SortableTable label="Thread masks" columns={mpi ? MPI_COLUMNS : COLUMNS} rows={rows} paged />
+  );
+}

@@ -1,0 +1,86 @@
+import { fullName, FunctionName } from "../../components/FunctionName";
+import { numberColumn, SortableTable, type Column } from "../../components/SortableTable";
+import * as format from "../../format";
+import type { ScalingCulprit, ScalingPoint } from "../../scaling";
+import { PlaceLink } from "../loops/PlaceLink";
+import { lossColumns } from "./lossColumns";
+
+function Host({ inlined_into }: ScalingCulprit) {
+  if (!inlined_into) return null;
+  return (
+    <div class="detail">
+      inlined into <FunctionName name={inlined_into} />
+    </div>
+  );
+}
+
+const FUNCTION_COLUMN: Column<ScalingCulprit> = {
+  heading: "Function",
+  class: "name",
+  cell: (culprit) => (
+    <>
+      <FunctionName name={culprit.name} />
+      <div class="detail">{format.dotted([culprit.module, format.formatPlace(culprit)])}</div>
+      <Host {...culprit} />
+    </>
+  ),
+  sortKey: (culprit) => culprit.name,
+};
+
+const LOOP_COLUMN: Column<ScalingCulprit> = {
+  heading: "Loop",
+  class: "name",
+  cell: (culprit) => (
+    <>
+      <PlaceLink place={format.formatPlace(culprit) || culprit.module} room={28} />
+      <div class="detail">
+        <FunctionName name={culprit.name} />
+      </div>
+      <Host {...culprit} />
+    </>
+  ),
+  sortKey: format.formatPlace,
+};
+
+const figureColumn = (...parts: Parameters<typeof numberColumn<ScalingCulprit>>) => ({
+  ...numberColumn(...parts),
+  class: "number wraps",
+});
+
+/** `all` gives the bars of both tables one scale. */
+function figureColumns(all: ScalingCulprit[]): Column<ScalingCulprit>[] {
+  return [
+    figureColumn("Time at reference", (c) => c.reference_seconds, format.formatSampledSeconds),
+    figureColumn("Time here", (c) => c.seconds, format.formatSampledSeconds),
+    figureColumn("Efficiency", (c) => c.efficiency, format.formatPercent),
+    {
+      ...figureColumn("To win back", (c) => c.lost_share, format.formatSignedPercent),
+      sortsAtFirst: true,
+    },
+    ...lossColumns(all, (culprit) => culprit.loss),
+  ];
+}
+
+export function Culprits({ point: { functions, loops } }: { point: ScalingPoint }) {
+  const figures = figureColumns([...functions, ...loops]);
+  const table = (label: string, first: Column<ScalingCulprit>, rows: ScalingCulprit[]) =>
+    rows.length > 0 && (
+      <SortableTable
+        label={label}
+        columns={[first, ...figures]}
+        rows={rows}
+        expansion={rows.some((c) => fullName(c.name)) ? (c) => fullName(c.name) : undefined}
+      />
+    );
+  return (
+    <>
+      <p class="lead">
+        What each adds to the wall time, at the reference point and here, and the part of this
+        point's wall time that would be won back if it scaled perfectly.
+        {functions.length > 0 && loops.length > 0 && " A loop also counts in its function."}
+      </p>
+      {table("Functions that fail to scale", FUNCTION_COLUMN, functions)}
+      {table("Loops that fail to scale", LOOP_COLUMN, loops)}
+    </>
+  );
+}
