@@ -2,6 +2,7 @@
 
 #include "common/installation.h"
 #include "toolchain/discovery.h"
+#include "toolchain/mpi_commands.h"
 #include "toolchain/recipes.h"
 
 namespace qaas {
@@ -86,7 +87,7 @@ void CatchStatedCompilers(ShimConfig& config, const Families& families,
                           const Environment& environment) {
   for (const Language language : kLanguages) {
     const fs::path stated = Lookup(environment, kVariables[language].front());
-    if (!stated.is_absolute() || !IsProgram(stated)) continue;
+    if (!stated.is_absolute() || !IsProgram(stated) || IsMpiWrapper(stated)) continue;
     std::string name = stated.filename();
     const auto namesake = config.compilers.find(name);
     if (namesake != config.compilers.end() && namesake->second.real.path != stated)
@@ -94,6 +95,31 @@ void CatchStatedCompilers(ShimConfig& config, const Families& families,
     config.compilers[name] = {language, CompilerByName(stated, families, language)};
     config.commands[language] = name;
   }
+}
+
+// So would the compiler that an MPI wrapper calls by its full path, as a site's often does.
+void CatchWrappedCompiler(ShimConfig& config, Language language, const Families& families,
+                          const CompilerFinder& finder, const Environment& environment) {
+  const std::string stated = Lookup(environment, kVariables[language].front());
+  const std::optional<fs::path> wrapper = IsMpiWrapper(stated)
+                                              ? FindProgram(Split(stated, ' ').front(), environment)
+                                              : UsualMpiWrapper(language, environment);
+  const Strings wrapped = wrapper ? WrappedCommand(*wrapper, environment) : Strings();
+  if (wrapped.empty() || config.compilers.contains(wrapped.front())) return;
+  const std::optional<fs::path> real = finder.FindCommand(wrapped.front());
+  if (!real || real->filename() == "ccache") return;
+  std::optional<WrapperSetting> setting =
+      CompilerSettingOf(*wrapper, wrapped, language, environment);
+  if (!setting) return;
+  const std::string name = "wrapped-" + KeyOf(language) + "-" + real->filename().string();
+  config.compilers[name] = {language, CompilerByName(*real, families, language)};
+  setting->words.front() = name;
+  config.wrapper_variables[setting->variable] = Join(setting->words, " ");
+}
+
+// A wrapper in CC stays there, or the project would lose MPI. It calls the variant's compiler.
+bool KeepsWrapper(const ShimConfig& config, const std::string& stated, Language language) {
+  return IsMpiWrapper(stated) && !IsMpiWrapper(config.commands[language]);
 }
 
 void AddArchivers(ShimConfig& config, const pb::Toolchain& toolchain, const Families& families,
@@ -153,9 +179,13 @@ ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, co
   }
   const CompilerFinder finder(families, environment);
   AddStandIns(config, families, finder);
-  if (toolchain != nullptr) AddArchivers(config, *toolchain, families, finder);
-  if (toolchain == nullptr && !IsAsShipped(variant))
-    CatchStatedCompilers(config, families, environment);
+  if (toolchain != nullptr) {
+    AddArchivers(config, *toolchain, families, finder);
+    return config;
+  }
+  if (!IsAsShipped(variant)) CatchStatedCompilers(config, families, environment);
+  for (const Language language : kLanguages)
+    CatchWrappedCompiler(config, language, families, finder, environment);
   return config;
 }
 
@@ -170,7 +200,11 @@ PerLanguage<std::string> CompilerCommands(const ShimConfig& config,
 
 void AddCompilerPlaceholders(const ShimConfig& config, const Environment& environment,
                              Placeholders& known) {
-  const PerLanguage<std::string> commands = CompilerCommands(config, environment);
+  PerLanguage<std::string> commands = CompilerCommands(config, environment);
+  for (const Language language : kLanguages) {
+    const std::string stated = Lookup(environment, kVariables[language].front());
+    if (KeepsWrapper(config, stated, language)) commands[language] = stated;
+  }
   // Not quoted, since a CC may be "gcc -std=c11".
   known.values["cc"] = commands[Language::kC];
   known.values["cxx"] = commands[Language::kCxx];
@@ -197,11 +231,15 @@ ShimFolder::ShimFolder(fs::path folder, const ShimConfig& config, Environment en
   for (const Language language : kLanguages) {
     const std::string& command = config.commands[language];
     if (command.empty()) continue;
-    for (const std::string& variable : kVariables[language]) environment_[variable] = command;
+    for (const std::string& variable : kVariables[language]) {
+      if (!KeepsWrapper(config, Lookup(environment_, variable), language))
+        environment_[variable] = command;
+    }
     if (config.variant.compilers[language].path.empty()) continue;
     for (const std::string& variable : MpiWrapperVariables(language))
       environment_[variable] = command;
   }
+  for (const auto& [name, value] : config.wrapper_variables) environment_[name] = value;
   PrependPath(environment_, "PATH", links);
   // For a project that calls ccache by its full path.
   environment_["CCACHE_DISABLE"] = "1";

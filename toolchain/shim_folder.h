@@ -17,9 +17,9 @@ namespace qaas {
 ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, const fs::path& root,
                          const Families& families, const Environment& environment);
 
-// What {cc}, {cxx} and {fc} stand for. Projects look for "gcc" or "clang" in it, so it is the
-// compiler's own name, without a folder.
+// Projects look for "gcc" or "clang" in it, so it is the compiler's own name, without a folder.
 PerLanguage<std::string> CompilerCommands(const ShimConfig& config, const Environment& environment);
+// {cc}, {cxx} and {fc}: those commands, or the MPI wrapper that CC or its kin names.
 void AddCompilerPlaceholders(const ShimConfig& config, const Environment& environment,
                              Placeholders& known);
 

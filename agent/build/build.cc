@@ -9,6 +9,7 @@
 #include "agent/build/bundle.h"
 #include "agent/build/compile_cache.h"
 #include "agent/build/elf_file.h"
+#include "agent/build/failure_cause.h"
 #include "agent/build/identity.h"
 #include "agent/build/provenance.h"
 #include "agent/build/stale_products.h"
@@ -18,6 +19,7 @@
 #include "agent/remarks/gather.h"
 #include "common/blobs/archive.h"
 #include "common/errors.h"
+#include "toolchain/mpi_commands.h"
 #include "toolchain/probe.h"
 #include "toolchain/recipes.h"
 #include "toolchain/shim_folder.h"
@@ -39,17 +41,6 @@ class BuildEnded : public std::runtime_error {
 template <typename Map>
 void SetAll(Environment& environment, const Map& stated, const Placeholders& known) {
   for (const auto& [name, value] : stated) environment[name] = known.InText(value);
-}
-
-std::string FirstErrorIn(const std::string& log) {
-  for (const std::string& line : Split(log, '\n')) {
-    if (MatchesAny({"*error: *", "Error: *", "*undefined reference*", "*: not found",
-                    "qaas-shim: *", "*No rule to make*"},
-                   line)) {
-      return ": " + std::string(Trim(line));
-    }
-  }
-  return "";
 }
 
 class Builder {
@@ -238,7 +229,7 @@ class Builder {
                     .reason_to_stop = DiskGuard(root_)});
     if (ran.timed_out)
       throw BuildEnded(pb::BuildResult::TIMED_OUT, "the build " + ran.HowItEnded());
-    if (!ran.ok()) throw UserError("the build " + ran.HowItEnded() + FirstErrorIn(log_.Text()));
+    if (!ran.ok()) throw UserError("the build " + ran.HowItEnded() + Cause());
 
     const std::vector<LoggedStep> steps = shim.ReadLog();
     BuiltTree built{root_, Executable(steps), LinkedFiles(root_, steps)};
@@ -253,13 +244,20 @@ class Builder {
     return built;
   }
 
+  std::string Cause() const {
+    Strings wrapper_words;
+    for (const fs::path& wrapper : MpiWrappersOnPath(environment_))
+      Append(wrapper_words, WrappedCommand(wrapper, environment_));
+    return FailureCause(log_.Text(), wrapper_words);
+  }
+
   fs::path Executable(const std::vector<LoggedStep>& steps) const {
     try {
       return FindExecutable(known_.InText(campaign_.build().executable()), root_, steps);
     } catch (const UserError& missing) {
       if (std::ranges::all_of(steps, [](const LoggedStep& step) { return step.exit_code == 0; }))
         throw;
-      throw UserError(missing.what() + FirstErrorIn(log_.Text()));
+      throw UserError(missing.what() + Cause());
     }
   }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "agent/build/elf_file.h"
+#include "agent/build/mpi_library.h"
 #include "common/blobs/archive.h"
 #include "common/blobs/digest.h"
 #include "common/errors.h"
@@ -15,6 +16,8 @@ namespace qaas {
 namespace {
 
 bool IsRuntimeLibrary(const std::string& name, const Families& families) {
+  // MPI's must match the node's launcher, and a glob such as libomp* would take some.
+  if (IsMpiLibraryName(name)) return false;
   return std::ranges::any_of(families.all(), [&](const Family& family) {
     return MatchesAny(family.runtime_libraries, name);
   });
@@ -129,6 +132,31 @@ class Stage {
   Strings library_folders_ = {"lib"};
 };
 
+std::optional<pb::MpiLibrary> MpiOf(const Stage& stage,
+                                    const std::map<std::string, fs::path>& loaded) {
+  std::vector<fs::path> files = {stage.program()};
+  files.reserve(1 + loaded.size());
+  for (const auto& [name, path] : loaded) files.push_back(path);
+  std::optional<pb::MpiLibrary> mpi;
+  fs::path first;
+  for (const fs::path& file : files) {
+    const bool bundled = IsWithin(file, stage.root());
+    std::optional<pb::MpiLibrary::Family> family = MpiFamilyIn(file);
+    if (!family && bundled) family = MpiFamilyInStripped(file);
+    if (!family) continue;
+    if (!mpi) {
+      first = file;
+      mpi.emplace().set_family(*family);
+      if (!bundled) mpi->set_path(ValidUtf8(fs::canonical(file).native()));
+    } else if (mpi->family() != *family) {
+      throw UserError(fmt::format(
+          "the program mixes two MPIs, in {} and {}; build it and its libraries with one of them",
+          first.filename().string(), file.filename().string()));
+    }
+  }
+  return mpi;
+}
+
 }  // namespace
 
 PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
@@ -148,6 +176,7 @@ PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
   packed.bundle.set_executable(stage.program().lexically_relative(stage.root()));
   packed.bundle.mutable_library_folders()->Assign(stage.library_folders().begin(),
                                                   stage.library_folders().end());
+  if (const auto mpi = MpiOf(stage, loaded)) *packed.bundle.mutable_mpi() = *mpi;
 
   Hasher hasher;
   hasher.FeedField(program.code_digest);

@@ -36,8 +36,8 @@ struct PackedBundle {
 };
 
 // Moves the tree away from its root. Throws UserError where the program, started in `environment`,
-// would miss a library, or load another copy of one that was built with it. Without an archive
-// it only describes the bundle.
+// would miss a library, load another copy of one that was built with it, or mix two MPIs. Without
+// an archive it only describes the bundle.
 PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
                         const Families& families, const fs::path& scratch,
                         const std::optional<fs::path>& archive);

@@ -42,7 +42,7 @@ class ElfReader {
            (header.e_type == ET_EXEC || header.e_type == ET_DYN);
   }
 
-  std::vector<Section> LoadedSections() const {
+  std::vector<Section> Sections() const {
     std::size_t names = 0;
     elf_getshdrstrndx(elf_.get(), &names);
     std::vector<Section> sections;
@@ -50,9 +50,31 @@ class ElfReader {
       Section section{.data = elf_getdata(scn, nullptr)};
       if (gelf_getshdr(scn, &section.header) == nullptr || section.data == nullptr) continue;
       section.name = String(names, section.header.sh_name);
-      if ((section.header.sh_flags & SHF_ALLOC) != 0) sections.push_back(section);
+      sections.push_back(section);
     }
     return sections;
+  }
+
+  std::vector<Section> LoadedSections() const {
+    std::vector<Section> sections = Sections();
+    std::erase_if(sections, [](const Section& section) {
+      return (section.header.sh_flags & SHF_ALLOC) == 0;
+    });
+    return sections;
+  }
+
+  Strings DefinedAmong(const Strings& names) const {
+    Strings defined;
+    for (const Section& section : Sections()) {
+      if (section.header.sh_type != SHT_SYMTAB && section.header.sh_type != SHT_DYNSYM) continue;
+      GElf_Sym symbol;
+      for (int i = 0; gelf_getsym(section.data, i, &symbol) != nullptr; ++i) {
+        if (symbol.st_shndx == SHN_UNDEF) continue;
+        const std::string name = String(section.header.sh_link, symbol.st_name);
+        if (Contains(names, name) && !Contains(defined, name)) defined.push_back(name);
+      }
+    }
+    return defined;
   }
 
   std::vector<DynamicString> DynamicStrings() const {
@@ -199,6 +221,16 @@ Strings SourceNames(std::string image) {
     }
   }
   return names;
+}
+
+Strings DefinedAmong(const fs::path& file, const Strings& names) {
+  return ElfReader(file).DefinedAmong(names);
+}
+
+bool HasSymbolTable(const fs::path& file) {
+  return std::ranges::any_of(ElfReader(file).Sections(), [](const Section& section) {
+    return section.header.sh_type == SHT_SYMTAB;
+  });
 }
 
 bool HasInData(const fs::path& file, std::string_view text) {

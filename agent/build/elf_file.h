@@ -28,6 +28,11 @@ std::optional<ElfFile> ReadElf(const fs::path& file);
 // The names of the source files of an object or library, as far as its symbols tell.
 Strings SourceNames(std::string image);
 
+// Those of the names that it defines, exported or not.
+Strings DefinedAmong(const fs::path& file, const Strings& names);
+// False once it is stripped.
+bool HasSymbolTable(const fs::path& file);
+
 // Whether the text is among the constants and data that get loaded.
 bool HasInData(const fs::path& file, std::string_view text);
 

@@ -5,6 +5,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/controller_link.h"
 #include "cli/commands/output.h"
+#include "toolchain/mpi_commands.h"
 #include "toolchain/recipes.h"
 #include "toolchain/task_environment.h"
 
@@ -81,6 +82,33 @@ void PrintCompilers(const pb::SurveyResult& survey) {
   PrintColumns(rows);
 }
 
+std::string DescribeWrapper(const Strings& wrapped) {
+  if (wrapped.empty()) return "does not answer -show";
+  const auto headers =
+      std::ranges::find_if(wrapped, [](const std::string& word) { return word.starts_with("-I"); });
+  if (headers == wrapped.end()) return wrapped.front();
+  return wrapped.front() + ", with " + fs::path(headers->substr(2)).lexically_normal().string();
+}
+
+void PrintMpi(const Environment& environment) {
+  std::vector<Strings> launchers = {{"MPI LAUNCHER", "VERSION"}};
+  for (const fs::path& launcher : MpiLaunchersOnPath(environment)) {
+    const std::string version = LauncherVersion(launcher, environment);
+    launchers.push_back({launcher, version.empty() ? "does not answer --version" : version});
+  }
+  std::vector<Strings> wrappers = {{"MPI WRAPPER", "CALLS"}};
+  for (const fs::path& wrapper : MpiWrappersOnPath(environment))
+    wrappers.push_back({wrapper, DescribeWrapper(WrappedCommand(wrapper, environment))});
+  for (const auto& [rows, kind] : {std::pair(launchers, "launcher"), {wrappers, "wrapper"}}) {
+    fmt::print("\n");
+    if (rows.size() > 1) {
+      PrintColumns(rows);
+    } else {
+      fmt::print("No MPI {} is on PATH.\n", kind);
+    }
+  }
+}
+
 }  // namespace
 
 int DoctorCommand(const Arguments& arguments) {
@@ -94,6 +122,7 @@ int DoctorCommand(const Arguments& arguments) {
     PrintMachine(survey);
     fmt::print("\n");
     PrintCompilers(survey);
+    PrintMpi(inherited);
   }
   return 0;
 }

@@ -61,11 +61,17 @@ int WithCommand(const Arguments& arguments) {
   Placeholders known{.paths = {{"build", root}},
                      .values = {file.variant().vars().begin(), file.variant().vars().end()}};
 
-  ShimConfig config =
-      ConfigureShim(recipe, ToStrings(file.keep_flags()), root, families, environment);
-  AddCompilerPlaceholders(config, environment, known);
+  const auto configure = [&] {
+    ShimConfig config =
+        ConfigureShim(recipe, ToStrings(file.keep_flags()), root, families, environment);
+    AddCompilerPlaceholders(config, environment, known);
+    return config;
+  };
+  configure();
   known.values["jobs"] = std::to_string(std::thread::hardware_concurrency());
   for (const auto& [name, value] : file.variant().env()) environment[name] = known.InText(value);
+  // Again, since `env` may have set CC.
+  ShimConfig config = configure();
   config.project_target_flags = {"*"};
   config.file_target_flags = ToStrings(file.file_target_flags());
   // It stays, since CMake remembers the compiler's path from one command to the next.

@@ -69,6 +69,8 @@ struct ShimConfig {
 
   // What CC, CXX and FC become, where they do not stay. The shim itself has no use for them.
   PerLanguage<std::string> commands;
+  // Likewise: what leads MPI's wrappers to the shim, where the variant names no compiler.
+  Environment wrapper_variables;
 
   Treatment variant;
   // The first that matches a file applies, in place of `variant`.
