@@ -6,6 +6,7 @@
 #include "common/errors.h"
 #include "common/patterns/pattern.h"
 #include "common/subprocess.h"
+#include "toolchain/mpi_commands.h"
 #include "toolchain/recipes.h"
 #include "toolchain/task_environment.h"
 
@@ -72,7 +73,9 @@ fs::path CompilerFinder::Require(const std::string& command) const {
 }
 
 pb::Tool CompilerFinder::Identify(const fs::path& program) {
-  const auto [known, is_new] = identified_.try_emplace(fs::canonical(program));
+  // All of Open MPI's wrappers are one file, which calls a compiler by the name that it was given.
+  const auto [known, is_new] =
+      identified_.try_emplace(IsMpiWrapper(program.filename()) ? program : fs::canonical(program));
   pb::Tool& tool = known->second;
   if (is_new) {
     const Captured version =

@@ -177,6 +177,11 @@ ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, co
   for (const std::string& glob : keep_flags) {
     config.file_rules.push_back({.glob = glob, .compilers = config.variant.compilers});
   }
+  for (const Language language : kLanguages) {
+    for (const std::string& name : MpiWrapperVariables(language)) {
+      if (environment.contains(name)) config.users_wrapper_variables[name] = environment.at(name);
+    }
+  }
   const CompilerFinder finder(families, environment);
   AddStandIns(config, families, finder);
   if (toolchain != nullptr) {

@@ -242,6 +242,17 @@ TEST_F(MpiLibraries, TheCacheKeepsFamiliesApart) {
   EXPECT_THAT(Printed("cached"), HasSubstr("header Open, library Open"));
 }
 
+TEST_F(MpiLibraries, AWrapperMayBeAVariantsCompilerAndKeepsItsSetup) {
+  Write("llvm.sh", "export OMPI_CC=clang\n");
+  const pb::Report report =
+      Build("make",
+            "[{name: a, compiler: mpicc.mpich}, {name: b, compiler: open}]\nbaseline: a\n"
+            "compilers: [{name: open, cc: mpicc.openmpi, setup: llvm.sh}]");
+  EXPECT_THAT(Printed("a"), HasSubstr("[optimised ] header MPIC, library MPIC"));
+  EXPECT_THAT(Printed("b"), HasSubstr("[clang optimised ] header Open, library Open"));
+  EXPECT_THAT(VariantOf(report, "b").effective_flags(0).compiler(), StartsWith("clang "));
+}
+
 TEST_F(MpiLibraries, OneUnderAPrefixStaysThere) {
   // The second library's name is like that of Clang's OpenMP runtime, which bundles do hold.
   Put(In("opt/mpi.c"), "int extra(void);\nint PMPI_Init(void) { return extra(); }\n");

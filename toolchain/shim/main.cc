@@ -30,13 +30,14 @@ Strings ExpandResponseFiles(const Strings& words, int depth = 0) {
 }
 
 // The real tools call each other by name, as gcc-ar does ar, and must not come back here.
-Environment WithoutShim(Environment environment, const fs::path& links) {
+Environment WithoutShim(Environment environment, const fs::path& links, const ShimConfig& config) {
   Strings path = Split(environment["PATH"], ':');
   std::erase_if(path, [&](const std::string& folder) { return IsWithin(folder, links); });
   environment["PATH"] = Join(path, ":");
   for (const Language language : kLanguages) {
     for (const std::string& name : MpiWrapperVariables(language)) environment.erase(name);
   }
+  environment.insert(config.users_wrapper_variables.begin(), config.users_wrapper_variables.end());
   return environment;
 }
 
@@ -45,7 +46,7 @@ class Shim {
   explicit Shim(const fs::path& folder)
       : folder_(folder),
         config_(DecodeShimConfig(ReadFile(folder / kShimConfigFile))),
-        environment_(WithoutShim(CurrentEnvironment(), folder / kShimLinks)),
+        environment_(WithoutShim(CurrentEnvironment(), folder / kShimLinks, config_)),
         spare_(folder / ("spare-" + std::to_string(getpid()) + "/")) {}
 
   int Run(const std::string& name, const Strings& words) const {

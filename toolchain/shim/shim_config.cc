@@ -56,6 +56,7 @@ std::string Encode(const ShimConfig& config) {
   build.AddAll("project_target_flags", config.project_target_flags);
   build.AddAll("file_target_flags", config.file_target_flags);
   build.AddAll("remark_units", config.remark_units);
+  build.AddAll("users_wrapper_variables", EnvironmentEntries(config.users_wrapper_variables));
   build.Add("ccache", config.ccache);
   build.AddAll("ccache_environment", EnvironmentEntries(config.ccache_environment));
 
@@ -79,6 +80,7 @@ ShimConfig DecodeShimConfig(std::string_view bytes) {
       .root = build.Get("root"),
       .fence = build.Get("fence"),
       .tools = ParseEnvironment(build.GetAll("tool")),
+      .users_wrapper_variables = ParseEnvironment(build.GetAll("users_wrapper_variables")),
       .link_flags = build.GetAll("link_flags"),
       .project_target_flags = build.GetAll("project_target_flags"),
       .file_target_flags = build.GetAll("file_target_flags"),

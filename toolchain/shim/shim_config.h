@@ -71,6 +71,8 @@ struct ShimConfig {
   PerLanguage<std::string> commands;
   // Likewise: what leads MPI's wrappers to the shim, where the variant names no compiler.
   Environment wrapper_variables;
+  // Those that the user set, for a variant whose compiler is itself a wrapper.
+  Environment users_wrapper_variables;
 
   Treatment variant;
   // The first that matches a file applies, in place of `variant`.
