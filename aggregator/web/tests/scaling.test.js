@@ -131,7 +131,7 @@ describe("the scaling part of report.html", () => {
   shows("shows the explained point, and any other by keyboard", openMp, async (page) => {
     assert.deepEqual(await rowOf(page, "#culprits", "read_mesh"), [
       "read_mesh(char const*) heat · src/mesh.cc:144",
-      ...["3.111 s", "1.037 s", "7.9%", "58.2%", "", "58.2%", "0%", "0%", "0%"],
+      ...["58.2%", "", "58.2%", "0%", "0%", "0%", "3.111 s", "1.037 s", "7.9%"],
     ]);
     assert.match(await textOf(page, "#culprits"), /mesh.cc:151\s+parse_cells\s+inlined into read/);
     assert.match(await textOf(page, "#point-checks"), /0 of 3\s+Too few functions use all 192/);
@@ -349,17 +349,15 @@ describe("the scaling part of report.html", () => {
     PHONE,
   );
 
-  shows(
-    "fits a phone and a sheet of paper",
-    fixtures.hybrid(),
-    async (page) => {
+  for (const name of ["hybrid", "weakMpi"]) {
+    const fits = async (page) => {
       assert.equal(await overflow(page), 0);
       await page.setViewportSize({ width: 688, height: 1000 });
       await page.emulateMedia({ media: "print" });
       assert.equal(await overflow(page), 0);
-    },
-    PHONE,
-  );
+    };
+    shows(`fits ${name} on a phone and on a sheet of paper`, fixtures[name](), fits, PHONE);
+  }
 
   shows("has none of this without a study or MPI", profiled(), async (page) => {
     assert.equal(await countOf(page, "#scaling, #how-it-scales, #race-placement"), 0);

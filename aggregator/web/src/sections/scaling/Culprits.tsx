@@ -50,14 +50,14 @@ const figureColumn = (...parts: Parameters<typeof numberColumn<ScalingCulprit>>)
 /** `all` gives the bars of both tables one scale. */
 function figureColumns(all: ScalingCulprit[]): Column<ScalingCulprit>[] {
   return [
-    figureColumn("Time at reference", (c) => c.reference_seconds, format.formatSampledSeconds),
-    figureColumn("Time here", (c) => c.seconds, format.formatSampledSeconds),
-    figureColumn("Efficiency", (c) => c.efficiency, format.formatPercent),
     {
       ...figureColumn("To win back", (c) => c.lost_share, format.formatSignedPercent),
       sortsAtFirst: true,
     },
     ...lossColumns(all, (culprit) => culprit.loss),
+    figureColumn("Time at reference", (c) => c.reference_seconds, format.formatSampledSeconds),
+    figureColumn("Time here", (c) => c.seconds, format.formatSampledSeconds),
+    figureColumn("Efficiency", (c) => c.efficiency, format.formatPercent),
   ];
 }
 
@@ -75,8 +75,8 @@ export function Culprits({ point: { functions, loops } }: { point: ScalingPoint 
   return (
     <>
       <p class="lead">
-        What each adds to the wall time, at the reference point and here, and the part of this
-        point's wall time that would be won back if it scaled perfectly.
+        The part of this point's wall time that would be won back if each scaled perfectly, and why.
+        The times are what it adds to the wall time of the reference point and of this one.
         {functions.length > 0 && loops.length > 0 && " A loop also counts in its function."}
       </p>
       {table("Functions that fail to scale", FUNCTION_COLUMN, functions)}

@@ -4,6 +4,7 @@ import { Notes } from "../../components/Notes";
 import { Sentence } from "../../components/Sentence";
 import { markOfStatus, StatusBadge } from "../../components/StatusBadge";
 import * as format from "../../format";
+import { distinct } from "../../lists";
 import { flawOf } from "../../profiled";
 import type { Campaign } from "../../report";
 import type { ScalingPoint, ScalingStudy } from "../../scaling";
@@ -84,7 +85,7 @@ export function PointCard(props: Props) {
           </p>
         )}
         {log_tail && <pre>{log_tail}</pre>}
-        <Notes notes={[...notes, ...(profile?.notes ?? [])]} />
+        <Notes notes={distinct([...notes, ...(profile?.notes ?? [])])} />
         {seconds !== undefined && <PointFigures {...props} />}
         {seconds !== undefined && !profile && (
           <p class="more muted">

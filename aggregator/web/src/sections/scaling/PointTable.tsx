@@ -66,7 +66,7 @@ function metricColumn(metric: MetricInfo): Column<ScalingPoint> {
 function rangeColumn(rangeOf: (point: ScalingPoint) => string | undefined): Column<ScalingPoint> {
   return {
     heading: "95% interval",
-    class: "number detail",
+    class: "number muted",
     cell: (point) => rangeOf(point) ?? format.ABSENT,
   };
 }
