@@ -69,6 +69,7 @@ describe("the scaling part of report.html", () => {
       "64 threads, spread",
       ...["64", "2.646 s", "36.28×", "34.83–38.10×", "56.7%", "54.4–59.5%", "6"],
     ]);
+    assert.deepEqual((await rowOf(page, "#points", "reference")).slice(3, 5), ["1.000×", "–"]);
     await assertNoHoles(page);
   });
 
@@ -131,7 +132,7 @@ describe("the scaling part of report.html", () => {
   shows("shows the explained point, and any other by keyboard", openMp, async (page) => {
     assert.deepEqual(await rowOf(page, "#culprits", "read_mesh"), [
       "read_mesh(char const*) heat · src/mesh.cc:144",
-      ...["58.2%", "", "58.2%", "0%", "0%", "0%", "3.111 s", "1.037 s", "7.9%"],
+      ...["58.2%", "", "58.2%", "0%", "3.111 s", "1.037 s", "7.9%"],
     ]);
     assert.match(await textOf(page, "#culprits"), /mesh.cc:151\s+parse_cells\s+inlined into read/);
     assert.match(await textOf(page, "#point-checks"), /0 of 3\s+Too few functions use all 192/);

@@ -123,13 +123,15 @@ function measured(layout, { variant, mpi, mode, serial, alone, first }) {
   const loss = Object.fromEntries(Object.entries(extra).map(([key, x]) => [key, x / stretch]));
   const efficiency = 1 / stretch;
   const value = k * efficiency;
+  const [below, above] = k > 1 ? [0.96, 1.05] : [1, 1];
   return {
     ...named(layout, mpi),
     status: "OK",
     seconds,
-    speedup: { value, ...(k > 1 && { low: value * 0.96, high: value * 1.05 }) },
+    speedup: { value, low: value * below, high: value * above },
     efficiency,
-    ...(k > 1 && { efficiency_low: efficiency * 0.96, efficiency_high: efficiency * 1.05 }),
+    efficiency_low: efficiency * below,
+    efficiency_high: efficiency * above,
     pairs: 6,
     runs: times(6, (i) => ({ round: i + 1, seconds: seconds * (1 + 0.02 * Math.sin(i * 2)) })),
     rank_runs: rankRuns(layout, seconds, mpi),

@@ -3,7 +3,7 @@ import { numberColumn, SortableTable, type Column } from "../../components/Sorta
 import * as format from "../../format";
 import type { ScalingCulprit, ScalingPoint } from "../../scaling";
 import { PlaceLink } from "../loops/PlaceLink";
-import { lossColumns } from "./lossColumns";
+import { CAUSES, lossColumns } from "./lossColumns";
 
 function Host({ inlined_into }: ScalingCulprit) {
   if (!inlined_into) return null;
@@ -49,12 +49,13 @@ const figureColumn = (...parts: Parameters<typeof numberColumn<ScalingCulprit>>)
 
 /** `all` gives the bars of both tables one scale. */
 function figureColumns(all: ScalingCulprit[]): Column<ScalingCulprit>[] {
+  const causes = CAUSES.filter(({ key }) => all.some(({ loss }) => loss?.[key]));
   return [
     {
       ...figureColumn("To win back", (c) => c.lost_share, format.formatSignedPercent),
       sortsAtFirst: true,
     },
-    ...lossColumns(all, (culprit) => culprit.loss),
+    ...lossColumns(all, (culprit) => culprit.loss, causes),
     figureColumn("Time at reference", (c) => c.reference_seconds, format.formatSampledSeconds),
     figureColumn("Time here", (c) => c.seconds, format.formatSampledSeconds),
     figureColumn("Efficiency", (c) => c.efficiency, format.formatPercent),
@@ -66,6 +67,7 @@ export function Culprits({ point: { functions, loops } }: { point: ScalingPoint 
   const table = (label: string, first: Column<ScalingCulprit>, rows: ScalingCulprit[]) =>
     rows.length > 0 && (
       <SortableTable
+        key={figures.length}
         label={label}
         columns={[first, ...figures]}
         rows={rows}

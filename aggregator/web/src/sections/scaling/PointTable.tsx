@@ -10,7 +10,7 @@ import { pointColumn, pointRows, type PointChoice } from "./pointColumn";
 import { efficiencyRange, speedupRange } from "./pointTexts";
 
 function Remarks({ study, point }: { study: ScalingStudy; point: ScalingPoint }) {
-  const { name, status, reason, either_placement, notes } = point;
+  const { name, status, reason, either_placement } = point;
   const is = (chosen: string) => hasCurves(study) && name === chosen;
   const badges = [
     status !== "OK" && <StatusBadge status={status} />,
@@ -24,11 +24,11 @@ function Remarks({ study, point }: { study: ScalingStudy; point: ScalingPoint })
     <>
       {badges.map((badge) => badge && [badge, " "])}
       {either_placement && <span class="detail">either placement</span>}
-      {[reason, ...notes].filter(Boolean).map((text) => (
+      {reason && (
         <div class="detail">
-          <Sentence text={text} />
+          <Sentence text={reason} />
         </div>
-      ))}
+      )}
     </>
   );
 }

@@ -51,6 +51,7 @@ function LossBar({ loss, reach }: { loss: ScalingLoss; reach: Reach }) {
 export function lossColumns<Row>(
   rows: Row[],
   lossOf: (row: Row) => ScalingLoss | undefined,
+  causes = CAUSES,
 ): Column<Row>[] {
   const losses = rows.flatMap((row) => lossOf(row) ?? []);
   const furthest = (sign: number) => Math.max(0, ...losses.map((loss) => sideOf(loss, sign)));
@@ -63,7 +64,7 @@ export function lossColumns<Row>(
   };
   return [
     { heading: "By cause", class: "bar", cell: (row) => bar(lossOf(row)) },
-    ...CAUSES.map(({ key, name, meaning }) => ({
+    ...causes.map(({ key, name, meaning }) => ({
       ...numberColumn<Row>(
         <span title={meaning}>
           <ColourSwatch colour={colourOfCause(key)} /> {name}

@@ -3,11 +3,17 @@ import * as format from "../../format";
 import type { Campaign } from "../../report";
 import type { ScalingPoint } from "../../scaling";
 
-export function speedupRange({ speedup }: ScalingPoint): string | undefined {
+/** The reference point is compared with itself, which leaves an interval of no width. */
+const isExact = ({ speedup }: ScalingPoint) => speedup?.low === 1 && speedup.high === 1;
+
+export function speedupRange(point: ScalingPoint): string | undefined {
+  const { speedup } = point;
+  if (isExact(point)) return undefined;
   return format.formatRange(format.formatLargeSpeedup, speedup?.low, speedup?.high);
 }
 
 export function efficiencyRange(point: ScalingPoint): string | undefined {
+  if (isExact(point)) return undefined;
   return format.formatRange(format.formatPercent, point.efficiency_low, point.efficiency_high);
 }
 
