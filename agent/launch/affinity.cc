@@ -15,15 +15,21 @@ using Mask = std::array<cpu_set_t, kMostCpus / CPU_SETSIZE>;
 
 }  // namespace
 
-std::vector<int> AffinityOf(pid_t thread) {
+std::optional<std::vector<int>> AffinityIfAlive(pid_t thread) {
   Mask mask{};
-  if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0)
-    ThrowErrno("cannot read a CPU mask");
+  if (sched_getaffinity(thread, sizeof mask, mask.data()) != 0) return std::nullopt;
+  const std::size_t count = CPU_COUNT_S(sizeof mask, mask.data());
   std::vector<int> cpus;
-  for (int cpu = 0; cpu < kMostCpus; ++cpu) {
+  for (int cpu = 0; cpus.size() < count; ++cpu) {
     if (CPU_ISSET_S(cpu, sizeof mask, mask.data())) cpus.push_back(cpu);
   }
   return cpus;
+}
+
+std::vector<int> AffinityOf(pid_t thread) {
+  std::optional<std::vector<int>> cpus = AffinityIfAlive(thread);
+  if (!cpus) ThrowErrno("cannot read a CPU mask");
+  return std::move(*cpus);
 }
 
 bool BindTo(const std::vector<int>& cpus) {

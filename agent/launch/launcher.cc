@@ -16,6 +16,7 @@
 #include "agent/launch/limits.h"
 #include "agent/launch/process_tree.h"
 #include "agent/launch/program.h"
+#include "agent/launch/thread_watch.h"
 #include "common/errors.h"
 
 namespace qaas {
@@ -67,9 +68,9 @@ bool HasEnded(const Program& program) {
   }
 }
 
-// Sleeps throughout, unless an orphan ends or there are samples to read.
+// Sleeps, unless an orphan ends, there are samples to read or it is time to look at the threads.
 End AwaitEnd(const Program& program, double timeout_seconds, const Descriptor& signals,
-             int lifeline, std::optional<Sampler>& sampler) {
+             int lifeline, std::optional<Sampler>& sampler, std::optional<ThreadWatch>& watch) {
   constexpr double kLongestSleep = 86400;
   std::vector<pollfd> watched{{.fd = signals.get(), .events = POLLIN}, {.fd = lifeline}};
   if (sampler) std::ranges::copy(sampler->Alarms(), std::back_inserter(watched));
@@ -79,7 +80,8 @@ End AwaitEnd(const Program& program, double timeout_seconds, const Descriptor& s
                             : kLongestSleep;
     if (left <= 0) return End::kTimedOut;
     if (sampler) sampler->Attend(program.started().time_since_epoch());
-    const double sleep = std::min(left, sampler ? InSeconds(sampler->Patience()) : kLongestSleep);
+    const double sleep = std::min({left, watch ? watch->Attend() : kLongestSleep,
+                                   sampler ? InSeconds(sampler->Patience()) : kLongestSleep});
     if (poll(watched.data(), watched.size(), static_cast<int>(std::ceil(sleep * 1000))) <= 0) {
       continue;
     }
@@ -98,7 +100,8 @@ End AwaitEnd(const Program& program, double timeout_seconds, const Descriptor& s
 LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
   const Descriptor signals = TakeSignals(request.foreground);
   AdoptOrphans();
-  KeepDescriptorsFromProgram(request.foreground ? kReportDescriptor : INT_MAX);
+  // MPICH talks to its ranks through one.
+  if (!request.rank) KeepDescriptorsFromProgram(request.foreground ? kReportDescriptor : INT_MAX);
   if (!request.foreground) SetProgramLimits();
   const std::vector<int> spare_cpus = AffinityOf(0);
   // The launcher shares the program's CPUs, which are free at the moment when it reads the clock.
@@ -109,15 +112,19 @@ LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
   environment["PWD"] = fs::current_path();
 
   std::optional<Sampler> sampler;
-  if (request.sampling) sampler.emplace(*request.sampling, AffinityOf(0).size(), environment);
+  if (request.sampling) sampler.emplace(*request.sampling, AffinityOf(0), environment);
   const Program program(request.command, environment, request.foreground);
   // But reading samples is work.
   if (sampler) BindTo(spare_cpus);
+  std::optional<ThreadWatch> watch;
+  if (request.watch_threads) watch.emplace(program, request.cpus, request.rank);
   LaunchReport report;
-  report.end = AwaitEnd(program, request.timeout_seconds, signals, lifeline, sampler);
+  report.end = AwaitEnd(program, request.timeout_seconds, signals, lifeline, sampler, watch);
   const LaunchClock::time_point ended = LaunchClock::now();
   report.seconds = InSeconds(ended - program.started());
+  report.ended = ended.time_since_epoch();
   report.cpus = AffinityOf(program.pid());
+  if (watch) report.thread_masks = watch->Masks(report.seconds);
 
   kill(-program.pid(), SIGKILL);
   kill(program.pid(), SIGKILL);

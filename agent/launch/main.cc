@@ -1,9 +1,11 @@
-// qaas-launch: binds, times and reaps one command. See protocol.h.
+// qaas-launch: binds, times and reaps one command. See protocol.h. With a folder as its
+// argument, it is one rank of a run.
 #include <cstdio>
 #include <exception>
 
 #include "agent/launch/launcher.h"
 #include "agent/launch/process_tree.h"
+#include "agent/launch/rank.h"
 
 namespace {
 
@@ -21,12 +23,13 @@ qaas::LaunchReport Serve() {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
   try {
+    if (argc == 2) return qaas::ServeRank(argv[1]);
     qaas::WriteAll(qaas::Descriptor(qaas::kReportDescriptor), Encode(Serve()));
     return 0;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "qaas-launch is for qaas to start: %s\n", error.what());
+    std::fprintf(stderr, "qaas-launch, which is for qaas to start: %s\n", error.what());
     return 2;
   }
 }

@@ -22,14 +22,16 @@ Number GetNumber(const Record& record, std::string_view name) {
   return number;
 }
 
-void AddCpus(Record& record, const std::vector<int>& cpus) {
-  for (const int cpu : cpus) AddNumber(record, "cpu", cpu);
+std::string Listed(const std::vector<int>& numbers) {
+  std::string list;
+  for (const int number : numbers) list += std::to_string(number) + " ";
+  return list;
 }
 
-std::vector<int> GetCpus(const Record& record) {
-  std::vector<int> cpus;
-  for (const std::string& cpu : record.GetAll("cpu")) cpus.push_back(std::stoi(cpu));
-  return cpus;
+std::vector<int> NumbersIn(const std::string& list) {
+  std::vector<int> numbers;
+  for (const std::string& number : Split(list, ' ')) numbers.push_back(std::stoi(number));
+  return numbers;
 }
 
 void AddSampling(Record& record, const SampleRequest& sampling) {
@@ -54,12 +56,22 @@ std::optional<SampleRequest> GetSampling(const Record& record) {
 
 }  // namespace
 
+RankFiles::RankFiles(const fs::path& folder, std::size_t rank)
+    : request(folder / (std::to_string(rank) + ".request")),
+      claim(folder / std::to_string(rank)),
+      out(claim / "stdout"),
+      err(claim / "stderr"),
+      report(claim / "report") {}
+
 std::string Encode(const LaunchRequest& request) {
   Record record;
   record.Add("command", request.command);
   record.AddAll("variable", EnvironmentEntries(request.environment));
   record.Add("folder", request.folder.string());
-  AddCpus(record, request.cpus);
+  record.Add("cpus", Listed(request.cpus));
+  AddNumber(record, "watch_threads", static_cast<int>(request.watch_threads));
+  AddNumber(record, "rank", static_cast<int>(request.rank));
+  record.Add("good_codes", Listed(request.good_codes));
   AddNumber(record, "timeout", request.timeout_seconds);
   AddNumber(record, "foreground", static_cast<int>(request.foreground));
   if (request.sampling) AddSampling(record, *request.sampling);
@@ -73,10 +85,13 @@ std::optional<LaunchRequest> DecodeLaunchRequest(std::string_view bytes) {
   return LaunchRequest{.command = record.Get("command"),
                        .environment = ParseEnvironment(record.GetAll("variable")),
                        .folder = record.Get("folder"),
-                       .cpus = GetCpus(record),
+                       .cpus = NumbersIn(record.Get("cpus")),
                        .timeout_seconds = GetNumber<double>(record, "timeout"),
                        .foreground = GetNumber<int>(record, "foreground") != 0,
-                       .sampling = GetSampling(record)};
+                       .sampling = GetSampling(record),
+                       .watch_threads = GetNumber<int>(record, "watch_threads") != 0,
+                       .rank = GetNumber<int>(record, "rank") != 0,
+                       .good_codes = NumbersIn(record.Get("good_codes"))};
 }
 
 std::string Encode(const LaunchReport& report) {
@@ -87,7 +102,9 @@ std::string Encode(const LaunchReport& report) {
   AddNumber(record, "seconds", report.seconds);
   AddNumber(record, "cpu_seconds", report.cpu_seconds);
   AddNumber(record, "max_rss", report.max_rss_bytes);
-  AddCpus(record, report.cpus);
+  record.Add("cpus", Listed(report.cpus));
+  for (const std::vector<int>& mask : report.thread_masks) record.Add("thread_mask", Listed(mask));
+  AddNumber(record, "ended", report.ended.count());
   return record.Encode();
 }
 
@@ -95,13 +112,17 @@ std::optional<LaunchReport> DecodeLaunchReport(std::string_view bytes) {
   const std::vector<Record> records = Record::DecodeAll(bytes);
   if (records.size() != 1) return std::nullopt;
   const Record& record = records.front();
+  std::vector<std::vector<int>> masks;
+  for (const std::string& mask : record.GetAll("thread_mask")) masks.push_back(NumbersIn(mask));
   return LaunchReport{.error = record.Get("error"),
                       .end = static_cast<LaunchReport::End>(GetNumber<int>(record, "end")),
                       .wait_status = GetNumber<int>(record, "status"),
                       .seconds = GetNumber<double>(record, "seconds"),
                       .cpu_seconds = GetNumber<double>(record, "cpu_seconds"),
                       .max_rss_bytes = GetNumber<std::uint64_t>(record, "max_rss"),
-                      .cpus = GetCpus(record)};
+                      .cpus = NumbersIn(record.Get("cpus")),
+                      .thread_masks = std::move(masks),
+                      .ended = Nanos(GetNumber<Nanos::rep>(record, "ended"))};
 }
 
 }  // namespace qaas

@@ -32,6 +32,11 @@ struct LaunchRequest {
   // then the program's business.
   bool foreground = false;
   std::optional<SampleRequest> sampling;
+  bool watch_threads = false;
+  // It keeps the descriptors and the variables that it has from mpirun, beneath `environment`.
+  bool rank = false;
+  // The exit codes with which a rank has not failed.
+  std::vector<int> good_codes;
 };
 
 struct LaunchReport {
@@ -46,7 +51,23 @@ struct LaunchReport {
   double cpu_seconds = 0;
   // Of its largest process.
   std::uint64_t max_rss_bytes = 0;
+  // The mask of its main thread at the end.
   std::vector<int> cpus;
+  std::vector<std::vector<int>> thread_masks;
+  // By the node's steady clock.
+  Nanos ended{};
+};
+
+// A rank is asked and answers through files, since mpirun passes no descriptors on.
+struct RankFiles {
+  RankFiles(const fs::path& folder, std::size_t rank);
+
+  fs::path request;
+  // Made by the process that is this rank.
+  fs::path claim;
+  fs::path out;
+  fs::path err;
+  fs::path report;
 };
 
 std::string Encode(const LaunchRequest& request);

@@ -14,7 +14,6 @@
 
 #include "agent/launch/affinity.h"
 #include "agent/launch/process_tree.h"
-#include "agent/launch/protocol.h"
 #include "agent/process/output_pipes.h"
 #include "common/errors.h"
 #include "common/installation.h"
@@ -56,13 +55,7 @@ Subprocess StartLauncher(const Launch& launch, const OutputPipes& output,
                          const Descriptor& report) {
   const Descriptor nothing = Open("/dev/null", O_RDONLY);
   const Descriptor request = MemoryFile();
-  WriteAll(request, Encode(LaunchRequest{.command = launch.command,
-                                         .environment = launch.environment,
-                                         .folder = launch.folder,
-                                         .cpus = launch.cpus,
-                                         .timeout_seconds = launch.timeout_seconds,
-                                         .foreground = launch.foreground,
-                                         .sampling = launch.sampling}));
+  WriteAll(request, Encode(RequestFor(launch)));
   lseek(request.get(), 0, SEEK_SET);
   // In its own session it survives a SIGKILL to our process group, and can end the tree.
   Command command{.arguments = {HelperProgram("qaas-launch")},
@@ -102,20 +95,6 @@ class Launcher {
   Subprocess process_;
 };
 
-Launched FromReport(const LaunchReport& report) {
-  Launched launched{.timed_out = report.end == LaunchReport::End::kTimedOut,
-                    .seconds = report.seconds,
-                    .cpu_seconds = report.cpu_seconds,
-                    .max_rss_bytes = report.max_rss_bytes,
-                    .cpus = report.cpus};
-  if (WIFEXITED(report.wait_status)) {
-    launched.exit_code = WEXITSTATUS(report.wait_status);
-  } else {
-    launched.signal = WTERMSIG(report.wait_status);
-  }
-  return launched;
-}
-
 // Passes on the output until the launcher reports. Nothing if it died instead.
 std::optional<LaunchReport> Attend(const Launch& launch, std::string& stopped_because) {
   OutputPipes output(launch.merge_streams, launch.on_output);
@@ -143,6 +122,32 @@ std::optional<LaunchReport> Attend(const Launch& launch, std::string& stopped_be
 }
 
 }  // namespace
+
+LaunchRequest RequestFor(const Launch& launch) {
+  return {.command = launch.command,
+          .environment = launch.environment,
+          .folder = launch.folder,
+          .cpus = launch.cpus,
+          .timeout_seconds = launch.timeout_seconds,
+          .foreground = launch.foreground,
+          .sampling = launch.sampling,
+          .watch_threads = launch.watch_threads};
+}
+
+Launched FromReport(const LaunchReport& report) {
+  Launched launched{.timed_out = report.end == LaunchReport::End::kTimedOut,
+                    .seconds = report.seconds,
+                    .cpu_seconds = report.cpu_seconds,
+                    .max_rss_bytes = report.max_rss_bytes,
+                    .cpus = report.cpus,
+                    .thread_masks = report.thread_masks};
+  if (WIFEXITED(report.wait_status)) {
+    launched.exit_code = WEXITSTATUS(report.wait_status);
+  } else {
+    launched.signal = WTERMSIG(report.wait_status);
+  }
+  return launched;
+}
 
 std::string Launched::HowItEnded() const {
   if (!stopped_because.empty()) return "was stopped because " + stopped_because;

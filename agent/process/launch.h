@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agent/sample/sampler.h"
+#include "agent/launch/protocol.h"
 #include "common/environment.h"
 #include "common/files.h"
 
@@ -34,6 +34,7 @@ struct Launch {
   // Asked four times a second. An answer that is not empty ends the command.
   std::function<std::string()> reason_to_stop;
   std::optional<SampleRequest> sampling;
+  bool watch_threads = false;
 };
 
 struct Launched {
@@ -44,8 +45,9 @@ struct Launched {
   double seconds = 0;
   double cpu_seconds = 0;
   std::uint64_t max_rss_bytes = 0;
-  // The mask that the program really had.
+  // The masks that it really had: its main thread's at the end, and those of its watched threads.
   std::vector<int> cpus;
+  std::vector<std::vector<int>> thread_masks;
   // Why it was ended early, other than by its time-out.
   std::string stopped_because;
 
@@ -53,6 +55,9 @@ struct Launched {
   // "exited with code 2", "was killed by SIGSEGV", "was stopped after 10 s".
   std::string HowItEnded() const;
 };
+
+LaunchRequest RequestFor(const Launch& launch);
+Launched FromReport(const LaunchReport& report);
 
 class Cancelled : public std::runtime_error {
  public:

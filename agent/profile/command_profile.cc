@@ -32,13 +32,14 @@ pb::ProfileResult ProfileOfCommand(const pb::CommandProfileTask& task, double st
   const Launched launched = RunCommand({.command = ShellJoin(ToStrings(task.arguments())),
                                         .environment = environment,
                                         .foreground = true,
-                                        .sampling = profiler.request()});
+                                        .sampling = profiler.Request()});
   std::signal(SIGINT, SIG_DFL);
 
   const Redactor redactor(environment, {});
-  pb::ProfileResult result = profiler.Read(
-      launched, {[&](const fs::path& file) { return LooksOwn(profiler.categories(), file); }},
-      [&](std::string text) { return redactor.Redact(std::move(text)); });
+  pb::ProfileResult result =
+      profiler.Read(launched.seconds,
+                    {[&](const fs::path& file) { return LooksOwn(profiler.categories(), file); }},
+                    [&](std::string text) { return redactor.Redact(std::move(text)); });
   if (!launched.ok())
     MarkPartial("the program " + launched.HowItEnded(), *result.mutable_profile());
   *result.mutable_machine() = machine;

@@ -4,6 +4,7 @@
 
 #include "agent/profile/analyzer.h"
 #include "agent/profile/tabulate.h"
+#include "agent/sample/merge.h"
 #include "agent/topology/machine.h"
 #include "common/installation.h"
 
@@ -27,14 +28,35 @@ void MakeRelative(const fs::path& root, pb::Analysis& analysis) {
 
 }  // namespace
 
-Profiler::Profiler(const fs::path& folder, double start_seconds)
+Profiler::Profiler(fs::path folder, double start_seconds, std::uint32_t ranks)
     : categories_(DataFolder() / "profile/categories.yaml"),
       events_(DataFolder() / "profile/flops.yaml"),
-      request_{folder / "samples", start_seconds, events_.codes()} {}
+      folder_(std::move(folder)),
+      start_seconds_(start_seconds),
+      ranks_(ranks) {}
 
-pb::ProfileResult Profiler::Read(const Launched& launched, const ProfiledBuild& build,
+SampleRequest Profiler::Request(std::size_t rank) const {
+  return {folder_ / ("samples-" + std::to_string(rank)), start_seconds_, events_.codes()};
+}
+
+// A rank that mpirun killed leaves none.
+std::optional<Samples> Profiler::SamplesOfRun() const {
+  std::optional<RankMerger> merger;
+  for (std::uint32_t rank = 0; rank < std::max(1U, ranks_); ++rank) {
+    const fs::path file = Request(rank).file;
+    if (!fs::exists(file)) continue;
+    if (ranks_ == 0) return ReadSamples(file);
+    if (!merger) merger.emplace();
+    merger->Add(ReadSamples(file), rank);
+  }
+  if (!merger) return std::nullopt;
+  return std::move(*merger).Finish();
+}
+
+pb::ProfileResult Profiler::Read(double run_seconds, const ProfiledBuild& build,
                                  const ShowText& show) const {
-  if (!fs::exists(request_.file)) return {};
+  std::optional<Samples> samples = SamplesOfRun();
+  if (!samples) return {};
   const auto analyze = [&](const Samples::Module& module, const pb::AnalysisRequest& request) {
     pb::Analysis analysis = AnalyzeModule(module, request);
     if (!build.compiled.root().empty()) MakeRelative(build.compiled.root(), analysis);
@@ -45,16 +67,15 @@ pb::ProfileResult Profiler::Read(const Launched& launched, const ProfiledBuild& 
     return build.tree.empty() ? ReadRecordedSource(file, module.path)
                               : ReadBundledSource(file, module.path, build.tree);
   };
-  pb::ProfileResult result =
-      Tabulate(ReadSamples(request_.file), {.categories = categories_,
-                                            .events = events_,
-                                            .families = families_,
-                                            .lookups = {build.is_own, analyze},
-                                            .compiled = build.compiled,
-                                            .node = HostName(),
-                                            .read_source = read_source,
-                                            .show = show});
-  result.set_run_seconds(launched.seconds);
+  pb::ProfileResult result = Tabulate(std::move(*samples), {.categories = categories_,
+                                                            .events = events_,
+                                                            .families = families_,
+                                                            .lookups = {build.is_own, analyze},
+                                                            .compiled = build.compiled,
+                                                            .node = HostName(),
+                                                            .read_source = read_source,
+                                                            .show = show});
+  result.set_run_seconds(run_seconds);
   return result;
 }
 

@@ -23,20 +23,24 @@ struct ProfiledBuild {
 // Profiles one launch.
 class Profiler {
  public:
-  // Keeps its files in `folder`.
-  Profiler(const fs::path& folder, double start_seconds);
+  // Keeps its files in `folder`. `ranks` is 0 without MPI.
+  Profiler(fs::path folder, double start_seconds, std::uint32_t ranks = 0);
 
-  const SampleRequest& request() const { return request_; }
+  SampleRequest Request(std::size_t rank = 0) const;
   const CategoryRules& categories() const { return categories_; }
   // While the files that the program loaded are still there.
-  pb::ProfileResult Read(const Launched& launched, const ProfiledBuild& build,
+  pb::ProfileResult Read(double run_seconds, const ProfiledBuild& build,
                          const ShowText& show) const;
 
  private:
+  std::optional<Samples> SamplesOfRun() const;
+
   CategoryRules categories_;
   Families families_ = Families::Load();
   HardwareEvents events_;
-  SampleRequest request_;
+  fs::path folder_;
+  double start_seconds_;
+  std::uint32_t ranks_;
 };
 
 // `why` is a clause: "the program was killed by SIGSEGV".

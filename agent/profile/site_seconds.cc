@@ -93,6 +93,11 @@ SiteSeconds SecondsOfSites(const Samples& samples, const CodeMap& code) {
   return seconds;
 }
 
+double HeldUpStretch(const Samples& samples, const SiteSeconds& seconds) {
+  const double busy = InSeconds(samples.length) - seconds.idle;
+  return busy > 0 ? 1 + seconds.held_up / busy : 1;
+}
+
 pb::Timeline TimelineOf(const Samples& samples, const CodeMap& code) {
   constexpr std::int64_t kMostSteps = 200;
   // Fewer would show the samples' grain more than the program.

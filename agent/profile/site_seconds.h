@@ -29,6 +29,9 @@ std::vector<double> SharesOfSites(const Samples& samples);
 // they leave of it goes to the runtimes, and the rest is idle.
 SiteSeconds SecondsOfSites(const Samples& samples, const CodeMap& code);
 
+// Waiting for a CPU is not the program's doing, and stretches all of its work alike.
+double HeldUpStretch(const Samples& samples, const SiteSeconds& seconds);
+
 pb::Timeline TimelineOf(const Samples& samples, const CodeMap& code);
 
 }  // namespace qaas

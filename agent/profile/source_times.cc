@@ -81,9 +81,7 @@ pb::SourceTimes SourceTimesOf(const Samples& samples, const CodeMap& code,
                               const SiteSeconds& seconds) {
   ChainTable table;
   const double samples_a_second = std::max(1.0, double(samples.count)) / seconds.total_cpu;
-  // Waiting for a CPU is not the program's doing, and stretches all of its work alike.
-  const double busy = InSeconds(samples.length) - seconds.idle;
-  const double stretch = busy > 0 ? 1 + seconds.held_up / busy : 1;
+  const double stretch = HeldUpStretch(samples, seconds);
   for (std::size_t index = 0; index < code.sites().size(); ++index) {
     const CodeSite& site = code.sites()[index];
     const CodeRow& row = code.RowOf(index);

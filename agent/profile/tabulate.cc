@@ -7,6 +7,7 @@
 #include "agent/profile/sampling_notes.h"
 #include "agent/profile/source_times.h"
 #include "agent/profile/thread_tables.h"
+#include "agent/profile/time_split.h"
 
 namespace qaas {
 namespace {
@@ -51,6 +52,8 @@ pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
     AddCompileOptions(code, seconds, context.compiled, context.families, profile);
     AddLoopTables(code, seconds, context.read_source, context.show, profile);
     *result.mutable_source_times() = SourceTimesOf(samples, code, seconds);
+    *result.mutable_time_split() = TimeSplitOf(samples, code, seconds);
+    result.set_held_up_stretch(HeldUpStretch(samples, seconds));
   }
   DescribeSampling(samples, seconds, profile);
   return result;

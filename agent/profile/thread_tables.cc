@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "agent/topology/topology.h"
+#include "common/placement/cpus.h"
 
 namespace qaas {
 namespace {
@@ -117,6 +117,7 @@ void AddThreadTables(const Samples& samples, const CodeMap& code, const std::str
     pb::ThreadProfile& row = *profile.add_threads();
     row.set_node(node);
     row.set_pid(thread.pid);
+    if (thread.rank) row.set_rank(*thread.rank);
     row.set_tid(thread.tid);
     row.set_name(Printable(thread.name));
     row.set_start_seconds(InSeconds(thread.start));
@@ -129,6 +130,7 @@ void AddThreadTables(const Samples& samples, const CodeMap& code, const std::str
     if (process == nullptr) process = profile.add_processes();
     process->set_node(node);
     process->set_pid(thread.pid);
+    if (thread.rank) process->set_rank(*thread.rank);
     if (thread.tid == thread.pid || process->name().empty()) process->set_name(row.name());
     process->set_thread_count(process->thread_count() + 1);
     AddTimes(by_category, *process);

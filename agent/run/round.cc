@@ -5,11 +5,9 @@
 #include <set>
 
 #include "agent/process/launch.h"
+#include "agent/run/seated_entrant.h"
 #include "agent/run/single_run.h"
-#include "agent/topology/machine.h"
-#include "agent/topology/topology.h"
 #include "common/errors.h"
-#include "common/placement/placement.h"
 #include "toolchain/task_environment.h"
 
 namespace qaas {
@@ -66,13 +64,14 @@ pb::RunResult NotStarted(const pb::RoundTask::Entrant& entrant, const std::strin
 
 }  // namespace
 
-std::vector<int> PlaceRun(const pb::Run& run) {
-  return AllCpus(Place(OfferedBy(DescribeMachine()), LayoutOf(run)));
-}
-
 pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& task,
                           Workspace& workspace) {
-  const std::vector<int> cpus = PlaceRun(campaign.run());
+  const Topology offered = OfferedTopology();
+  std::vector<SeatedEntrant> entrants;
+  entrants.reserve(task.entrants_size());
+  for (const pb::RoundTask::Entrant& entrant : task.entrants()) {
+    entrants.push_back(Seat(campaign, entrant, offered));
+  }
   const std::vector<Loaded> environments = LoadEnvironments(campaign, task);
   // Now, so that no run follows hard on the unpacking of its own files.
   for (const pb::RoundTask::Entrant& entrant : task.entrants()) {
@@ -89,16 +88,21 @@ pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& tas
     for (const std::uint32_t index : round.order()) {
       if (sitting_out.contains(index)) continue;
       const Loaded& loaded = environments.at(index);
-      const pb::RoundTask::Entrant& entrant = task.entrants(static_cast<int>(index));
-      const RunOrder order{.campaign = campaign,
+      const SeatedEntrant& seated = entrants.at(index);
+      const pb::RoundTask::Entrant& entrant = seated.entrant;
+      const RunOrder order{.campaign = seated.campaign,
                            .entrant = entrant,
                            .recipe_environment = loaded.environment,
-                           .cpus = cpus,
+                           .seating = seated.seating,
                            .padding_bytes = round.padding_bytes(),
                            .first_run = have_run.insert(index).second && entrant.first_run()};
+      std::string own_reference = entrant.reference_digest();
+      const std::string& problem = seated.problem.empty() ? loaded.problem : seated.problem;
       pb::RunResult& run = *runs.add_runs();
-      run = loaded.problem.empty() ? RunOnce(order, workspace, reference)
-                                   : NotStarted(entrant, loaded.problem);
+      run = problem.empty()
+                ? RunOnce(order, workspace, own_reference.empty() ? reference : own_reference)
+                : NotStarted(entrant, problem);
+      run.set_entrant(index);
       if (run.status() != pb::RunResult::OK) sitting_out.insert(index);
       // The baseline failed, and no other run may take its place.
       if (reference.empty()) return result;

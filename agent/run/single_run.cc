@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <set>
 
 #include "agent/check/excerpt.h"
 #include "agent/check/judge.h"
@@ -11,8 +12,8 @@
 #include "agent/process/launch.h"
 #include "agent/run/findings.h"
 #include "agent/run/inputs.h"
+#include "agent/run/program_run.h"
 #include "agent/run/run_environment.h"
-#include "agent/topology/topology.h"
 #include "toolchain/recipes.h"
 #include "toolchain/task_environment.h"
 
@@ -25,6 +26,25 @@ constexpr std::size_t kLogBytesAtEachEnd = 8 << 10;
 // The variant's time-out follows from the program's time, which says nothing of its helpers'.
 constexpr double kUntimedSeconds = 3600;
 
+void RecordRanks(const Seating& seating, const std::vector<Launched>& ranks, Result& result) {
+  std::set<int> reached;
+  for (std::size_t index = 0; index < ranks.size(); ++index) {
+    const Launched& launched = ranks[index];
+    pb::RankRun& rank = *result.add_rank_runs();
+    rank.mutable_cpus()->Assign(seating[index].begin(), seating[index].end());
+    rank.set_seconds(launched.seconds);
+    rank.set_cpu_seconds(launched.cpu_seconds);
+    reached.insert(launched.cpus.begin(), launched.cpus.end());
+    for (const std::vector<int>& mask : launched.thread_masks) {
+      rank.add_thread_masks(FormatCpus(mask));
+      reached.insert(mask.begin(), mask.end());
+    }
+    // It ended before the first look.
+    if (launched.thread_masks.empty()) rank.add_thread_masks(FormatCpus(launched.cpus));
+  }
+  result.set_cpus(FormatCpus({reached.begin(), reached.end()}));
+}
+
 // Each step returns whether the run is still good.
 class SingleRun {
  public:
@@ -34,21 +54,32 @@ class SingleRun {
         workspace_(workspace),
         home_(workspace.folder()),
         folder_(MakeFolder("run")),
+        temporary_(MakeFolder("tmp")),
         bundle_(workspace.Unpacked(order.entrant.bundle().digest())) {
     const pb::Variant& variant = order.entrant.recipe().variant();
     placeholders_ = CommonPlaceholders(order.campaign, variant);
     placeholders_.paths["executable"] = bundle_ / order.entrant.bundle().executable();
     placeholders_.paths["build"] = bundle_ / "tree";
-    environment_ = RunEnvironment(order.recipe_environment, run_, variant, placeholders_,
-                                  {order.cpus, MakeFolder("tmp"), order.padding_bytes});
+    environment_ = EnvironmentOf(order.seating.front());
     result_.set_variant(variant.name());
-    result_.set_placement(FormatCpus(order.cpus));
+    result_.set_placement(FormatCpus(AllCpus(order.seating)));
+  }
+
+  Result TimeEmptyRanks() {
+    const LaunchedRanks launched = RunEmptyRanks(Program()).value_or(
+        LaunchedRanks{.failure = "MPI cannot be started without the program"});
+    if (Passes(Result::RUN_FAILED, launched.failure)) {
+      result_.set_status(Result::OK);
+      result_.set_seconds(launched.seconds);
+    }
+    return result_;
   }
 
   Result Perform(std::string& reference_digest) {
     if (!reference_digest.empty()) reference_ = workspace_.Unpacked(reference_digest);
     Judge judge(order_.campaign, {folder_, MakeFolder("checks"), reference_}, order_.first_run);
-    if (PlaceInputs() && Prepare() && Time(judge) && Passes(Result::WRONG_OUTPUT, judge.Fault())) {
+    if (PlaceInputs() && Prepare() && RanksMeet() && Time(judge) &&
+        Passes(Result::WRONG_OUTPUT, judge.Fault())) {
       const std::string digest = reference_ ? reference_digest : PublishReference(judge);
       if (RunCheckCommands(judge)) {
         reference_digest = digest;
@@ -89,55 +120,81 @@ class SingleRun {
                   "`prepare` " + launched.HowItEnded());
   }
 
+  // A program whose ranks do not may well give the right answer, so no check would tell.
+  bool RanksMeet() {
+    if (!order_.first_run || run_.ranks() < 2) return true;
+    return Passes(Result::RUN_FAILED, RunEmptyRanks(Program()).value_or(LaunchedRanks()).failure);
+  }
+
+  ProgramRun Program() const {
+    ProgramRun program{.run = run_,
+                       .bundle = order_.entrant.bundle(),
+                       .placeholders = placeholders_,
+                       .environment = environment_,
+                       .spare_folder = home_.path()};
+    for (std::size_t rank = 0; rank < order_.seating.size(); ++rank) {
+      Launch& launch =
+          program.ranks.emplace_back(LaunchOf(placeholders_.InCommand(run_.command())));
+      launch.cpus = order_.seating[rank];
+      launch.environment = WithBundle(EnvironmentOf(launch.cpus));
+      launch.timeout_seconds = order_.entrant.timeout_seconds();
+      launch.watch_threads = true;
+      if (order_.sampling != nullptr) launch.sampling = order_.sampling->request(rank);
+    }
+    return program;
+  }
+
   bool Time(Judge& judge) {
     // Apart, so that a flood of output cannot push an error message out.
     BoundedLog out(kLogBytesAtEachEnd);
     BoundedLog err(kLogBytesAtEachEnd);
-    Launch launch = LaunchOf(placeholders_.InCommand(run_.command()));
-    launch.environment = ProgramEnvironment();
-    launch.timeout_seconds = order_.entrant.timeout_seconds();
-    launch.on_output = [&](Stream stream, std::string_view bytes) {
+    BoundedLog launcher(kLogBytesAtEachEnd);
+    ProgramRun program = Program();
+    program.on_output = [&](Stream stream, std::string_view bytes) {
       (stream == Stream::kStdout ? out : err).Append(bytes);
       (stream == Stream::kStdout ? judge.out() : judge.err()).Append(bytes);
     };
-    if (order_.sampling != nullptr) launch.sampling = order_.sampling->request;
-    const Launched launched = RunCommand(launch);
+    program.on_launcher_output = [&](Stream /*stream*/, std::string_view bytes) {
+      launcher.Append(bytes);
+    };
+    const LaunchedRanks launched = RunProgram(program);
     if (order_.sampling != nullptr) {
-      order_.sampling->read(launched, [&](std::string text) { return Shown(std::move(text)); });
+      order_.sampling->read(launched.seconds,
+                            [&](std::string text) { return Shown(std::move(text)); });
     }
     log_ = out.Text();
     Log("stderr", err.Text());
-    if (judge.out().overflowed() || judge.err().overflowed()) {
+    // Its pages on a rank that failed would push out that rank's own last words.
+    if (launched.launcher_failed) Log("launcher", launcher.Text());
+    if (run_.ranks() == 0 && (judge.out().overflowed() || judge.err().overflowed())) {
       result_.add_findings(
           "The program wrote so much that its output was checked while it ran, which may have "
           "slowed it; write the output to a file instead.");
     }
-    return Record(launched);
+    return Passes(launched.timed_out ? Result::TIMED_OUT : Result::RUN_FAILED, launched.failure) &&
+           Record(launched);
   }
 
-  bool Record(const Launched& launched) {
-    result_.set_cpus(FormatCpus(launched.cpus));
-    const std::string ending = "the program " + launched.HowItEnded();
-    if (launched.timed_out) return Passes(Result::TIMED_OUT, ending);
-    if (!EndedWell(launched)) return Passes(Result::RUN_FAILED, ending);
-    for (const std::string& finding : CpuFindings(order_.cpus, launched)) {
+  bool Record(const LaunchedRanks& launched) {
+    RecordRanks(order_.seating, launched.ranks, result_);
+    for (const std::string& finding : CpuFindings(order_.seating, launched.ranks)) {
       result_.add_findings(finding);
     }
-    if (!StayedWithin(order_.cpus, launched)) {
-      return Passes(Result::RUN_FAILED, "the program moved itself to CPUs " + result_.cpus() +
-                                            ", but was given " + result_.placement() +
-                                            "; turn its own binding off");
+    if (run_.ranks() > 1 && !order_.entrant.bundle().has_mpi()) {
+      result_.add_findings(
+          "The program is linked with no MPI library, so each rank may be a copy that does all the "
+          "work.");
+    }
+    if (!Passes(Result::RUN_FAILED,
+                PlacementFault(order_.seating, launched.ranks, run_.ranks() > 0))) {
+      return false;
     }
     result_.set_seconds(launched.seconds);
-    result_.set_cpu_seconds(launched.cpu_seconds);
-    result_.set_max_rss_bytes(launched.max_rss_bytes);
+    for (const Launched& rank : launched.ranks) {
+      result_.set_cpu_seconds(result_.cpu_seconds() + rank.cpu_seconds);
+      result_.set_max_rss_bytes(std::max(result_.max_rss_bytes(), rank.max_rss_bytes));
+    }
     return true;
-  }
-
-  bool EndedWell(const Launched& launched) const {
-    if (!launched.exit_code || !launched.stopped_because.empty()) return false;
-    if (run_.exit_codes().empty()) return launched.ok();
-    return std::ranges::count(run_.exit_codes(), *launched.exit_code) > 0;
   }
 
   // Before any command check, which may write in the folder and which reads the reference.
@@ -167,19 +224,24 @@ class SingleRun {
     return true;
   }
 
-  Environment ProgramEnvironment() const {
+  Environment EnvironmentOf(const std::vector<int>& cpus) const {
+    return RunEnvironment(order_.recipe_environment, run_, order_.entrant.recipe().variant(),
+                          placeholders_, {cpus, temporary_, order_.padding_bytes});
+  }
+
+  Environment WithBundle(Environment environment) const {
     std::vector<fs::path> libraries;
     for (const std::string& name : order_.entrant.bundle().library_folders()) {
       libraries.push_back(bundle_ / name);
     }
-    return WithLibraries(environment_, libraries);
+    return WithLibraries(std::move(environment), libraries);
   }
 
   Launch LaunchOf(const std::string& command) const {
     return {.command = Unforgiving(command),
             .environment = environment_,
             .folder = folder_,
-            .cpus = order_.cpus,
+            .cpus = AllCpus(order_.seating),
             .reason_to_stop = DiskGuard(workspace_.folder())};
   }
 
@@ -188,7 +250,7 @@ class SingleRun {
     Launch launch = LaunchOf(command);
     // Other tools may not get on with the bundle's run-time libraries.
     if (command.find(bundle_.filename()) != std::string::npos)
-      launch.environment = ProgramEnvironment();
+      launch.environment = WithBundle(environment_);
     launch.timeout_seconds = run_.has_timeout_seconds()
                                  ? run_.timeout_seconds()
                                  : std::max(kUntimedSeconds, order_.entrant.timeout_seconds());
@@ -220,7 +282,7 @@ class SingleRun {
     }
     show(home_.path() / "checks/stdout", "{stdout}");
     show(home_.path() / "checks/stderr", "{stderr}");
-    show(home_.path() / "tmp", "$TMPDIR");
+    show(temporary_, "$TMPDIR");
     show(folder_, "{run}");
     show(bundle_.parent_path(), "{scratch}");
     const Redactor redactor = RedactorFor(order_.campaign, environment_);
@@ -233,6 +295,7 @@ class SingleRun {
   Workspace& workspace_;
   TemporaryFolder home_;
   fs::path folder_;
+  fs::path temporary_;
   fs::path bundle_;
   std::optional<fs::path> reference_;
   Placeholders placeholders_;
@@ -245,7 +308,9 @@ class SingleRun {
 
 pb::RunResult RunOnce(const RunOrder& order, Workspace& workspace, std::string& reference_digest) {
   const DiskGuard disk(workspace.folder());
-  Result result = SingleRun(order, workspace).Perform(reference_digest);
+  Result result = order.entrant.empty_ranks()
+                      ? SingleRun(order, workspace).TimeEmptyRanks()
+                      : SingleRun(order, workspace).Perform(reference_digest);
   if (result.status() != Result::OK) disk.ThrowIfStillFull();
   return result;
 }

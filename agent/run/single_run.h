@@ -8,6 +8,7 @@
 #include "agent/process/launch.h"
 #include "agent/process/workspace.h"
 #include "common/environment.h"
+#include "common/placement/placement.h"
 #include "proto/campaign.pb.h"
 #include "proto/task.pb.h"
 
@@ -17,17 +18,16 @@ struct RunSampling {
   // Takes secrets, and paths that differ from run to run, out of a text.
   using Show = std::function<std::string(std::string)>;
 
-  SampleRequest request;
+  std::function<SampleRequest(std::size_t rank)> request;
   // Called when the program has ended, while its folder is still there.
-  std::function<void(const Launched&, const Show&)> read;
+  std::function<void(double seconds, const Show&)> read;
 };
 
 struct RunOrder {
   const pb::Campaign& campaign;
   const pb::RoundTask::Entrant& entrant;
   const Environment& recipe_environment;
-  // One for each thread.
-  const std::vector<int>& cpus;
+  const Seating& seating;
   std::size_t padding_bytes = 0;
   bool first_run = false;
   // Null for a run that is timed.

@@ -1,7 +1,7 @@
 #include "agent/run/variant_profile.h"
 
 #include "agent/profile/profiler.h"
-#include "agent/run/round.h"
+#include "agent/run/seated_entrant.h"
 #include "agent/run/single_run.h"
 #include "toolchain/task_environment.h"
 
@@ -21,20 +21,27 @@ void ProfileInto(const pb::Campaign& campaign, const pb::ProfileTask& task, Work
   build.tree = tree;
   build.compiled.ParseFromString(ReadFile(workspace.Blob(task.compiled_files_digest())));
 
-  const Profiler profiler(workspace.folder(), campaign.profiling().start_seconds());
+  const SeatedEntrant seated = Seat(campaign, task.entrant(), OfferedTopology());
+  if (!seated.problem.empty()) throw std::runtime_error(seated.problem);
+  // A study explains the whole run's time.
+  const double start_seconds =
+      task.entrant().has_layout() ? 0 : campaign.profiling().start_seconds();
+  const Profiler profiler(workspace.folder(), start_seconds, seated.campaign.run().ranks());
   const RunSampling sampling{
-      profiler.request(), [&](const Launched& launched, const auto& shown) {
-        result = profiler.Read(launched, build, shown);
+      [&](std::size_t rank) { return profiler.Request(rank); },
+      [&](double seconds, const auto& shown) {
+        result = profiler.Read(seconds, build, shown);
+        if (!task.entrant().has_layout()) result.clear_time_split();
         for (pb::LibraryProfile& library : *result.mutable_profile()->mutable_libraries()) {
           library.set_path(shown(library.path()));
         }
       }};
   std::string reference = task.reference_digest();
-  const pb::RunResult run = RunOnce({.campaign = campaign,
-                                     .entrant = task.entrant(),
+  const pb::RunResult run = RunOnce({.campaign = seated.campaign,
+                                     .entrant = seated.entrant,
                                      .recipe_environment = RecipeEnvironment(
                                          CampaignEnvironment(campaign), task.entrant().recipe()),
-                                     .cpus = PlaceRun(campaign.run()),
+                                     .seating = seated.seating,
                                      .sampling = &sampling},
                                     workspace, reference);
   if (run.status() == pb::RunResult::WRONG_OUTPUT) {

@@ -74,8 +74,8 @@ class PerfSource::Ring {
   void* memory_;
 };
 
-PerfSource::PerfSource(Nanos period) {
-  for (std::size_t bytes = kLargestRing; !OpenRings(period, bytes); bytes /= 2) {
+PerfSource::PerfSource(Nanos period, const std::vector<int>& cpus) {
+  for (std::size_t bytes = kLargestRing; !OpenRings(period, cpus, bytes); bytes /= 2) {
     if (bytes <= 4 * PageBytes()) {
       throw std::system_error(ENOMEM, std::generic_category(), "no memory may be locked for it");
     }
@@ -85,9 +85,9 @@ PerfSource::PerfSource(Nanos period) {
 PerfSource::~PerfSource() = default;
 
 // An inherited event needs a ring for each CPU. False where they are too large.
-bool PerfSource::OpenRings(Nanos period, std::size_t ring_bytes) {
+bool PerfSource::OpenRings(Nanos period, const std::vector<int>& cpus, std::size_t ring_bytes) {
   rings_.clear();
-  for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); ++cpu) {
+  for (const int cpu : cpus) {
     const auto open = [&] {
       return OpenForChildren(ClockEvent(period, samples_kernel_, ring_bytes), cpu);
     };

@@ -14,7 +14,7 @@ namespace qaas {
 class PerfSource : public EventSource {
  public:
   // Throws std::system_error where the kernel refuses.
-  explicit PerfSource(Nanos period);
+  PerfSource(Nanos period, const std::vector<int>& cpus);
   ~PerfSource() override;
 
   bool samples_kernel() const { return samples_kernel_; }
@@ -25,7 +25,7 @@ class PerfSource : public EventSource {
 
  private:
   class Ring;
-  bool OpenRings(Nanos period, std::size_t ring_bytes);
+  bool OpenRings(Nanos period, const std::vector<int>& cpus, std::size_t ring_bytes);
 
   bool samples_kernel_ = true;
   std::vector<std::unique_ptr<Ring>> rings_;

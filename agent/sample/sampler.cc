@@ -1,6 +1,9 @@
 #include "agent/sample/sampler.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <numeric>
 #include <ranges>
 #include <system_error>
 
@@ -21,6 +24,12 @@ Nanos FromSeconds(double seconds) {
   return std::chrono::round<Nanos>(std::chrono::duration<double>(seconds));
 }
 
+std::vector<int> EveryCpu() {
+  std::vector<int> cpus(sysconf(_SC_NPROCESSORS_CONF));
+  std::iota(cpus.begin(), cpus.end(), 0);
+  return cpus;
+}
+
 // Gives one name to all code that is in no file, and notes which file a path meant at the time.
 void Identify(Event::Mapped& mapped) {
   if (mapped.path.empty() ||
@@ -39,20 +48,22 @@ Nanos SamplingPeriod(std::size_t cpu_count) {
   return kShortest * ((cpu_count + kCpusAtFullRate - 1) / kCpusAtFullRate);
 }
 
-Sampler::Sampler(SampleRequest request, std::size_t cpu_count, Environment& environment)
+Sampler::Sampler(SampleRequest request, const std::vector<int>& cpus, Environment& environment)
     : request_(std::move(request)),
-      cpu_count_(cpu_count),
+      cpu_count_(cpus.size()),
       anchor_(KeepEventsWith(0)),
       counters_(request_.counters) {
   try {
-    auto perf = std::make_unique<PerfSource>(SamplingPeriod(cpu_count));
+    auto perf = std::make_unique<PerfSource>(SamplingPeriod(cpu_count_),
+                                             request_.origin ? cpus : EveryCpu());
     samples_kernel_ = perf->samples_kernel();
     source_ = std::move(perf);
   } catch (const std::system_error& refused) {
     refusal_ = refused.what();
     source_ = std::make_unique<TimerSource>(environment);
   }
-  if (request_.start_seconds > 0) restart_at_ = Now() + FromSeconds(request_.start_seconds);
+  if (request_.start_seconds > 0)
+    restart_at_ = request_.origin.value_or(Now()) + FromSeconds(request_.start_seconds);
 }
 
 Sampler::~Sampler() = default;
@@ -80,8 +91,9 @@ void Sampler::Digest(Nanos started, Nanos until) {
   std::ranges::stable_sort(pending_, {}, &Event::time);
   const auto later = std::ranges::upper_bound(pending_, until, {}, &Event::time);
   if (!tally_ && (known > 0 || until == Nanos::max())) {
-    tally_ = std::make_unique<Tally>(started + FromSeconds(request_.start_seconds),
-                                     SamplingPeriod(cpu_count_));
+    tally_ = std::make_unique<Tally>(
+        request_.origin.value_or(started) + FromSeconds(request_.start_seconds),
+        SamplingPeriod(cpu_count_));
   }
   if (!tally_) return;
   std::for_each(pending_.begin(), later, [&](const Event& event) { tally_->Add(event); });

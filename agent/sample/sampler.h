@@ -20,6 +20,8 @@ struct SampleRequest {
   // How much of the run to leave out.
   double start_seconds = 0;
   std::vector<CounterCode> counters;
+  // For a rank, when the run began. Each has a sampler of its own, which watches its CPUs alone.
+  std::optional<Nanos> origin;
 };
 
 // Longer on many CPUs, whose samples one thread must read.
@@ -29,7 +31,7 @@ Nanos SamplingPeriod(std::size_t cpu_count);
 class Sampler {
  public:
   // May add to the program's environment.
-  Sampler(SampleRequest request, std::size_t cpu_count, Environment& environment);
+  Sampler(SampleRequest request, const std::vector<int>& cpus, Environment& environment);
   ~Sampler();
 
   // It wants to Attend when one of these is ready, and at the latest after Patience.

@@ -49,6 +49,8 @@ struct Samples {
     std::vector<int> cpus;
     // A site may come more than once.
     std::vector<SiteTime> times;
+    // Set when the ranks' samples are merged.
+    std::optional<std::uint32_t> rank;
   };
   struct SliceTime {
     std::uint32_t slice = 0;

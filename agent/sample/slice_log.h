@@ -13,12 +13,14 @@
 
 namespace qaas {
 
+inline constexpr std::size_t kMostSliceTimes = 2'000'000;
+
 // True for one slice in 2^thinning.
 bool IsKept(std::uint32_t slice, std::uint32_t thinning);
 
 class SliceLog {
  public:
-  explicit SliceLog(std::size_t capacity = 2'000'000) : capacity_(capacity) {}
+  explicit SliceLog(std::size_t capacity = kMostSliceTimes) : capacity_(capacity) {}
 
   // Times count from the start of the profile.
   void Add(std::uint32_t site, Nanos from, Nanos to);

@@ -110,7 +110,6 @@ void AddSystem(pb::Machine& machine) {
       Between(Field(Setting("/etc/os-release"), "PRETTY_NAME", '='), '"', '"'));
 
   const std::vector<int> offered = OfferedCpus();
-  machine.set_offered_cpus(FormatCpus(offered));
   const fs::path frequency = fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq", offered.front());
   machine.set_frequency_driver(Setting(frequency / "scaling_driver"));
   machine.set_frequency_governor(Setting(frequency / "scaling_governor"));

@@ -110,12 +110,15 @@ bool GiveName(pb::Variant& variant, std::string name, std::map<std::string, std:
 
 VariantList ReadVariantList(const YamlNode& node, const std::vector<pb::CompilerChoice>& compilers,
                             const Families& families, const PathBase& base) {
-  if (node.Items().empty()) node.Fail("list at least one preset or variant");
+  if (node.Items().empty())
+    node.Fail("list at least one preset or variant, or `orig` for the project as shipped alone");
   VariantList list;
   std::vector<Item> items;
   double count = 0;
   for (const YamlNode& entry : node.Items()) {
     if (entry.kind() != YamlNode::Kind::kMap) {
+      // It is always there, so alone it asks for no race.
+      if (entry.Line() == kOriginalVariant) continue;
       const std::string preset = ReadPreset(entry, families);
       if (!Contains(list.presets, preset)) list.presets.push_back(preset);
       continue;

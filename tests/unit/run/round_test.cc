@@ -303,9 +303,29 @@ TEST_F(RoundTest, AProgramThatLeavesItsMaskFails) {
   EXPECT_EQ(At(0, 0).findings_size(), 1);
 }
 
+TEST(Findings, TellThreadsThatAreStackedFromThoseThatLeft) {
+  const Seating seating = {{0, 1}, {2, 3}};
+  std::vector<Launched> ranks = {
+      {.seconds = 1, .cpu_seconds = 2, .cpus = {0}, .thread_masks = {{0}, {1}}},
+      {.seconds = 1, .cpu_seconds = 2, .cpus = {2}, .thread_masks = {{2}, {2, 3}}}};
+  EXPECT_THAT(CpuFindings(seating, ranks), IsEmpty());
+  ranks[1].thread_masks = {{2}, {2}};
+  EXPECT_EQ(PlacementFault(seating, ranks, true), "");
+  EXPECT_THAT(CpuFindings(seating, ranks), ElementsAre(HasSubstr("stacked")));
+  ranks[1].thread_masks = {{2}, {1}};
+  EXPECT_THAT(PlacementFault(seating, ranks, true),
+              HasSubstr("rank 1 moved a thread to CPUs 1, but was given 2-3"));
+}
+
+TEST_F(RoundTest, FailsARunOfWhichAnotherThanTheMainThreadLeftItsCpus) {
+  Enter("taskset -c " + FormatCpus(OfferedCpus()) + " sleep 1; true");
+  EXPECT_THAT(Run().at(0).reason(), HasSubstr("the program moved a thread to CPUs"));
+}
+
 TEST(Findings, CompareCpuTimeWithTheThreadCount) {
   const auto findings = [](double seconds, double cpu_seconds) {
-    return CpuFindings({0, 1, 2, 3}, {.seconds = seconds, .cpu_seconds = cpu_seconds, .cpus = {0}});
+    return CpuFindings({{0, 1, 2, 3}},
+                       {Launched{.seconds = seconds, .cpu_seconds = cpu_seconds, .cpus = {0}}});
   };
   EXPECT_THAT(findings(1, 3.9), IsEmpty());
   EXPECT_THAT(findings(0.01, 0.01), IsEmpty());

@@ -1,0 +1,27 @@
+// What starts a run's ranks.
+#pragma once
+
+#include <string>
+
+#include "common/environment.h"
+#include "common/shell.h"
+#include "proto/campaign.pb.h"
+#include "proto/task.pb.h"
+
+namespace qaas {
+
+struct MpiLauncher {
+  // A line of shell that lacks only the command of a rank.
+  std::string command;
+  Environment environment;
+};
+
+// The campaign's `launcher`, or else the mpirun that fits the library. It binds nothing.
+// Throws UserError where there is none.
+MpiLauncher ChooseLauncher(const pb::Run& run, const pb::MpiLibrary& library,
+                           const Placeholders& placeholders, Environment environment);
+
+// "Open MPI", "MPICH", or "its MPI".
+std::string NameOf(const pb::MpiLibrary& library);
+
+}  // namespace qaas
