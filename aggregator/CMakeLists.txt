@@ -1,4 +1,5 @@
 qaas_library(qaas_stats stats Boost::headers)
 qaas_library(qaas_compare compare qaas_stats qaas_placement)
 qaas_library(qaas_explain profile qaas_compare)
+qaas_library(qaas_scaling scaling qaas_explain)
 add_subdirectory(export)

@@ -1,4 +1,4 @@
-qaas_library(qaas_plan plan qaas_explain qaas_toolchain)
+qaas_library(qaas_plan plan qaas_scaling qaas_toolchain)
 qaas_library(qaas_schedule schedule qaas_proto)
 qaas_library(qaas_store store qaas_common qaas_proto SQLiteCpp fmt::fmt)
 qaas_library(qaas_service service qaas_plan qaas_schedule qaas_store qaas_rpc spdlog::spdlog)

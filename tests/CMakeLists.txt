@@ -28,7 +28,7 @@ qaas_tests(export_tests unit/export qaas_export)
 qaas_tests(run_tests unit/run qaas_run)
 add_dependencies(run_tests qaas-launch)
 qaas_library(qaas_invented_run unit/profile/invented qaas_profile)
-qaas_tests(profile_tests unit/profile qaas_invented_run qaas_explain)
+qaas_tests(profile_tests unit/profile qaas_invented_run qaas_scaling)
 qaas_tests(end_to_end_tests end_to_end qaas_proto)
 add_dependencies(end_to_end_tests qaas qaas-controller qaas-agent qaas-task qaas-launch qaas-shim
                  qaas-analyze)

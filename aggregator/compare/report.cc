@@ -22,6 +22,8 @@ pb::CampaignSummary Summarise(const pb::Campaign& campaign, const CampaignRecord
   summary.set_build_command(campaign.build().command());
   summary.set_run_command(campaign.run().command());
   summary.set_threads(campaign.run().threads());
+  if (campaign.run().ranks() > 0) summary.set_ranks(campaign.run().ranks());
+  summary.set_launcher(campaign.run().launcher());
   for (const pb::Check& check : campaign.checks()) summary.add_checks(DescribeCheck(check));
   for (const pb::Metric& metric : campaign.metrics()) {
     pb::CampaignSummary::MetricInfo& info = *summary.add_metrics();

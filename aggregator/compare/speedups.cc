@@ -102,4 +102,10 @@ std::optional<Speedup> RaceSpeedup(const VariantRecord& variant, const VariantRe
   return speedup;
 }
 
+double CostOf(const pb::Campaign& campaign, const pb::RunResult& run) {
+  if (campaign.metrics().empty()) return std::log(run.seconds());
+  const double logarithm = std::log(run.metrics().at(0).value());
+  return campaign.metrics(0).higher_is_better() ? -logarithm : logarithm;
+}
+
 }  // namespace qaas

@@ -28,4 +28,7 @@ std::optional<Speedup> ConfirmedSpeedup(const VariantRecord& variant, const Vari
 std::optional<Speedup> RaceSpeedup(const VariantRecord& variant, const VariantRecord& baseline,
                                    double margin);
 
+// The logarithm of its ranking metric, signed so that less is better.
+double CostOf(const pb::Campaign& campaign, const pb::RunResult& run);
+
 }  // namespace qaas

@@ -67,24 +67,9 @@ void AddRows(const std::vector<ComparedFunction>& rows,
   }
 }
 
-// The source times spread the time in which other work had the CPUs over the code, and the
-// profile's own seconds do not.
-double HeldUpStretch(const pb::ProfileResult& result) {
-  const pb::SourceTimes& times = result.source_times();
-  double stretched = 0;
-  for (const pb::SourceTimes::Chain& chain : times.chains()) {
-    if (times.functions(int(chain.frames(0))).source().name() != "[idle]") {
-      stretched += chain.seconds();
-    }
-  }
-  const pb::ProfileMetrics& metrics = result.profile().metrics();
-  const double busy = metrics.total_seconds() - metrics.idle_seconds();
-  return busy > 0 ? std::max(1.0, stretched / busy) : 1;
-}
-
 LoopColumn LoopColumnOf(const pb::Profile& profile, const pb::ProfileResult& result, double scale) {
   return {.profile = &profile,
-          .scale = scale * HeldUpStretch(result),
+          .scale = scale * std::max(1.0, result.held_up_stretch()),
           .seconds = scale * profile.metrics().total_seconds()};
 }
 

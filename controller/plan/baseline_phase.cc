@@ -9,8 +9,6 @@ namespace qaas {
 namespace {
 
 constexpr double kFirstTimeoutSeconds = 4 * 3600;
-constexpr double kShortestTimeoutSeconds = 10;
-constexpr double kTimeoutMultiple = 10;
 // For the queue, while nothing is known of the project.
 constexpr double kGuessedSeconds = 60;
 
@@ -61,13 +59,10 @@ bool PlanBaseline(CampaignState& state) {
   for (int i = 0; i < 2; ++i) {
     if (!RunBaseline(state)) return false;
   }
-  if (!run.has_timeout_seconds()) {
-    state.run_timeout_seconds = kShortestTimeoutSeconds;
-    for (const RunRecord& own : state.baseline().runs) {
-      state.run_timeout_seconds =
-          std::max(state.run_timeout_seconds, kTimeoutMultiple * own.result->seconds());
-    }
-  }
+  double longest = 0;
+  for (const RunRecord& own : state.baseline().runs)
+    longest = std::max(longest, own.result->seconds());
+  state.run_timeout_seconds = TimeoutAfter(run, longest);
   ReserveBudget(state);
   return true;
 }

@@ -2,6 +2,16 @@
 
 namespace qaas {
 
+CampaignRecord CampaignState::RecordWithVariants() const {
+  CampaignRecord whole = record;
+  whole.noise = table.Noise();
+  if (!roster) return whole;
+  whole.baseline = roster->baseline();
+  for (std::size_t index = 0; index < roster->size(); ++index)
+    whole.variants.push_back(entry(index));
+  return whole;
+}
+
 pb::Task& CampaignState::AddTask(std::string key, std::string title, double estimated_seconds) {
   pb::Task& task = plan.tasks.emplace_back();
   task.set_key(std::move(key));

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "aggregator/compare/campaign_record.h"
+#include "aggregator/scaling/study_record.h"
 #include "aggregator/stats/race_table.h"
 #include "controller/plan/ledger.h"
 #include "controller/plan/planner.h"
@@ -31,9 +32,10 @@ struct CampaignState {
   double build_seconds = 0;
   // What a round's task takes for each run, besides the run.
   double run_overhead_seconds = 0;
-  // Of the budget, kept back for the confirmation and for the profiles.
+  // Of the budget, kept back for the confirmation, the profiles and the scaling studies.
   double reserved_seconds = 0;
   double profile_seconds = 0;
+  double scaling_seconds = 0;
 
   std::string reference_digest;
   double run_timeout_seconds = 0;
@@ -50,10 +52,13 @@ struct CampaignState {
   std::vector<const pb::ProfileResult*> profiles;
   // Copies with the compilers' remarks, which take their originals' places in `profiles`.
   std::deque<pb::ProfileResult> remarked_profiles;
+  std::deque<StudyRecord> studies;
 
   Entry& entry(std::size_t index) { return (*roster)[index]; }
   const Entry& entry(std::size_t index) const { return (*roster)[index]; }
   const Entry& baseline() const { return entry(roster->baseline()); }
+
+  CampaignRecord RecordWithVariants() const;
 
   // Lists a task, for the survey's class of node.
   pb::Task& AddTask(std::string key, std::string title, double estimated_seconds);

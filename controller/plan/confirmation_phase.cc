@@ -34,7 +34,8 @@ bool Confirm(CampaignState& state, std::size_t challenger, std::size_t wanted) {
       if (state.plan.ending) return false;
       SetProgress(state, "confirmation",
                   fmt::format("{}, pair {} of {}", state.entry(challenger).name(), done + 1, pairs),
-                  double(pairs - done) * RoundSeconds(state, {challenger}) + state.profile_seconds);
+                  double(pairs - done) * RoundSeconds(state, {challenger}) + state.profile_seconds +
+                      state.scaling_seconds);
       return false;
     }
     done += *played;

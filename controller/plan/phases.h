@@ -22,5 +22,7 @@ bool PlanConfirmation(CampaignState& state);
 bool PlanProfiles(CampaignState& state);
 // Builds the profiled variants again, to hear why their hot loops were not vectorised.
 bool PlanRemarks(CampaignState& state);
+// Runs the studies under `scaling`, one after another.
+bool PlanScaling(CampaignState& state);
 
 }  // namespace qaas

@@ -5,16 +5,18 @@
 
 #include "aggregator/compare/report.h"
 #include "aggregator/profile/profile_report.h"
+#include "aggregator/scaling/study_report.h"
 #include "controller/plan/best_build.h"
 #include "controller/plan/phases.h"
 #include "controller/plan/redaction.h"
+#include "controller/plan/study_points.h"
 
 namespace qaas {
 namespace {
 
 constexpr std::array kPhases = {PlanSurvey,       PlanBaseline, PlanBuilds, PlanRace,
                                 PlanCombinations, PlanBuilds,   PlanRace,   PlanConfirmation,
-                                PlanProfiles,     PlanRemarks};
+                                PlanProfiles,     PlanRemarks,  PlanScaling};
 
 void Replay(CampaignState& state) {
   if (std::ranges::all_of(kPhases, [&](const auto& phase) { return phase(state); })) {
@@ -37,22 +39,19 @@ pb::Report ReportCampaign(const pb::Campaign& campaign, const Families& families
                           const History& history) {
   CampaignState state{campaign, families, Ledger(history)};
   Replay(state);
-  CampaignRecord& record = state.record;
+  CampaignRecord record = state.RecordWithVariants();
   const std::optional<pb::Ending>& ending = state.plan.ending;
   if (!record.complete)
     record.problem = ending ? ending->message() : "the campaign has not run to its end";
-  record.noise = state.table.Noise();
   if (!history.empty()) record.working_seconds = state.ledger.WorkedWithin(history.size());
-  if (state.roster) {
-    record.baseline = state.roster->baseline();
-    for (std::size_t index = 0; index < state.roster->size(); ++index) {
-      record.variants.push_back(state.entry(index));
-    }
-  }
 
   pb::Report report = MakeReport(campaign, record);
   if (report.has_verdict()) {
     AddProfiles(state.profiles, report);
+    for (StudyRecord& record_of_study : state.studies) {
+      pb::ScalingStudy study = ReportStudy(campaign, std::move(record_of_study), report);
+      *report.add_scaling() = std::move(study);
+    }
     *report.mutable_best_build() =
         BestBuildOf(campaign, *state.roster, state.roster->Find(report.verdict().best()).value());
   }
@@ -71,6 +70,14 @@ pb::Preview PreviewCampaign(const pb::Campaign& campaign, const Families& famili
     *planned.mutable_recipe() = roster.RecipeOf(index);
     planned.set_baseline(index == roster.baseline());
     planned.set_problem(roster[index].reason);
+  }
+  for (const pb::Study& study : campaign.studies()) {
+    pb::ScalingStudy& planned = *preview.add_scaling();
+    planned.set_study(preview.scaling_size());
+    planned.set_mode(study.weak() ? "weak" : "strong");
+    planned.set_mpi(campaign.run().ranks() > 0);
+    for (const PointRecord& point : PointsOf(study, survey.machine()))
+      *planned.add_points() = point.row;
   }
   RedactPreview(ReportRedactor(campaign), preview);
   return preview;

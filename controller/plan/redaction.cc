@@ -48,6 +48,34 @@ void Hide(const Redactor& redactor, pb::Loop& loop) {
   }
 }
 
+void Hide(const Redactor& redactor, pb::Profile& profile) {
+  Hide(redactor, profile.mutable_notes());
+  if (profile.has_loop_summary()) Hide(redactor, profile.mutable_loop_summary()->mutable_notes());
+  for (pb::CompileOptions& options : *profile.mutable_compile_options()) {
+    Hide(redactor, options.mutable_flags());
+  }
+  for (pb::Loop& loop : *profile.mutable_loops()) Hide(redactor, loop);
+}
+
+// A point's name may hold its vars.
+void Hide(const Redactor& redactor, pb::ScalingStudy& study) {
+  for (std::string* text :
+       {study.mutable_summary(), study.mutable_reference(), study.mutable_fastest(),
+        study.mutable_largest_efficient(), study.mutable_explained()}) {
+    Hide(redactor, text);
+  }
+  Hide(redactor, study.mutable_notes());
+  for (pb::ScalingPoint& point : *study.mutable_points()) {
+    for (std::string* text :
+         {point.mutable_name(), point.mutable_reason(), point.mutable_log_tail()}) {
+      Hide(redactor, text);
+    }
+    Hide(redactor, point.mutable_notes());
+    for (auto& var : *point.mutable_vars()) Hide(redactor, &var.second);
+    if (point.has_profile()) Hide(redactor, *point.mutable_profile());
+  }
+}
+
 }  // namespace
 
 Redactor ReportRedactor(const pb::Campaign& campaign) {
@@ -64,6 +92,9 @@ Redactor ReportRedactor(const pb::Campaign& campaign) {
     add(variant.env());
     add(variant.vars());
   }
+  for (const pb::Study& study : campaign.studies()) {
+    for (const pb::Layout& point : study.points()) add(point.vars());
+  }
   return RedactorFor(campaign, secrets);
 }
 
@@ -71,6 +102,7 @@ void RedactPreview(const Redactor& redactor, pb::Preview& preview) {
   for (pb::SurveyResult::Compiler& compiler : *preview.mutable_survey()->mutable_compilers()) {
     for (pb::Toolchain& toolchain : *compiler.mutable_candidates()) DropScript(toolchain);
   }
+  for (pb::ScalingStudy& study : *preview.mutable_scaling()) Hide(redactor, study);
   for (pb::PlannedVariant& planned : *preview.mutable_variants()) {
     for (pb::Toolchain& toolchain : *planned.mutable_recipe()->mutable_toolchains()) {
       DropScript(toolchain);
@@ -81,8 +113,9 @@ void RedactPreview(const Redactor& redactor, pb::Preview& preview) {
 
 void RedactReport(const Redactor& redactor, pb::Report& report) {
   pb::CampaignSummary& summary = *report.mutable_campaign();
-  for (std::string* text : {summary.mutable_source(), summary.mutable_build_command(),
-                            summary.mutable_run_command(), report.mutable_problem()}) {
+  for (std::string* text :
+       {summary.mutable_source(), summary.mutable_build_command(), summary.mutable_run_command(),
+        summary.mutable_launcher(), report.mutable_problem()}) {
     Hide(redactor, text);
   }
   Hide(redactor, summary.mutable_checks());
@@ -97,14 +130,8 @@ void RedactReport(const Redactor& redactor, pb::Report& report) {
       Hide(redactor, group.mutable_removed());
     }
   }
-  for (pb::Profile& profile : *report.mutable_profiles()) {
-    Hide(redactor, profile.mutable_notes());
-    if (profile.has_loop_summary()) Hide(redactor, profile.mutable_loop_summary()->mutable_notes());
-    for (pb::CompileOptions& options : *profile.mutable_compile_options()) {
-      Hide(redactor, options.mutable_flags());
-    }
-    for (pb::Loop& loop : *profile.mutable_loops()) Hide(redactor, loop);
-  }
+  for (pb::Profile& profile : *report.mutable_profiles()) Hide(redactor, profile);
+  for (pb::ScalingStudy& study : *report.mutable_scaling()) Hide(redactor, study);
   for (pb::Recommendation& step : *report.mutable_recommendations()) {
     Hide(redactor, step.mutable_finding());
     Hide(redactor, step.mutable_advice());

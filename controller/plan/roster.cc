@@ -90,6 +90,12 @@ Roster::Roster(const pb::Campaign& campaign, const Families& families,
     if (!Find(name))
       throw UserError(Unknown(name, campaign.profiling().location() + ": profile:", {}));
   }
+  for (const pb::Study& study : campaign.studies()) {
+    for (const std::string& name : study.variants()) {
+      if (!Find(name))
+        throw UserError(Unknown(name, study.variants_location() + ": scaling.variants:", {}));
+    }
+  }
   if (PresetCompiler* compiler = entries_[baseline_].preset_compiler; compiler && compiler->pilot) {
     compiler->pilot = baseline_;
   }

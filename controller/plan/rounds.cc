@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 
+#include "aggregator/compare/speedups.h"
 #include "aggregator/compare/wording.h"
 #include "controller/plan/timing.h"
 
@@ -50,19 +51,9 @@ void ListRounds(CampaignState& state, const RoundRequest& request, std::string k
   pb::RoundTask& work = *task.mutable_round();
   work.set_phase(request.phase);
   work.set_reference_digest(state.reference_digest);
-  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  work.set_seed(state.campaign.seed() + kGoldenRatio * first);
-  std::mt19937_64 random(work.seed());
-  for (std::size_t i = 0; i < rounds; ++i) Shuffle(random, entrants.size(), *work.add_rounds());
-
   for (const std::size_t index : entrants) *work.add_entrants() = EntrantOf(state, index);
+  AddShuffledRounds(state.campaign, first, rounds, work);
   SetRunInputs(state, entrants, task);
-}
-
-double CostOf(const pb::Campaign& campaign, const pb::RunResult& run) {
-  if (campaign.metrics().empty()) return std::log(run.seconds());
-  const double logarithm = std::log(run.metrics().at(0).value());
-  return campaign.metrics(0).higher_is_better() ? -logarithm : logarithm;
 }
 
 void Reject(const pb::RunResult& run, Entry& entry) {
@@ -133,6 +124,14 @@ void LearnOverhead(CampaignState& state, const pb::TaskResult& result) {
 }
 
 }  // namespace
+
+void AddShuffledRounds(const pb::Campaign& campaign, std::uint32_t number, std::size_t count,
+                       pb::RoundTask& task) {
+  constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  task.set_seed(campaign.seed() + kGoldenRatio * number);
+  std::mt19937_64 random(task.seed());
+  for (std::size_t i = 0; i < count; ++i) Shuffle(random, task.entrants_size(), *task.add_rounds());
+}
 
 pb::RoundTask::Entrant EntrantOf(const CampaignState& state, std::size_t index) {
   const Entry& entry = state.entry(index);

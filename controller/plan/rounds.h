@@ -23,6 +23,10 @@ struct RoundRequest {
 // baseline failed and so ended the campaign. Another variant that fails is rejected.
 std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& request);
 
+// Of all the task's entrants. Each `number` gives other orders.
+void AddShuffledRounds(const pb::Campaign& campaign, std::uint32_t number, std::size_t count,
+                       pb::RoundTask& task);
+
 pb::RoundTask::Entrant EntrantOf(const CampaignState& state, std::size_t index);
 // Lists the blobs that runs of these variants read.
 void SetRunInputs(const CampaignState& state, const std::vector<std::size_t>& entrants,

@@ -5,20 +5,13 @@
 #include <limits>
 #include <set>
 
+#include "aggregator/scaling/point_speedup.h"
 #include "aggregator/stats/signed_rank.h"
+#include "common/placement/placement.h"
+#include "controller/plan/study_points.h"
 
 namespace qaas {
 namespace {
-
-// Of a list such as "0-3,8".
-std::size_t CpuCount(const std::string& list) {
-  std::size_t count = 0;
-  for (const std::string& range : Split(list, ',')) {
-    const Strings ends = Split(range, '-');
-    count += std::stoul(ends.back()) - std::stoul(ends.front()) + 1;
-  }
-  return count;
-}
 
 double BaselineRunSeconds(const CampaignState& state) {
   return RunSeconds(state, state.roster->baseline());
@@ -38,6 +31,20 @@ double ProfilesGuess(const CampaignState& state) {
   return double(runs + 1) * BaselineRunSeconds(state);
 }
 
+double ScalingGuess(const CampaignState& state) {
+  // A warm-up, the rounds and a profile. Few programs scale perfectly.
+  constexpr double kRunsEach = 1.5 * (kFewestPairs + 2);
+  double runs = 0;
+  for (const pb::Study& study : state.campaign.studies()) {
+    for (const PointRecord& point : PointsOf(study, state.roster->machine())) {
+      if (!point.alive()) continue;
+      runs += std::max(1, study.variants_size()) * kRunsEach *
+              LongerAt(state.campaign, study, point.layout);
+    }
+  }
+  return runs * BaselineRunSeconds(state);
+}
+
 }  // namespace
 
 double RunSeconds(const CampaignState& state, std::size_t index) {
@@ -52,9 +59,24 @@ double RoundSeconds(const CampaignState& state, const std::vector<std::size_t>& 
 }
 
 double BuildsSeconds(const CampaignState& state, std::size_t count, double seconds_each) {
-  const std::size_t lanes =
-      std::max<std::size_t>(1, CpuCount(state.roster->machine().offered_cpus()));
+  const std::size_t lanes = std::max<std::size_t>(1, OfferedBy(state.roster->machine()).size());
   return std::ceil(double(count) / double(lanes)) * seconds_each;
+}
+
+double TimeoutAfter(const pb::Run& run, double seconds) {
+  constexpr double kShortest = 10;
+  constexpr double kMultiple = 10;
+  return run.has_timeout_seconds() ? run.timeout_seconds()
+                                   : std::max(kShortest, kMultiple * seconds);
+}
+
+double WorkAt(const pb::Campaign& campaign, const pb::Layout& layout) {
+  return GrowthOf(layout, LayoutOf(campaign.run()), true).work;
+}
+
+double LongerAt(const pb::Campaign& campaign, const pb::Study& study, const pb::Layout& layout) {
+  const Growth growth = GrowthOf(layout, LayoutOf(campaign.run()), study.weak());
+  return growth.work / growth.cpus;
 }
 
 double BudgetSeconds(const CampaignState& state) {
@@ -68,7 +90,7 @@ double BudgetLeft(const CampaignState& state) {
 }
 
 double BudgetLeftToTime(const CampaignState& state) {
-  return BudgetLeft(state) - state.profile_seconds;
+  return BudgetLeft(state) - state.profile_seconds - state.scaling_seconds;
 }
 
 double BudgetLeftToRace(const CampaignState& state) {
@@ -85,6 +107,10 @@ void ReserveBudget(CampaignState& state) {
   const double spare =
       std::min(kMostForProfiles * BudgetLeft(state), BudgetLeft(state) - smallest_race - least);
   if (const double wanted = ProfilesGuess(state); wanted <= spare) state.profile_seconds = wanted;
+  constexpr double kMostForScaling = 0.5;
+  state.scaling_seconds =
+      std::max(0.0, std::min({ScalingGuess(state), kMostForScaling * BudgetLeft(state),
+                              BudgetLeftToTime(state) - smallest_race - least}));
   // Where no confirmation fits, unconfirmed figures are still worth more than none.
   if (BudgetLeftToTime(state) < smallest_race + kFewestPairs * pair) return;
   state.reserved_seconds =
@@ -104,7 +130,7 @@ double AfterRaceGuess(const CampaignState& state, std::optional<std::size_t> pai
   if (state.roster->may_grow() && !state.combined) {
     seconds += state.build_seconds + RaceGuess(state, 3);
   }
-  return seconds + state.profile_seconds;
+  return seconds + state.profile_seconds + state.scaling_seconds;
 }
 
 void SetProgress(CampaignState& state, std::string phase, std::string detail,

@@ -17,10 +17,17 @@ double RoundSeconds(const CampaignState& state, const std::vector<std::size_t>& 
 // Of `count` builds that run side by side.
 double BuildsSeconds(const CampaignState& state, std::size_t count, double seconds_each);
 
+// For the runs that follow one of these seconds.
+double TimeoutAfter(const pb::Run& run, double seconds);
+// How many times the race's work a layout has in a weak study.
+double WorkAt(const pb::Campaign& campaign, const pb::Layout& layout);
+// How many times as long as the race's a layout's run would be, with perfect scaling.
+double LongerAt(const pb::Campaign& campaign, const pb::Study& study, const pb::Layout& layout);
+
 // Infinite without a budget.
 double BudgetSeconds(const CampaignState& state);
 double BudgetLeft(const CampaignState& state);
-// Without what is reserved for the profiles, and without that for the confirmation too.
+// Without what is reserved for profiles and studies, and without that for the confirmation too.
 double BudgetLeftToTime(const CampaignState& state);
 double BudgetLeftToRace(const CampaignState& state);
 // Sets those reserves, once the baseline has run.

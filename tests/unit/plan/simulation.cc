@@ -4,6 +4,8 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "common/placement/cpus.h"
+
 namespace qaas {
 
 const Families& TestFamilies() {
@@ -55,7 +57,7 @@ Simulation::Simulation(pb::Campaign to_run)
     : campaign(std::move(to_run)), random_(~campaign.seed()) {
   survey.mutable_machine()->set_node_class("class");
   survey.mutable_machine()->set_architecture("x86_64");
-  survey.mutable_machine()->set_offered_cpus("0-1");
+  SetCpus({{.id = 0, .core = 0}, {.id = 1, .core = 1}}, {0, 1}, *survey.mutable_machine());
 }
 
 bool Simulation::Step() {
@@ -84,6 +86,7 @@ void Simulation::Complete(const pb::Task& task) {
     const std::string& name = task.profile().entrant().recipe().variant().name();
     result.mutable_profile()->mutable_profile()->set_variant(name);
     if (on_profile) on_profile(*result.mutable_profile()->mutable_profile());
+    if (on_profile_task) on_profile_task(task.profile(), *result.mutable_profile());
     result.set_seconds(TimeOneRun(name));
   }
   if (task.has_build()) Build(task.build().recipe(), result);
@@ -130,6 +133,7 @@ void Simulation::Run(const pb::RoundTask& task, pb::TaskResult& result) {
       pb::RunResult& run = *round.add_runs();
       run.set_variant(task.entrants(int(entrant)).recipe().variant().name());
       run.set_status(pb::RunResult::OK);
+      run.set_entrant(entrant);
       run.set_seconds(TimeOneRun(run.variant()));
       if (on_run) on_run(task, run);
       if (run.status() != pb::RunResult::OK) failed.insert(entrant);

@@ -46,6 +46,7 @@ class Simulation {
   std::function<void(const pb::Recipe&, pb::BuildResult&)> on_build;
   std::function<void(const pb::RoundTask&, pb::RunResult&)> on_run;
   std::function<void(pb::Profile&)> on_profile;
+  std::function<void(const pb::ProfileTask&, pb::ProfileResult&)> on_profile_task;
   std::string node = "node1";
   History history;
   double now = 1000;

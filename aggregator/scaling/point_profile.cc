@@ -1,0 +1,52 @@
+#include "aggregator/scaling/point_profile.h"
+
+#include <algorithm>
+
+#include "aggregator/profile/checks.h"
+#include "aggregator/profile/loop_issues.h"
+
+namespace qaas {
+
+void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
+                     pb::ScalingPoint& row) {
+  constexpr int kMostFunctions = 10;
+  constexpr int kMostLoops = 5;
+  const pb::Profile& whole = result.profile();
+  pb::Profile& kept = *row.mutable_profile();
+  kept.set_variant(whole.variant());
+  kept.set_partial(whole.partial());
+  kept.set_process_count(whole.process_count());
+  kept.set_thread_count(whole.thread_count());
+  *kept.mutable_sampling() = whole.sampling();
+  *kept.mutable_notes() = whole.notes();
+  *kept.mutable_metrics() = whole.metrics();
+  *kept.mutable_categories() = whole.categories();
+  for (pb::ProfileCheck& check : ChecksOf(whole, report)) *kept.add_checks() = std::move(check);
+  for (int i = 0; i < std::min(kMostFunctions, whole.functions_size()); ++i) {
+    (*kept.add_functions() = whole.functions(i)).clear_lines();
+  }
+  for (int i = 0; i < std::min(kMostLoops, whole.loops_size()); ++i)
+    *kept.add_loops() = whole.loops(i);
+  WordLoopIssues(kept);
+  for (pb::Loop& loop : *kept.mutable_loops()) {
+    loop.clear_parent();
+    loop.clear_instructions();
+    loop.clear_lines();
+  }
+  if (whole.partial() || !result.has_time_split()) {
+    row.add_notes(whole.notes().empty() ? "The profile is empty." : whole.notes(0));
+  } else if (!IsTypical(result, row.seconds())) {
+    row.add_notes(
+        "The profiled run was much longer or shorter than the timed ones, so the causes may be "
+        "off.");
+  }
+}
+
+bool IsTypical(const pb::ProfileResult& result, double typical_seconds) {
+  constexpr double kOddRatio = 1.15;
+  constexpr double kOddSeconds = 0.02;
+  const auto [shorter, longer] = std::minmax({result.run_seconds(), typical_seconds});
+  return longer < kOddRatio * shorter + kOddSeconds;
+}
+
+}  // namespace qaas

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "proto/report.pb.h"
+
+namespace qaas {
+
+// Gives a point that has its seconds the little of its profile that a report keeps, with its
+// checks.
+void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
+                     pb::ScalingPoint& row);
+
+// A profile that is so much longer or shorter than the timed runs was disturbed.
+bool IsTypical(const pb::ProfileResult& result, double typical_seconds);
+
+}  // namespace qaas

@@ -1,0 +1,18 @@
+// A study's figures in sentences.
+#pragma once
+
+#include <string>
+
+#include "common/text.h"
+#include "proto/scaling.pb.h"
+
+namespace qaas {
+
+// The study must have it.
+const pb::ScalingPoint& PointOf(const pb::ScalingStudy& study, const std::string& name);
+
+std::string SummaryOf(const pb::ScalingStudy& study);
+// Of a point with a loss, largest first.
+Strings CausesOf(const pb::ScalingPoint& point);
+
+}  // namespace qaas

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <vector>
+
+#include "aggregator/scaling/study_record.h"
+#include "proto/machine.pb.h"
+
+namespace qaas {
+
+// Fewest CPUs first. Placements that come out equal are one point, and one that the node cannot
+// hold is SKIPPED.
+std::vector<PointRecord> PointsOf(const pb::Study& study, const pb::Machine& machine);
+
+}  // namespace qaas
