@@ -137,6 +137,7 @@ describe("the scaling part of report.html", () => {
     assert.match(await textOf(page, "#culprits"), /mesh.cc:151\s+parse_cells\s+inlined into read/);
     assert.match(await textOf(page, "#point-checks"), /0 of 3\s+Too few functions use all 192/);
     assert.match(await textOf(page, "#point-loops"), /solver.cc:44.*30\.0% of CPU.*1 division/s);
+    assert.equal(await countOf(page, ".hot-loop"), 3);
 
     await page
       .locator("#loss")
@@ -202,6 +203,7 @@ describe("the scaling part of report.html", () => {
     await press(page, "#threads", "1 process");
     assert.equal((await rowOf(page, "#threads", "7000"))[1], "0");
     assert.equal((await rowOf(page, "#threads", "6999"))[1], "–");
+    assert.doesNotMatch(await textOf(page, "#threads thead"), /\bio\b/);
   });
 
   const weak = fixtures.weakMpi();

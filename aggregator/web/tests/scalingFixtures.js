@@ -72,7 +72,8 @@ function pointProfile(variant, { ranks }, cpus, seconds, loss) {
       ...WHOLE.checks,
     ],
     loops: WHOLE.loops
-      .slice(0, 3)
+      .slice(0, 4)
+      .map((loop, i) => ({ ...loop, share: i < 3 ? loop.share : 0 }))
       .map((loop) => ({ ...loop, parent: undefined, lines: [], instructions: [] })),
   };
 }
@@ -207,7 +208,8 @@ export function hybrid() {
   }
   for (const { processes, threads } of result.profiles) {
     processes[0].rank = 0;
-    processes.push({ ...processes[0], pid: 6999, name: "sh", rank: undefined, active_seconds: 0 });
+    const idle = { rank: undefined, active_seconds: 0.001, categories: { io: 1 } };
+    processes.push({ ...processes[0], pid: 6999, name: "sh", ...idle });
     threads.forEach((thread, i) => (thread.rank = Math.floor(i / 4)));
   }
   return result;

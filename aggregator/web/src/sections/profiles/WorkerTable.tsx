@@ -9,6 +9,8 @@ import type { Worker } from "../../profile";
 import { CategoryBar } from "./CategoryBar";
 import { largestCategoryColumns } from "./columns";
 
+const LEAST_BUSY_SHARE = 0.02;
+
 export interface LabelledWorker extends Worker {
   label: string;
   detail: string;
@@ -56,6 +58,8 @@ function Overview({ level: { plural, workers }, categories }: Props) {
 
 function columnsOf({ level: { noun, workers }, categories }: Props): Column<LabelledWorker>[] {
   const longest = workers.reduce((most, w) => Math.max(most, w.active_seconds), 0) || 1;
+  // Helper threads of MPI hardly run, and their shares must not choose the columns.
+  const busy = workers.filter((w) => w.active_seconds >= LEAST_BUSY_SHARE * longest);
   return [
     {
       heading: <span class="capital">{noun}</span>,
@@ -83,7 +87,7 @@ function columnsOf({ level: { noun, workers }, categories }: Props): Column<Labe
         />
       ),
     },
-    ...largestCategoryColumns(categories, workers, (w) => w.categories),
+    ...largestCategoryColumns(categories, busy, (w) => w.categories),
   ];
 }
 

@@ -52,7 +52,7 @@ export function categoryColumn<Row extends { category: string }>(
   };
 }
 
-/** A column of shares for each of the few categories that are largest in any row. */
+/** A column of shares for each of the few categories that are largest in any of the rows. */
 export function largestCategoryColumns<Row>(
   categories: Category[],
   rows: Row[],

@@ -94,6 +94,8 @@ function pointSections({ campaign }: Report, choice: PointChoice): Section[] {
   const { study, chosen: point, choose } = choice;
   if (!point) return [];
   const { functions, loops, rank_runs, profile } = point;
+  // A profile also lists loops that only hold the hot ones.
+  const hotLoops = profile?.loops.filter((loop) => loop.share > 0) ?? [];
   const section = (id: string, title: string, shortTitle: string, body: Section["body"]) => ({
     id,
     title: `${title} at ${point.name}`,
@@ -139,7 +141,7 @@ function pointSections({ campaign }: Report, choice: PointChoice): Section[] {
       "point-loops",
       "Hottest loops",
       "Loops",
-      profile && profile.loops.length > 0 && <HotLoops loops={profile.loops} />,
+      hotLoops.length > 0 && <HotLoops loops={hotLoops} />,
     ),
   ];
 }
