@@ -49,6 +49,18 @@ void Finish(google::protobuf::RepeatedPtrField<Row>& rows) {
   }
 }
 
+// MPI starts threads that only listen. Of a rank's nearly idle ones, keep those that have a CPU.
+void DropListeners(double idle_seconds, std::uint32_t cpu_count, std::vector<Load>& loads) {
+  std::map<std::uint32_t, std::uint32_t> kept_of_rank;
+  for (const Load& load : loads) {
+    if (load.thread->rank) kept_of_rank[*load.thread->rank] += load.active > idle_seconds ? 1 : 0;
+  }
+  std::erase_if(loads, [&](const Load& load) {
+    return load.thread->rank && load.active <= idle_seconds &&
+           ++kept_of_rank[*load.thread->rank] > cpu_count / kept_of_rank.size();
+  });
+}
+
 // Without the shells, wrappers and main threads that only wait for the others.
 std::vector<Load> WorkersOf(const Samples& samples, const CodeMap& code) {
   constexpr double kLeastPart = 0.01;
@@ -66,6 +78,7 @@ std::vector<Load> WorkersOf(const Samples& samples, const CodeMap& code) {
     return process <= kLeastPart * busiest ||
            (load.thread->tid == load.thread->pid && load.active <= kLeastPart * busiest_thread);
   });
+  DropListeners(kLeastPart * busiest_thread, samples.cpu_count, loads);
   return loads;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "agent/profile/thread_tables.h"
 #include "agent/profile/waiting.h"
 #include "common/library_header.h"
 
@@ -71,6 +72,11 @@ pb::TimeSplit TimeSplitOf(const Samples& samples, const CodeMap& code, const Sit
   FindWaiting(samples, piece_of_site, busy, pieces);
   const double stretch = HeldUpStretch(samples, seconds);
   double rest = busy;
+  if (!OutnumberCpus(samples, code)) {
+    // Nor is it the runtime's doing where other work took only some of the CPUs.
+    rest -= std::max(
+        0.0, InSeconds(samples.held_up) / std::max(1U, samples.cpu_count) - seconds.held_up);
+  }
   for (std::size_t index = 0; index < pieces.size(); ++index) {
     const CodePiece& piece = pieces[index];
     Part& part = *split.mutable_parts(int(index));

@@ -45,7 +45,7 @@ constexpr std::array kLimits = {
           "Look for waits on files, locks or other threads, and for more threads than cores."},
     Limit{"cpu_activity", 4, &Metrics::has_cpu_activity, &Metrics::cpu_activity, 0.9, kNone,
           "The CPUs that its threads could use were busy for {} of the time.",
-          "The chart of threads over time shows when they were not."},
+          "Look for serial phases, sleeps and waits on files, and for a slow start."},
     Limit{"affinity", 4, &Metrics::has_affinity_stability, &Metrics::affinity_stability, 0.9, kNone,
           "Threads spent {} of their time in their longest stay on one CPU.",
           "Pin each thread to a core, as with OMP_PROC_BIND=true or taskset."},

@@ -6,6 +6,20 @@
 #include "aggregator/profile/loop_issues.h"
 
 namespace qaas {
+namespace {
+
+// They were gathered for the variant's own profile, which is of the same code.
+void BorrowRemarks(const pb::Report& report, const std::string& variant, pb::Loop& loop) {
+  const auto own = std::ranges::find(report.profiles(), variant, &pb::Profile::variant);
+  if (own == report.profiles().end()) return;
+  for (const pb::Loop& same : own->loops()) {
+    if (same.module() == loop.module() && same.address() == loop.address()) {
+      *loop.mutable_remarks() = same.remarks();
+    }
+  }
+}
+
+}  // namespace
 
 void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
                      pb::ScalingPoint& row) {
@@ -29,6 +43,7 @@ void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
     *kept.add_loops() = whole.loops(i);
   WordLoopIssues(kept);
   for (pb::Loop& loop : *kept.mutable_loops()) {
+    BorrowRemarks(report, kept.variant(), loop);
     loop.clear_parent();
     loop.clear_instructions();
     loop.clear_lines();

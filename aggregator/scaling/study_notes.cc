@@ -70,11 +70,12 @@ void NoteMpiFloor(const pb::ScalingStudy& study, Strings& notes) {
   constexpr double kWorthANote = 0.05;
   const Point& fastest = PointOf(study, study.fastest());
   if (fastest.mpi_floor_seconds() < kWorthANote * fastest.seconds()) return;
-  notes.push_back(fmt::format(
-      "Ranks that only start and end MPI take {}, of the {} with {}. That counts against scaling; "
-      "a longer run, or a `metric` that the program times itself, would leave it out.",
-      FormatDuration(fastest.mpi_floor_seconds()), FormatDuration(fastest.seconds()),
-      fastest.name()));
+  notes.push_back(
+      fmt::format("Ranks that only start and end MPI take {}, of the {} with {}. That lowers the "
+                  "speed-ups and raises the serial fraction; a longer run, or a `metric` that the "
+                  "program times itself, would leave it out.",
+                  FormatDuration(fastest.mpi_floor_seconds()), FormatDuration(fastest.seconds()),
+                  fastest.name()));
 }
 
 }  // namespace

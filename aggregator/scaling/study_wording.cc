@@ -19,6 +19,7 @@ struct Cause {
 };
 
 constexpr double kWorthASentence = 0.02;
+constexpr double kMostly = 0.7;
 constexpr std::array kCauses = {
     Cause{&pb::ScalingLoss::serial, "Serial code", "Run it in parallel, or less of it."},
     Cause{&pb::ScalingLoss::imbalance, "Imbalance",
@@ -47,7 +48,6 @@ std::string Named(const pb::ScalingCulprit& function, const pb::ScalingPoint& po
 std::string Where(const pb::ScalingPoint& point, Share share) {
   constexpr std::size_t kMostNamed = 3;
   constexpr double kLeastPart = 0.1;
-  constexpr double kMostly = 0.7;
   const auto share_of = [&](const pb::ScalingCulprit& function) {
     return (function.loss().*share)();
   };
@@ -67,23 +67,29 @@ std::string Where(const pb::ScalingPoint& point, Share share) {
   return (named >= kMostly * all ? ", mostly in " : ", most of all in ") + ListOf(names);
 }
 
-std::string RuntimeDetail(const pb::ScalingPoint& point) {
-  std::string detail;
-  const auto& categories = point.profile().categories();
-  Strings shares;
+// Empty unless the start of MPI is most of the time lost in runtimes.
+std::string MpiStartCause(const pb::ScalingPoint& point, double cpus) {
+  const double lost = point.loss().runtime() * point.seconds();
+  if (point.mpi_floor_seconds() * (1 - 1 / cpus) < lost / 2) return "";
+  return fmt::format(
+      "Time in the runtime costs {} of the time, mostly to start and end MPI ({}). "
+      "That matters less in a longer run.",
+      FormatShare(point.loss().runtime()), FormatDuration(point.mpi_floor_seconds()));
+}
+
+// ", mostly in MPI", or nothing.
+std::string WhichRuntime(const pb::ScalingPoint& point) {
+  double all = 0;
+  std::pair<double, std::string> largest;
+  const auto& shares = point.profile().categories();
   for (const auto& [category, name] : {std::pair("mpi", "MPI"), std::pair("omp", "OpenMP"),
-                                       std::pair("tbb", "TBB"), std::pair("pthread", "pthread")}) {
-    if (categories.contains(category) && categories.at(category) >= kWorthASentence) {
-      shares.push_back(fmt::format("{} {}", name, FormatShare(categories.at(category))));
-    }
+                                       std::pair("tbb", "TBB"), std::pair("pthread", "pthreads")}) {
+    if (!shares.contains(category)) continue;
+    all += shares.at(category);
+    largest = std::max(largest, {shares.at(category), name});
   }
-  if (!shares.empty()) detail = " (of the CPU time, with all waiting: " + ListOf(shares) + ")";
-  if (point.mpi_floor_seconds() >= kWorthASentence * point.seconds()) {
-    detail +=
-        fmt::format("; starting and ending MPI alone takes {} of the {}",
-                    FormatDuration(point.mpi_floor_seconds()), FormatDuration(point.seconds()));
-  }
-  return detail;
+  return all >= kWorthASentence && largest.first > kMostly * all ? ", mostly in " + largest.second
+                                                                 : "";
 }
 
 std::string SpeedupText(const pb::ScalingPoint& point) {
@@ -118,16 +124,21 @@ std::string SummaryOf(const pb::ScalingStudy& study) {
 }
 
 Strings CausesOf(const pb::ScalingPoint& point) {
+  const double cpus = point.speedup().value() / point.efficiency();
   const auto share_of = [&](const Cause& cause) { return (point.loss().*cause.share)(); };
   std::array causes = kCauses;
   std::ranges::stable_sort(causes, std::greater(), share_of);
   Strings sentences;
   for (const Cause& cause : causes) {
     if (share_of(cause) < kWorthASentence) break;
-    sentences.push_back(fmt::format(
-        "{} costs {} of the time{}. {}", cause.subject, FormatShare(share_of(cause)),
-        cause.share == &pb::ScalingLoss::runtime ? RuntimeDetail(point) : Where(point, cause.share),
-        cause.advice));
+    const bool in_runtime = cause.share == &pb::ScalingLoss::runtime;
+    const std::string starting = in_runtime ? MpiStartCause(point, cpus) : "";
+    sentences.push_back(
+        !starting.empty()
+            ? starting
+            : fmt::format(
+                  "{} costs {} of the time{}. {}", cause.subject, FormatShare(share_of(cause)),
+                  in_runtime ? WhichRuntime(point) : Where(point, cause.share), cause.advice));
   }
   return sentences;
 }

@@ -185,7 +185,10 @@ class StudyRun {
         }
         return true;
       }
-      const double rounds_left = std::max(2.0, kFewestPairs + 1.0 - round);
+      // A point that is still in after the fewest rounds is a noisy one.
+      const double rounds_left = round <= kFewestPairs
+                                     ? kFewestPairs + 1.0 - round
+                                     : std::max(1.0, (kMostRounds + 1.0 - round) / 2);
       tasks_.Expect(rounds_left * tasks_.SecondsOf(subjects) + tasks_.SecondsOf(Alive()));
       const pb::TaskResult* result = tasks_.Round(subjects, round);
       if (result == nullptr) return false;

@@ -67,12 +67,15 @@ TEST_F(Scaling, FindsImbalanceAmongRanksAndAmongThreadsOfAHybridProgram) {
 }
 
 TEST_F(Scaling, ProfilesEveryRank) {
-  Study("mpicc.openmpi -DWITH_MPI", "{executable} 0 0 200\", ranks: 2, prepare: \"true",
+  Study("mpicc.openmpi -DWITH_MPI", "{executable} 0 0 600\", ranks: 2, prepare: \"true",
         "measure: {rounds: 1}\nscaling: {ranks: [1, 2]}");
   const pb::Profile& profile = report_.profiles().at(0);
   ASSERT_EQ(profile.processes_size(), 2);
   EXPECT_EQ(profile.processes(0).rank() + profile.processes(1).rank(), 1U);
   EXPECT_EQ(FunctionOf(profile, "uneven").threads(), 2U);
+  // MPI's listening threads are no workers.
+  EXPECT_GT(profile.thread_count(), 2U);
+  EXPECT_GT(profile.metrics().mean_active_seconds(), profile.metrics().max_active_seconds() / 2);
 }
 
 TEST_F(Scaling, NamesAProgramThatIgnoresTheThreadCount) {
