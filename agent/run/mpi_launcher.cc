@@ -58,9 +58,17 @@ void AddSettings(const Library& library, Environment& environment) {
                       {"SLURM_CPU_BIND", "none"},
                       {"SLURM_KILL_BAD_EXIT", "1"},
                       {"SLURM_NNODES", "1"},
+                      {"SLURM_OVERLAP", "1"},
                       {"SRUN_CPUS_PER_TASK", Lookup(environment, "OMP_NUM_THREADS")}});
   if (library.family() != Library::OTHER) {
     environment.emplace("SLURM_MPI_TYPE", library.family() == Library::MPICH ? "pmi2" : "pmix");
+  }
+}
+
+// Without its job, srun would queue for another.
+void AddSlurmJob(Environment& environment) {
+  for (const auto& [name, value] : CurrentEnvironment()) {
+    if (MatchesAny({"SLURM_JOB_ID", "SLURM_CONF*"}, name)) environment.emplace(name, value);
   }
 }
 
@@ -71,6 +79,7 @@ MpiLauncher ChooseLauncher(const pb::Run& run, const Library& library,
   // It is meant for the program, and gets there by itself.
   environment.erase("LD_PRELOAD");
   AddSettings(library, environment);
+  if (!run.launcher().empty()) AddSlurmJob(environment);
   std::string command = run.launcher().empty()
                             ? ShellJoin(FittingMpirun(library, run.ranks(), environment))
                             : placeholders.InCommand(Trim(run.launcher()));
