@@ -95,6 +95,13 @@ End AwaitEnd(const Program& program, double timeout_seconds, const Descriptor& s
   return End::kByItself;
 }
 
+void AskToEnd(const Program& program, double grace_seconds) {
+  kill(-program.pid(), SIGTERM);
+  const LaunchClock::time_point asked = LaunchClock::now();
+  while (!HasEnded(program) && InSeconds(LaunchClock::now() - asked) < grace_seconds)
+    usleep(10'000);
+}
+
 }  // namespace
 
 LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
@@ -126,6 +133,8 @@ LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
   report.cpus = AffinityOf(program.pid());
   if (watch) report.thread_masks = watch->Masks(report.seconds);
 
+  if (report.end != End::kByItself && request.grace_seconds > 0)
+    AskToEnd(program, request.grace_seconds);
   kill(-program.pid(), SIGKILL);
   kill(program.pid(), SIGKILL);
   waitpid(program.pid(), &report.wait_status, 0);

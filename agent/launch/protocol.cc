@@ -70,6 +70,7 @@ std::string Encode(const LaunchRequest& request) {
   record.Add("folder", request.folder.string());
   record.Add("cpus", Listed(request.cpus));
   AddNumber(record, "watch_threads", static_cast<int>(request.watch_threads));
+  AddNumber(record, "grace", request.grace_seconds);
   AddNumber(record, "rank", static_cast<int>(request.rank));
   record.Add("good_codes", Listed(request.good_codes));
   AddNumber(record, "timeout", request.timeout_seconds);
@@ -90,6 +91,7 @@ std::optional<LaunchRequest> DecodeLaunchRequest(std::string_view bytes) {
                        .foreground = GetNumber<int>(record, "foreground") != 0,
                        .sampling = GetSampling(record),
                        .watch_threads = GetNumber<int>(record, "watch_threads") != 0,
+                       .grace_seconds = GetNumber<double>(record, "grace"),
                        .rank = GetNumber<int>(record, "rank") != 0,
                        .good_codes = NumbersIn(record.Get("good_codes"))};
 }

@@ -33,6 +33,8 @@ struct LaunchRequest {
   bool foreground = false;
   std::optional<SampleRequest> sampling;
   bool watch_threads = false;
+  // For a command that is ended early: the time from SIGTERM to SIGKILL. 0: no SIGTERM.
+  double grace_seconds = 0;
   // It keeps the descriptors and the variables that it has from mpirun, beneath `environment`.
   bool rank = false;
   // The exit codes with which a rank has not failed.

@@ -57,9 +57,16 @@ double ThreadWatch::Attend() {
 // Asking about each id that was given out meanwhile costs far less than reading all of /proc.
 void ThreadWatch::FindThreads() {
   const pid_t newest = NewestId();
-  // Ids start again at the bottom when they run out.
-  for (pid_t id = newest < newest_id_ ? 1 : newest_id_; id <= newest; ++id) {
-    if (getpgid(id) == group_) threads_.insert(id);
+  const auto ask = [&](pid_t from, pid_t to) {
+    for (pid_t id = from; id <= to; ++id) {
+      if (getpgid(id) == group_) threads_.insert(id);
+    }
+  };
+  if (newest >= newest_id_) {
+    ask(newest_id_, newest);
+  } else {
+    ask(newest_id_, std::stoi(ReadFile("/proc/sys/kernel/pid_max")));
+    ask(1, newest);
   }
   newest_id_ = newest;
   std::erase_if(threads_, [&](pid_t id) { return getpgid(id) != group_; });

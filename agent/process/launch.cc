@@ -131,7 +131,8 @@ LaunchRequest RequestFor(const Launch& launch) {
           .timeout_seconds = launch.timeout_seconds,
           .foreground = launch.foreground,
           .sampling = launch.sampling,
-          .watch_threads = launch.watch_threads};
+          .watch_threads = launch.watch_threads,
+          .grace_seconds = launch.grace_seconds};
 }
 
 Launched FromReport(const LaunchReport& report) {

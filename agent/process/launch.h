@@ -35,6 +35,7 @@ struct Launch {
   std::function<std::string()> reason_to_stop;
   std::optional<SampleRequest> sampling;
   bool watch_threads = false;
+  double grace_seconds = 0;
 };
 
 struct Launched {

@@ -15,8 +15,10 @@ namespace {
 
 // For mpirun to start the ranks, each of which has the time-out itself.
 constexpr double kStartSeconds = 60;
-// For mpirun to end the other ranks, and to remove its shared memory, before it is killed.
-constexpr auto kGrace = std::chrono::seconds(5);
+// For mpirun to end the other ranks after one has failed, before it is told to.
+constexpr auto kGrace = std::chrono::seconds(3);
+// For it to remove the ranks' shared memory then, before it is killed.
+constexpr double kCleaningSeconds = 3;
 
 void WriteRequest(const RankLaunch& launch, std::size_t rank) {
   LaunchRequest request = RequestFor(launch.ranks[rank]);
@@ -145,6 +147,7 @@ LaunchedRanks RunRanks(RankLaunch launch) {
   RankReports reports(launch);
   Launch& starter = launch.starter;
   starter.command += " " + ShellJoin({HelperProgram("qaas-launch"), launch.folder});
+  starter.grace_seconds = kCleaningSeconds;
   if (const double timeout = launch.ranks.front().timeout_seconds; timeout > 0) {
     starter.timeout_seconds = timeout + kStartSeconds;
   }

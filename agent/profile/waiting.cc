@@ -5,8 +5,8 @@
 #include <map>
 #include <numeric>
 
-#include "agent/profile/moving_imbalance.h"
 #include "agent/profile/site_seconds.h"
+#include "agent/profile/stretches.h"
 
 namespace qaas {
 namespace {
@@ -15,6 +15,8 @@ namespace {
 using Worker = std::pair<std::uint32_t, std::uint32_t>;
 using Loads = std::map<Worker, double>;
 using Members = std::vector<std::size_t>;
+
+constexpr double kMostHeldUp = 0.1;
 
 std::vector<Loads> LoadsOfPieces(const Samples& samples,
                                  const std::vector<std::uint32_t>& piece_of_site,
@@ -54,13 +56,14 @@ class WaitFinder {
         pieces_(pieces),
         cpus_(std::max(1U, samples.cpu_count)),
         period_(InSeconds(samples.run_seen) / std::max(1.0, double(samples.count))),
-        length_(InSeconds(samples.length)) {
+        length_(InSeconds(samples.length)),
+        disturbed_(InSeconds(samples.held_up) > kMostHeldUp * InSeconds(samples.run_seen)) {
     for (const Samples::Thread& thread : samples.threads) {
       ranks_ = std::max(ranks_, thread.rank.value_or(0) + 1.0);
     }
   }
 
-  void Find(const std::vector<double>& moving_imbalance) {
+  void Find(const std::vector<StretchWaits>& stretches) {
     std::map<std::pair<std::uint32_t, double>, Members> functions;
     Members parallel;
     for (std::size_t index = 0; index < pieces_.size(); ++index) {
@@ -72,11 +75,14 @@ class WaitFinder {
       if (width == cpus_) parallel.push_back(index);
     }
     for (const auto& [function, members] : functions) AddImbalance(members, function.second);
-    for (const std::size_t index : parallel) {
-      pieces_[index].imbalance = std::max(pieces_[index].imbalance, moving_imbalance[index]);
-    }
     // What is too little to see in each function may show in their sum.
     AddImbalance(parallel, cpus_);
+    if (disturbed_) return;
+    for (const std::size_t index : parallel) {
+      CodePiece& piece = pieces_[index];
+      piece.serial = stretches[index].serial;
+      piece.imbalance = std::max(piece.imbalance - piece.serial, stretches[index].uneven);
+    }
   }
 
  private:
@@ -89,7 +95,7 @@ class WaitFinder {
     const double cpu = Sum(loads_[index]);
     if (cpu < kFewestSamples * period_) return cpus_;
     // It may pass from thread to thread, as a critical section does.
-    if (pieces_[index].wall >= kNobodyElseWorked * cpu) return 1;
+    if (!disturbed_ && pieces_[index].wall >= kNobodyElseWorked * cpu) return 1;
     Loads totals;
     Loads busiest;
     for (const auto& [worker, seconds] : loads_[index]) {
@@ -142,32 +148,21 @@ class WaitFinder {
   double ranks_ = 1;
   double period_;
   double length_;
+  // Threads were kept from their CPUs, so it says little which ran at the same time.
+  bool disturbed_;
 };
 
-double Total(const std::vector<CodePiece>& pieces, double CodePiece::* time, bool own_only) {
+double Total(const std::vector<CodePiece>& pieces, double CodePiece::* time) {
   double total = 0;
-  for (const CodePiece& piece : pieces) total += piece.own || !own_only ? piece.*time : 0;
+  for (const CodePiece& piece : pieces) total += piece.*time;
   return total;
-}
-
-// A library that serial code calls too looks unbalanced, so it takes after the user's own code.
-void FollowCallers(std::vector<CodePiece>& pieces) {
-  const double serial = Total(pieces, &CodePiece::serial, true);
-  const double waiting = serial + Total(pieces, &CodePiece::imbalance, true);
-  if (waiting <= 0) return;
-  for (CodePiece& piece : pieces) {
-    if (piece.own) continue;
-    const double moved = piece.imbalance * serial / waiting;
-    piece.serial += moved;
-    piece.imbalance -= moved;
-  }
 }
 
 // Where threads run different code side by side, nobody waits for either. Wall times tell which.
 void KeepWithin(double busy_seconds, std::vector<CodePiece>& pieces) {
-  const double room = std::max(0.0, busy_seconds - Total(pieces, &CodePiece::working, false));
+  const double room = std::max(0.0, busy_seconds - Total(pieces, &CodePiece::working));
   const auto waiting = [&] {
-    return Total(pieces, &CodePiece::serial, false) + Total(pieces, &CodePiece::imbalance, false);
+    return Total(pieces, &CodePiece::serial) + Total(pieces, &CodePiece::imbalance);
   };
   const auto unseen = [](const CodePiece& piece) {
     return std::max(0.0,
@@ -200,8 +195,7 @@ void FindWaiting(const Samples& samples, const std::vector<std::uint32_t>& piece
     pieces[piece_of_site[time.site]].working += InSeconds(time) / std::max(1U, samples.cpu_count);
   }
   WaitFinder(samples, LoadsOfPieces(samples, piece_of_site, pieces.size()), pieces)
-      .Find(MovingImbalance(samples, piece_of_site, pieces.size()));
-  FollowCallers(pieces);
+      .Find(WaitsInStretches(samples, piece_of_site, pieces));
   KeepWithin(busy_seconds, pieces);
 }
 

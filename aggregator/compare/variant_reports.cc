@@ -76,7 +76,7 @@ void AddRuns(const pb::Campaign& campaign, const VariantRecord& variant, pb::Var
     report.set_round(run.round);
     report.set_warm_up(run.warm_up);
     report.set_cpus(result.cpus());
-    *report.mutable_rank_runs() = result.rank_runs();
+    if (run.result == variant.runs.back().result) *report.mutable_rank_runs() = result.rank_runs();
     for (int i = 0; i < campaign.metrics_size(); ++i) {
       (*report.mutable_metrics())[campaign.metrics(i).name()] = result.metrics(i).value();
     }

@@ -19,6 +19,17 @@ void BorrowRemarks(const pb::Report& report, const std::string& variant, pb::Loo
   }
 }
 
+bool WasDisplaced(const pb::ProfileResult& result) {
+  constexpr double kMostDisplaced = 0.1;
+  const pb::TimeSplit& split = result.time_split();
+  double own = split.idle_seconds() + split.runtime_seconds();
+  for (const pb::TimeSplit::Part& part : split.parts()) {
+    own += part.working_seconds() + part.serial_seconds() + part.imbalance_seconds();
+  }
+  return own / std::max(1.0, result.held_up_stretch()) <
+         (1 - kMostDisplaced) * result.profile().metrics().total_seconds();
+}
+
 }  // namespace
 
 void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
@@ -50,6 +61,9 @@ void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
   }
   if (whole.partial() || !result.has_time_split()) {
     row.add_notes(whole.notes().empty() ? "The profile is empty." : whole.notes(0));
+  } else if (WasDisplaced(result)) {
+    row.add_notes(
+        "Other work kept the program from its CPUs, so the figures and causes may be off.");
   } else if (!IsTypical(result, row.seconds())) {
     row.add_notes(
         "The profiled run was much longer or shorter than the timed ones, so the causes may be "
@@ -61,7 +75,7 @@ bool IsTypical(const pb::ProfileResult& result, double typical_seconds) {
   constexpr double kOddRatio = 1.15;
   constexpr double kOddSeconds = 0.02;
   const auto [shorter, longer] = std::minmax({result.run_seconds(), typical_seconds});
-  return longer < kOddRatio * shorter + kOddSeconds;
+  return !WasDisplaced(result) && longer < kOddRatio * shorter + kOddSeconds;
 }
 
 }  // namespace qaas

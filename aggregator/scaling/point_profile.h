@@ -9,7 +9,7 @@ namespace qaas {
 void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
                      pb::ScalingPoint& row);
 
-// A profile that is so much longer or shorter than the timed runs was disturbed.
+// About as long as the timed runs, and with its CPUs to itself.
 bool IsTypical(const pb::ProfileResult& result, double typical_seconds);
 
 }  // namespace qaas

@@ -71,11 +71,12 @@ void NoteMpiFloor(const pb::ScalingStudy& study, Strings& notes) {
   const Point& fastest = PointOf(study, study.fastest());
   if (fastest.mpi_floor_seconds() < kWorthANote * fastest.seconds()) return;
   notes.push_back(
-      fmt::format("Ranks that only start and end MPI take {}, of the {} with {}. That lowers the "
-                  "speed-ups and raises the serial fraction; a longer run, or a `metric` that the "
-                  "program times itself, would leave it out.",
-                  FormatDuration(fastest.mpi_floor_seconds()), FormatDuration(fastest.seconds()),
-                  fastest.name()));
+      fmt::format("With {}, a run takes {}, and ranks that only start and end MPI {}. That {}; a "
+                  "longer run, or a `metric` that the program times itself, would leave it out.",
+                  fastest.name(), FormatDuration(fastest.seconds()),
+                  FormatDuration(fastest.mpi_floor_seconds()),
+                  study.mode() == "weak" ? "blurs the differences between the points"
+                                         : "lowers the speed-ups and raises the serial fraction"));
 }
 
 }  // namespace

@@ -111,7 +111,8 @@ void AddSerialFraction(const std::vector<const PointRecord*>& points, bool weak,
 }
 
 // The reference is the first of the points, which all have speed-ups.
-void NameLayouts(const std::vector<const PointRecord*>& points, pb::ScalingStudy& study) {
+void NameLayouts(const std::vector<const PointRecord*>& points, bool weak,
+                 pb::ScalingStudy& study) {
   const auto speed = [](const PointRecord* point) { return point->row.speedup().value(); };
   const auto size = [&](const PointRecord* point) {
     return std::pair(CpuCountOf(point->layout), speed(point));
@@ -121,7 +122,11 @@ void NameLayouts(const std::vector<const PointRecord*>& points, pb::ScalingStudy
       *std::ranges::max_element(points.begin() + 1, points.end(), {}, size);
   study.set_explained(explained->row.name());
   if (explained->row.has_loss()) {
-    for (const std::string& cause : CausesOf(explained->row)) study.add_causes(cause);
+    const Growth growth = GrowthOf(explained->layout, points.front()->layout, weak);
+    const double floor_lost = explained->row.mpi_floor_seconds() -
+                              points.front()->row.mpi_floor_seconds() * growth.work / growth.cpus;
+    for (const std::string& cause : CausesOf(explained->row, floor_lost / explained->row.seconds()))
+      study.add_causes(cause);
   }
   std::vector<const PointRecord*> efficient = points;
   std::erase_if(efficient,
@@ -162,7 +167,7 @@ pb::ScalingStudy ReportStudy(const pb::Campaign& campaign, StudyRecord record,
   }
   if (!compared.empty()) study.set_reference(reference->row.name());
   if (compared.size() > 1) {
-    NameLayouts(compared, study);
+    NameLayouts(compared, record.weak, study);
     AddSerialFraction(compared, record.weak, study);
   }
   for (PointRecord& point : record.points) *study.add_points() = std::move(point.row);

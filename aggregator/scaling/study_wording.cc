@@ -67,10 +67,7 @@ std::string Where(const pb::ScalingPoint& point, Share share) {
   return (named >= kMostly * all ? ", mostly in " : ", most of all in ") + ListOf(names);
 }
 
-// Empty unless the start of MPI is most of the time lost in runtimes.
-std::string MpiStartCause(const pb::ScalingPoint& point, double cpus) {
-  const double lost = point.loss().runtime() * point.seconds();
-  if (point.mpi_floor_seconds() * (1 - 1 / cpus) < lost / 2) return "";
+std::string MpiStartCause(const pb::ScalingPoint& point) {
   return fmt::format(
       "Time in the runtime costs {} of the time, mostly to start and end MPI ({}). "
       "That matters less in a longer run.",
@@ -123,8 +120,7 @@ std::string SummaryOf(const pb::ScalingStudy& study) {
                      FormatShare(fastest.efficiency()));
 }
 
-Strings CausesOf(const pb::ScalingPoint& point) {
-  const double cpus = point.speedup().value() / point.efficiency();
+Strings CausesOf(const pb::ScalingPoint& point, double lost_to_mpi_floor) {
   const auto share_of = [&](const Cause& cause) { return (point.loss().*cause.share)(); };
   std::array causes = kCauses;
   std::ranges::stable_sort(causes, std::greater(), share_of);
@@ -132,13 +128,13 @@ Strings CausesOf(const pb::ScalingPoint& point) {
   for (const Cause& cause : causes) {
     if (share_of(cause) < kWorthASentence) break;
     const bool in_runtime = cause.share == &pb::ScalingLoss::runtime;
-    const std::string starting = in_runtime ? MpiStartCause(point, cpus) : "";
+    if (in_runtime && lost_to_mpi_floor > share_of(cause) / 2) {
+      sentences.push_back(MpiStartCause(point));
+      continue;
+    }
     sentences.push_back(
-        !starting.empty()
-            ? starting
-            : fmt::format(
-                  "{} costs {} of the time{}. {}", cause.subject, FormatShare(share_of(cause)),
-                  in_runtime ? WhichRuntime(point) : Where(point, cause.share), cause.advice));
+        fmt::format("{} costs {} of the time{}. {}", cause.subject, FormatShare(share_of(cause)),
+                    in_runtime ? WhichRuntime(point) : Where(point, cause.share), cause.advice));
   }
   return sentences;
 }

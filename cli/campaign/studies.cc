@@ -129,6 +129,13 @@ void ReadVariantNames(const YamlNode& node, pb::Study& study) {
   study.set_variants_location(node.location());
 }
 
+bool VariesRanks(const pb::Study& study) {
+  return study.ranks().automatic() || study.ranks().values_size() > 1 ||
+         std::ranges::any_of(study.points(), [&](const pb::Layout& point) {
+           return point.ranks() != study.points(0).ranks();
+         });
+}
+
 ListedStudy ReadStudy(const YamlNode& node, const pb::Run& run) {
   const YamlMap map = StudyMap(node);
   ListedStudy listed{.node = node};
@@ -140,8 +147,14 @@ ListedStudy ReadStudy(const YamlNode& node, const pb::Run& run) {
   } else {
     ReadLists(map, run, listed.study);
   }
-  if (const auto mode = map.Find("mode"))
+  if (const auto mode = map.Find("mode")) {
     listed.study.set_weak(mode->OneOf({"strong", "weak"}) == "weak");
+    if (listed.study.weak() && run.ranks() > 0 && !VariesRanks(listed.study)) {
+      mode->Fail(
+          "with MPI the work of a weak study grows with the ranks, and this one has one rank "
+          "count; list several, or study the threads in a campaign without `ranks`");
+    }
+  }
   if (const auto variants = map.Find("variants")) ReadVariantNames(*variants, listed.study);
   return listed;
 }

@@ -81,7 +81,7 @@ std::vector<Inquiry> Inquiries(const CampaignState& state) {
   });
 
   // As if one after the other, since a build may use all CPUs.
-  double left = BudgetLeft(state);
+  double left = BudgetLeft(state) - state.scaling_seconds;
   for (Inquiry& inquiry : inquiries) {
     if (!inquiry.obstacle.empty()) continue;
     if (inquiry.seconds > left) {

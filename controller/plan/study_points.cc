@@ -6,6 +6,7 @@
 
 #include "common/errors.h"
 #include "common/placement/placement.h"
+#include "common/secrets.h"
 
 namespace qaas {
 namespace {
@@ -101,7 +102,8 @@ std::string NameOf(const PointRecord& point, const std::vector<PointRecord>& all
   Strings details;
   if (other_placement) details.push_back(point.row.placement());
   for (const auto& [name, value] : other_vars ? VarsOf(point) : Vars()) {
-    details.push_back(Printable(Join(Strings{name, value}, "=")));
+    if (!LooksSecret(name))
+      details.push_back(Printable(Join(Strings{name, Redactor().Redact(value)}, "=")));
   }
   return Join(counts, " × ") + (details.empty() ? "" : " (" + Join(details, ", ") + ")");
 }
@@ -135,7 +137,12 @@ std::vector<PointRecord> PointsOf(const pb::Study& study, const pb::Machine& mac
       points[same->second].row.set_either_placement(true);
     }
   }
-  for (PointRecord& point : points) point.row.set_name(NameOf(point, points));
+  std::map<std::string, int> uses;
+  for (PointRecord& point : points) {
+    const std::string name = NameOf(point, points);
+    const int use = ++uses[name];
+    point.row.set_name(use == 1 ? name : name + " #" + std::to_string(use));
+  }
   return points;
 }
 

@@ -1,7 +1,5 @@
 #include "controller/plan/study_run.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -10,7 +8,7 @@
 #include "aggregator/scaling/point_speedup.h"
 #include "aggregator/stats/averages.h"
 #include "aggregator/stats/signed_rank.h"
-#include "common/placement/placement.h"
+#include "controller/plan/point_trials.h"
 #include "controller/plan/timing.h"
 
 namespace qaas {
@@ -22,19 +20,6 @@ constexpr std::uint32_t kMostRounds = 20;
 // For a point that has nothing to be compared with.
 constexpr std::uint32_t kRoundsAlone = 3;
 constexpr int kMostProfilesEach = 3;
-constexpr std::size_t kOutputLines = 20;
-
-const pb::RunResult& OnlyRun(const pb::TaskResult& result) {
-  return result.round().rounds().at(0).runs().at(0);
-}
-
-void Reject(const pb::RunResult& run, const std::string& lead, Row& row) {
-  row.set_status(run.status() == pb::RunResult::WRONG_OUTPUT ? Row::WRONG_OUTPUT
-                 : run.status() == pb::RunResult::TIMED_OUT  ? Row::TIMED_OUT
-                                                             : Row::RUN_FAILED);
-  row.set_reason(lead + run.reason());
-  row.set_log_tail(LastLines(run.output(), kOutputLines));
-}
 
 void Skip(Row& row) {
   row.set_status(Row::SKIPPED);
@@ -52,35 +37,18 @@ class StudyRun {
       : state_(state),
         campaign_(state.campaign),
         tasks_(state, number),
-        weak_(campaign_.studies(int(number) - 1).weak()),
+        trials_(state, tasks_, campaign_.studies(int(number) - 1).weak()),
         subjects_(std::move(subjects)) {
-    answers_[ProblemOf(LayoutOf(campaign_.run()))] = {state.reference_digest};
+    // The studies that follow get as much each.
+    const int following = campaign_.studies_size() - int(number);
+    if (campaign_.measure().has_budget_seconds()) {
+      for_others_ = std::max(0.0, BudgetLeft(state)) * following / (following + 1);
+    }
   }
 
-  bool Run() {
-    for (Subject* subject : Alive()) {
-      tasks_.Expect((kFewestPairs + 2) * tasks_.SecondsOf(Alive()));
-      if (!Try(*subject)) return false;
-    }
-    return PlayRounds() && TimeEmptyRanks() && TakeProfiles();
-  }
+  bool Run() { return TryPoints() && PlayRounds() && TimeEmptyRanks() && TakeProfiles(); }
 
  private:
-  // Layouts with the same one must give the same answer: ranks, threads where the work grows with
-  // them, and vars.
-  using Problem = std::tuple<std::uint32_t, std::uint32_t, std::map<std::string, std::string>>;
-  struct Answer {
-    std::string digest;
-    // How it differs from the race's, where it was expected not to.
-    std::string difference;
-  };
-
-  Problem ProblemOf(const pb::Layout& layout) const {
-    return {layout.ranks(),
-            weak_ && layout.ranks() == 0 ? layout.threads() : 0,
-            {layout.vars().begin(), layout.vars().end()}};
-  }
-
   Subjects Alive() {
     Subjects alive;
     for (Subject& subject : subjects_) {
@@ -89,64 +57,47 @@ class StudyRun {
     return alive;
   }
 
+  double Allowance() const { return BudgetLeft(state_) - for_others_; }
+
   bool Affords(const Subjects& subjects, double times = 1) const {
-    return times * tasks_.SecondsOf(subjects) <= BudgetLeft(state_);
+    return times * tasks_.SecondsOf(subjects) <= Allowance();
   }
 
-  const pb::TaskResult* FirstRun(Subject subject, const std::string& reference_digest) {
-    subject.reference_digest = reference_digest;
-    const pb::TaskResult* result = tasks_.FirstRun(subject);
-    if (result != nullptr) ++state_.record.run_count;
-    return result;
-  }
-
-  void Admit(const pb::RunResult& run, const Answer& answer, Subject& subject) {
-    if (run.status() != pb::RunResult::OK) return Reject(run, "", subject.point->row);
-    subject.reference_digest = answer.digest;
-    subject.seconds = run.seconds();
-    subject.timeout_seconds = TimeoutAfter(campaign_.run(), run.seconds());
-    if (answer.difference.empty()) return;
-    subject.point->row.add_notes(
-        fmt::format("The answer differs from the race's ({}), so it was held to the baseline's "
-                    "with these ranks "
-                    "and vars. If the work grows with the ranks, use `mode: weak`.",
-                    answer.difference));
-  }
-
-  // The warm-up. It finds the right answer too, where this is the first layout with its problem.
-  bool Try(Subject& subject) {
-    if (!Affords({&subject}, 2)) {
-      Skip(subject.point->row);
-      return true;
+  // A tight budget is better spent on intervals for a few points than on warm-ups for all, so
+  // beside the reference point it keeps room for the largest.
+  bool HasRoomFor(const Subject& subject, Subjects admitted) {
+    const auto is_sibling = [&](const Subject* other) { return other->study == subject.study; };
+    const auto siblings = std::ranges::count_if(admitted, is_sibling);
+    Subject guess = subject;
+    for (const Subject* other : admitted) {
+      if (is_sibling(other)) guess.seconds = other->seconds;
     }
-    const Problem problem = ProblemOf(subject.point->layout);
-    if (!answers_.contains(problem)) {
-      std::string difference;
-      if (!weak_) {
-        const pb::TaskResult* result = FirstRun(subject, state_.reference_digest);
-        if (result == nullptr) return false;
-        const pb::RunResult& run = OnlyRun(*result);
-        if (run.status() == pb::RunResult::OK) answers_[problem] = {state_.reference_digest};
-        if (run.status() != pb::RunResult::WRONG_OUTPUT) {
-          Admit(run, {state_.reference_digest}, subject);
-          return true;
-        }
-        difference = run.reason();
+    const Subjects alive = Alive();
+    const bool largest = &subject == *std::find_if(alive.rbegin(), alive.rend(), is_sibling);
+    const bool essential = siblings == 0 || (largest && siblings == 1);
+    admitted.insert(admitted.end(), essential || largest ? 1 : 2, &guess);
+    return (essential ? 1 : kFewestPairs) * tasks_.SecondsOf(admitted) +
+               tasks_.SecondsOf({&guess}) <=
+           Allowance();
+  }
+
+  bool TryPoints() {
+    Subjects waiting = Alive();
+    // Each variant's first point before any's second.
+    std::ranges::stable_sort(waiting, {}, [](const Subject* subject) {
+      return subject->point - subject->study->points.data();
+    });
+    Subjects admitted;
+    for (Subject* subject : waiting) {
+      tasks_.Expect((kFewestPairs + 2) * tasks_.SecondsOf(Alive()));
+      if (!HasRoomFor(*subject, admitted)) {
+        Skip(subject->point->row);
+      } else if (!trials_.Try(*subject)) {
+        return false;
       }
-      Subject baseline = subject;
-      baseline.variant = state_.roster->baseline();
-      const pb::TaskResult* result = FirstRun(baseline, "");
-      if (result == nullptr) return false;
-      if (OnlyRun(*result).status() != pb::RunResult::OK) {
-        Reject(OnlyRun(*result), baseline.variant == subject.variant ? "" : "with the baseline, ",
-               subject.point->row);
-        return true;
-      }
-      answers_[problem] = {result->round().reference_digest(), difference};
+      if (subject->point->alive()) admitted.push_back(subject);
     }
-    const pb::TaskResult* result = FirstRun(subject, answers_.at(problem).digest);
-    if (result != nullptr) Admit(OnlyRun(*result), answers_.at(problem), subject);
-    return result != nullptr;
+    return true;
   }
 
   bool NeedsRound(const PointRecord& point, const PointRecord& reference,
@@ -178,7 +129,7 @@ class StudyRun {
       // Once there are intervals, the profiles are worth more than narrower ones.
       const double for_profiles =
           Profiled() && round > kFewestPairs ? tasks_.SecondsOf(Alive()) : 0;
-      if (tasks_.SecondsOf(subjects) + for_profiles > BudgetLeft(state_)) {
+      if (tasks_.SecondsOf(subjects) + for_profiles > Allowance()) {
         for (Subject* subject : subjects) {
           if (subject->point->runs.empty()) Skip(subject->point->row);
           NoteOnce("The budget cut the rounds short.", *subject->study);
@@ -198,7 +149,7 @@ class StudyRun {
         if (run.status() == pb::RunResult::OK) {
           point.runs.push_back({&run, &result->node(), round});
         } else {
-          Reject(run, "after it had run well, ", point.row);
+          RejectPoint(run, "after it had run well, ", point.row);
         }
       }
     }
@@ -211,7 +162,7 @@ class StudyRun {
       const std::uint32_t ranks = subject->point->layout.ranks();
       if (library.empty() || ranks == 0) continue;
       const auto [floor, is_new] = floors.try_emplace({library, ranks});
-      if (is_new && Affords({subject})) {
+      if (is_new && Affords({subject}, kEmptyRuns)) {
         const pb::TaskResult* result = tasks_.EmptyRanks(*subject);
         if (result == nullptr) return false;
         for (const pb::RoundResult::Round& round : result->round().rounds()) {
@@ -273,9 +224,9 @@ class StudyRun {
   CampaignState& state_;
   const pb::Campaign& campaign_;
   StudyTasks tasks_;
-  bool weak_;
+  PointTrials trials_;
   std::vector<Subject> subjects_;
-  std::map<Problem, Answer> answers_;
+  double for_others_ = 0;
 };
 
 }  // namespace

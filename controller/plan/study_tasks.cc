@@ -22,12 +22,11 @@ const pb::TaskResult* StudyTasks::FirstRun(const Subject& subject) {
 }
 
 const pb::TaskResult* StudyTasks::EmptyRanks(const Subject& subject) {
-  constexpr int kRuns = 3;
   if (const pb::TaskResult* result = Take()) return result;
   pb::RoundTask& work =
       ListRuns("timing " + CountOf(subject.point->layout.ranks(), "empty rank"), {&subject});
   work.mutable_entrants(0)->set_empty_ranks(true);
-  for (int run = 0; run < kRuns; ++run) work.add_rounds()->add_order(0);
+  for (int run = 0; run < kEmptyRuns; ++run) work.add_rounds()->add_order(0);
   return nullptr;
 }
 

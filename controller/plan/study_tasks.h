@@ -23,13 +23,15 @@ struct Subject {
 
 using Subjects = std::vector<Subject*>;
 
+inline constexpr int kEmptyRuns = 3;
+
 class StudyTasks {
  public:
   StudyTasks(CampaignState& state, std::uint32_t study) : state_(state), study_(study) {}
 
   // With the `once` checks. Without a reference, it makes one.
   const pb::TaskResult* FirstRun(const Subject& subject);
-  // A few runs of ranks that only start and end MPI.
+  // Runs, `kEmptyRuns` times, ranks that only start and end MPI.
   const pb::TaskResult* EmptyRanks(const Subject& subject);
   const pb::TaskResult* Round(const Subjects& subjects, std::uint32_t round);
   const pb::TaskResult* Profile(const Subject& subject);

@@ -1,4 +1,6 @@
 // Running ranks, with each MPI.
+#include <csignal>
+
 #include "tests/end_to_end/project.h"
 
 namespace qaas {
@@ -29,7 +31,7 @@ TEST_P(Ranks, HaveACpuEachAndTheirOutputIsCheckedInTheirOrder) {
   const pb::Report report = Verdict();
   EXPECT_EQ(report.campaign().ranks(), 2U);
   ASSERT_EQ(Outcome(report, "other"), "OK");
-  const pb::RunReport run = VariantOf(report, "other").runs(0);
+  const pb::RunReport run = *VariantOf(report, "other").runs().rbegin();
   ASSERT_EQ(run.rank_runs_size(), 2);
   EXPECT_NE(run.rank_runs(0).cpus(0), run.rank_runs(1).cpus(0));
   EXPECT_EQ(run.seconds(), std::max(run.rank_runs(0).seconds(), run.rank_runs(1).seconds()));
@@ -50,6 +52,26 @@ TEST_P(Ranks, OneThatFailsEndsThemAllAndIsNamed) {
 TEST_P(Ranks, OneThatHangsMeetsTheTimeOut) {
   EXPECT_THAT(FailureWith("command: '{executable} hang', timeout: 3s"),
               HasSubstr("was stopped after"));
+}
+
+TEST_P(Ranks, ThatAreInterruptedLeaveNoSharedMemory) {
+  WriteCampaign("command: '{executable} hang'", "check: exit-code\nvariants: [orig]\n");
+  Subprocess running(QaasCommand({"run", "qaas.yaml", "--out", In("out")}));
+  // The two ranks, and the child that the last starts once MPI is up.
+  ASSERT_TRUE(Eventually([&] { return Processes(std::string("/ranks\0hang", 11)).size() == 3; }));
+  Strings files;
+  for (const std::string& line :
+       Split(ReadFile("/proc/" + std::to_string(Processes(std::string("/ranks\0hang", 11)).at(0)) +
+                      "/maps"),
+             '\n')) {
+    if (const std::size_t at = line.find("/dev/shm/"); at != line.npos)
+      files.push_back(line.substr(at));
+  }
+  running.Signal(SIGINT);
+  running.Wait();
+  ASSERT_TRUE(Eventually([&] { return Processes().empty(); }));
+  EXPECT_THAT(files, Not(IsEmpty()));
+  for (const std::string& file : files) EXPECT_FALSE(fs::exists(file)) << file;
 }
 
 TEST_P(Ranks, OneThatLeavesItsCpuFailsTheRun) {

@@ -148,6 +148,7 @@ TEST_F(ScalingKeys, EachMistakeIsRefusedWithItsLineAndRemedy) {
        "210 points"},
       {study + "points: [{}, {ranks: 2}]\n  threads: 2", 5, "beside `points`"},
       {study + "threads: auto\n  mode: week", 5, "did you mean 'weak'?"},
+      {study + "threads: auto\n  mode: weak\n  ranks: 2", 5, "has one rank count"},
       {study + "threads: auto\n  variants: [orig, orig]", 5, "listed twice"},
       {study + "points: [{}, {vars: {ranks: 2}}]", 4, "built in"},
       {kSmallest + "scaling:\n" + points, 5, "does not use the var 'n'"},

@@ -215,14 +215,44 @@ TEST(Study, TellsAProgramThatIgnoresItsCountsFromOneThatScalesBadly) {
   EXPECT_THAT(copies.Study().summary(), HasSubstr("ignores the rank count"));
 }
 
-TEST(Study, KeepsToTheBudgetAndSaysWhatThatCost) {
-  Studying study(kAutomaticThreads, 1, 2);
-  study.campaign.mutable_measure()->set_budget_seconds(40);
-  study.factor = [](const pb::Layout&) { return 0.5; };
+TEST(Study, ATightBudgetGoesToTheEndsOfEachStudyAndIsKept) {
+  for (const double budget : {50, 120}) {
+    Studying study(kAutomaticThreads, 1, 2);
+    *study.campaign.add_studies() = pb::Study(study.campaign.studies(0));
+    study.campaign.mutable_measure()->set_budget_seconds(budget);
+    study.factor = [](const pb::Layout&) { return 1; };
+    const pb::Report report = study.Finish();
+    EXPECT_LE(report.campaign().seconds(), budget);
+    EXPECT_TRUE(report.verdict().speedup().has_low());
+    for (const pb::ScalingStudy& each : report.scaling()) {
+      EXPECT_EQ(each.explained(), "192 threads") << budget;
+      EXPECT_THAT(each.points(9).reason(), HasSubstr("budget left no time"));
+      EXPECT_EQ(each.points(10).speedup().has_low(), budget > 50) << budget;
+    }
+  }
+}
+
+TEST(Study, BlamesOnlyTheVariantThatIsWrongAtSomeRanks) {
+  Studying study(
+      "ranks { values: [1, 2] } threads { values: 1 } placements: SPREAD variants: ['v1', 'orig']",
+      1, 1);
+  study.at_point = [](const pb::Layout& layout, const std::string&, pb::RunResult& run) {
+    if (layout.ranks() == 2 && run.variant() == "v1") Fail(pb::RunResult::WRONG_OUTPUT, run);
+  };
   const pb::Report report = study.Finish();
-  EXPECT_LE(report.campaign().seconds(), 40);
-  EXPECT_TRUE(report.verdict().speedup().has_low());
-  EXPECT_THAT(report.scaling(0).notes(), Contains(HasSubstr("budget cut the rounds short")));
+  EXPECT_THAT(Statuses(report.scaling(0)), ElementsAre("OK", "WRONG_OUTPUT"));
+  EXPECT_THAT(Statuses(report.scaling(1)), ElementsAre("OK", "OK"));
+  EXPECT_THAT(report.scaling(1).points(1).notes(), IsEmpty());
+}
+
+TEST(Study, KeepsSecretsOutOfThePointsNames) {
+  Studying study(
+      "points { ranks: 1 threads: 1 vars { key: 'API_TOKEN' value: 'sesame-one' } } "
+      "points { ranks: 1 threads: 1 vars { key: 'API_TOKEN' value: 'sesame-two' } }");
+  const pb::ScalingStudy report = study.Study();
+  EXPECT_THAT(Names(report), ElementsAre("1 rank", "1 rank #2"));
+  EXPECT_THAT(report.DebugString(), Not(HasSubstr("sesame")));
+  EXPECT_THAT(study.history.back().task().title(), Not(HasSubstr("sesame")));
 }
 
 TEST(Study, CanBeReportedAtEveryStepAndRetakesADisturbedProfile) {

@@ -126,6 +126,37 @@ TEST_P(Loss, IsNoneWhereThreadsRunDifferentCodeSideBySide) {
   EXPECT_EQ(row.functions().at(0).name(), "write");
 }
 
+TEST_P(Loss, TellsASerialCallOfAFunctionFromItsParallelUse) {
+  RunOnly(400, 0, "solve");
+  RunAll(600, "solve");
+  ExpectLoss(Against({{"solve", 400 + 600 * threads()}}), 0.4 * others(), 0, 0, 0);
+}
+
+TEST_P(Loss, GivesALibraryTheCauseOfTheCodeThatCallsIt) {
+  const char* copy = "libc.so.6:memcpy";
+  for (int turn = 0; turn < 2; ++turn) {
+    RunAll(10, "solve");
+    RunAll(190, copy);
+    RunOnly(200, 0, copy);
+    RunOnly(5, 0, "write");
+    RunOnly(95, 0, copy);
+  }
+  ExpectLoss(Against({{"solve", 20 * threads()}, {"memcpy", 380 * threads() + 590}, {"write", 10}}),
+             0.2 * others(), 0.4 * others(), 0, 0);
+}
+
+TEST_P(Loss, CallsNothingSerialForThreadsThatOtherWorkDisplaced) {
+  for (int turn = 0; turn < 2 * threads(); ++turn) {
+    Run(15, [&](int thread) { return thread == turn % threads() ? "solve" : ""; });
+  }
+  Samples samples = run_.Finish();
+  samples.cpu_count = threads();
+  samples.held_up = run_.now * (threads() - 1);
+  const pb::TimeSplit split = run_.Tabulated(samples).time_split();
+  EXPECT_EQ(split.parts(0).serial_seconds() + split.parts(0).imbalance_seconds(), 0);
+  EXPECT_NEAR(split.runtime_seconds(), 0, 1e-3);
+}
+
 INSTANTIATE_TEST_SUITE_P(Threads, Loss, testing::Values(2, 192));
 
 TEST(Ranks, MergeIntoOneProfileInWhichCodeOnOneThreadOfEachIsSerial) {
