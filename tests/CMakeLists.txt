@@ -14,7 +14,10 @@ function(qaas_tests name folder)
   target_compile_options(${name} PRIVATE -O0)
   # One level down, like bin/, so that tests find libexec and share as the programs do.
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER "-*Alone.*"
+                       PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+  # These need the CPUs to themselves.
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST TEST_FILTER "*Alone.*" PROPERTIES RUN_SERIAL ON)
 endfunction()
 
 qaas_tests(common_tests unit/common qaas_blobs qaas_patterns)

@@ -36,7 +36,9 @@ std::string WhyEmpty(const Samples& samples) {
        samples.run_cpu - samples.run_seen + samples.run_unsampled > kEnoughToSample)) {
     return std::string("the program could not be sampled. ") + kTimersMiss;
   }
-  return "the program ended before the first sample.";
+  return samples.length > kEnoughToSample && samples.run_cpu < samples.length / 2
+             ? "the program mostly slept, and used too little CPU time for a sample."
+             : "the program ended before the first sample.";
 }
 
 void NoteFewSamples(const Samples& samples, pb::Profile& profile) {

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
+#include <optional>
 #include <set>
 
 namespace qaas {
@@ -21,6 +23,18 @@ bool IsStacked(const std::vector<int>& cpus, const Launched& rank) {
   std::set<int> reached;
   for (const std::vector<int>& mask : rank.thread_masks) reached.insert(mask.begin(), mask.end());
   return rank.thread_masks.size() >= cpus.size() && reached.size() < cpus.size();
+}
+
+// The CPUs that a rank kept busy. Nothing for a run that is too short to tell.
+std::optional<double> BusyCpus(const std::vector<Launched>& ranks) {
+  double seconds = 0;
+  double cpu_seconds = 0;
+  for (const Launched& rank : ranks) {
+    seconds = std::max(seconds, rank.seconds);
+    cpu_seconds += rank.cpu_seconds;
+  }
+  if (seconds < kShortestSeconds) return std::nullopt;
+  return cpu_seconds / seconds / double(ranks.size());
 }
 
 }  // namespace
@@ -44,30 +58,27 @@ Strings CpuFindings(const Seating& seating, const std::vector<Launched>& ranks) 
   if (!PlacementFault(seating, ranks, false).empty()) {
     return {"The program changed its CPU mask to CPUs that it was not given."};
   }
-  double seconds = 0;
-  double cpu_seconds = 0;
-  bool stacked = false;
-  for (std::size_t rank = 0; rank < ranks.size(); ++rank) {
-    seconds = std::max(seconds, ranks[rank].seconds);
-    cpu_seconds += ranks[rank].cpu_seconds;
-    stacked = stacked || IsStacked(seating[rank], ranks[rank]);
-  }
-  if (seconds < kShortestSeconds) return {};
-  if (stacked) {
+  const std::optional<double> busy = BusyCpus(ranks);
+  if (!busy) return {};
+  if (!std::ranges::equal(seating, ranks, std::not_fn(IsStacked))) {
     return {
         "The program's threads were stacked on fewer CPUs than it was given. Threads that OpenMP "
         "did not start inherit the one CPU to which it binds the main thread; if those do the "
         "work, "
         "set OMP_PROC_BIND to false."};
   }
-  const std::vector<int>& placement = seating.front();
-  const auto threads = static_cast<double>(placement.size());
-  const double busy = cpu_seconds / seconds / double(ranks.size());
-  if (busy > threads * kSlack) {
+  if (*busy > double(seating.front().size()) * kSlack) {
     return {
         "The program used more CPU time than its CPUs can give, so some of its threads or "
         "processes left their mask."};
   }
+  return {};
+}
+
+Strings IdleFindings(const Seating& seating, const std::vector<Launched>& ranks) {
+  const std::vector<int>& placement = seating.front();
+  const auto threads = static_cast<double>(placement.size());
+  const double busy = BusyCpus(ranks).value_or(threads);
   const std::string given = " although it was given " + std::to_string(placement.size()) +
                             (ranks.size() > 1 ? ", in each rank: " : ": ");
   if (threads > 1 && busy < kSlack) {

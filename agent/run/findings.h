@@ -16,5 +16,7 @@ std::string PlacementFault(const Seating& seating, const std::vector<Launched>& 
 
 // Sentences that hold no measured figure, so that those of many runs can be merged.
 Strings CpuFindings(const Seating& seating, const std::vector<Launched>& ranks);
+// Likewise, on CPUs that were mostly idle. A scaling study has better ways to tell why.
+Strings IdleFindings(const Seating& seating, const std::vector<Launched>& ranks);
 
 }  // namespace qaas

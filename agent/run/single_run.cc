@@ -177,9 +177,10 @@ class SingleRun {
 
   bool Record(const LaunchedRanks& launched) {
     RecordRanks(order_.seating, launched.ranks, result_);
-    for (const std::string& finding : CpuFindings(order_.seating, launched.ranks)) {
-      result_.add_findings(finding);
-    }
+    Strings findings = CpuFindings(order_.seating, launched.ranks);
+    if (findings.empty() && !order_.entrant.has_layout())
+      findings = IdleFindings(order_.seating, launched.ranks);
+    for (const std::string& finding : findings) result_.add_findings(finding);
     if (run_.ranks() > 1 && !order_.entrant.bundle().has_mpi()) {
       result_.add_findings(
           "The program is linked with no MPI library, so each rank may be a copy that does all the "

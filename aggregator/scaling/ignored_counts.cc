@@ -1,6 +1,9 @@
 #include "aggregator/scaling/ignored_counts.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <set>
 
 #include "aggregator/scaling/point_speedup.h"
 #include "aggregator/stats/averages.h"
@@ -76,13 +79,68 @@ bool Ignores(const Points& points, Count count, Count other, const Heeds& heeds)
   return false;
 }
 
+// Enough threads, each bound to one CPU, and yet some CPU has none.
+bool IsStacked(const pb::RankRun& rank) {
+  const std::set<std::string> masks(rank.thread_masks().begin(), rank.thread_masks().end());
+  return rank.thread_masks_size() >= rank.cpus_size() && std::ssize(masks) < rank.cpus_size() &&
+         Join(masks, "").find_first_of(",-") == std::string::npos;
+}
+
+// Outside the runtimes, where a profile tells.
+double WorkOf(const PointRecord& point, bool by_profile) {
+  if (!by_profile) return Busy(point) * point.row.ranks() * point.row.seconds();
+  double working = 0;
+  for (const pb::TimeSplit::Part& part : point.profile->time_split().parts()) {
+    working += part.working_seconds();
+  }
+  return working * point.row.ranks() * point.row.threads();
+}
+
+bool WorkGrows(const PointRecord& more, const PointRecord& fewer) {
+  // A weak study cannot beat the ideal by much, nor its work be nearly all serial.
+  constexpr double kMostEfficient = 1.3;
+  constexpr double kLeastGrowing = 0.15;
+  constexpr double kMostlyBusy = 0.5;
+  const Growth growth = GrowthOf(more.layout, fewer.layout, true);
+  const auto faster = PairedRatio({}, more, fewer);
+  if (faster && faster->estimate.value() * growth.work / growth.cpus > kMostEfficient) return false;
+  const auto has_split = [](const PointRecord& point) {
+    return point.profile != nullptr && point.profile->has_time_split() &&
+           !point.profile->profile().partial();
+  };
+  const bool by_profile = has_split(more) && has_split(fewer);
+  return Busy(fewer) < kMostlyBusy ||
+         WorkOf(more, by_profile) >=
+             WorkOf(fewer, by_profile) * (1 + kLeastGrowing * (growth.work - 1));
+}
+
+void Mark(const std::string& reason, PointRecord& point) {
+  point.row.set_status(pb::ScalingPoint::IGNORED);
+  point.row.set_reason(reason);
+}
+
+// Returns whether there were any.
+bool MarkStacked(const Points& points) {
+  bool any = false;
+  for (PointRecord* point : points) {
+    const auto stacked = [](const PointRecord::Run& run) {
+      return std::ranges::any_of(run.result->rank_runs(), IsStacked);
+    };
+    if (!point->alive() || point->layout.threads() <= points.front()->layout.threads() ||
+        Busy(*point) > kClearlyMore || !std::ranges::all_of(point->runs, stacked)) {
+      continue;
+    }
+    Mark("its threads were stacked on fewer CPUs than it was given", *point);
+    any = true;
+  }
+  return any;
+}
+
 void MarkAllButFewest(const Points& points, Count count, const std::string& reason) {
   const auto count_of = [&](const PointRecord* point) { return (point->layout.*count)(); };
   const std::uint32_t fewest = count_of(std::ranges::min(points, {}, count_of));
   for (PointRecord* point : points) {
-    if (count_of(point) == fewest) continue;
-    point->row.set_status(pb::ScalingPoint::IGNORED);
-    point->row.set_reason(reason);
+    if (count_of(point) != fewest && point->alive()) Mark(reason, *point);
   }
 }
 
@@ -102,6 +160,22 @@ std::string MarkIgnoredCounts(const pb::Campaign& campaign, StudyRecord& study) 
     sentences.emplace_back(
         "The program ignores the thread count: it ran as many threads whatever it was given. "
         "Build it with OpenMP, leave OMP_NUM_THREADS to qaas, or pass it {threads}.");
+  }
+  if (MarkStacked(points)) {
+    sentences.emplace_back(
+        "The program's threads were stacked on one CPU. Those that OpenMP did not start inherit "
+        "the CPU to which it binds the main thread: set OMP_PROC_BIND to false in `run.env`.");
+  }
+  const bool mpi = campaign.run().ranks() > 0;
+  const Count growing = mpi ? &pb::Layout::ranks : &pb::Layout::threads;
+  std::erase_if(points, [](const PointRecord* point) { return !point->alive(); });
+  if (study.weak &&
+      Ignores(points, growing, mpi ? &pb::Layout::threads : &pb::Layout::ranks, WorkGrows)) {
+    MarkAllButFewest(points, growing, "the work does not grow");
+    sentences.push_back(
+        fmt::format("The work does not grow with the {0}, as a weak study needs. Make it depend on "
+                    "{{{0}}}, or use `mode: strong`.",
+                    mpi ? "ranks" : "threads"));
   }
   const auto faster = [&](const PointRecord& more, const PointRecord& fewer) {
     const auto ratio = PairedRatio(campaign, more, fewer);

@@ -8,6 +8,10 @@
 namespace qaas {
 namespace {
 
+// Parts of the time in which other work had the CPUs.
+constexpr double kDisturbing = 0.1;
+constexpr double kSpoiling = 0.35;
+
 // They were gathered for the variant's own profile, which is of the same code.
 void BorrowRemarks(const pb::Report& report, const std::string& variant, pb::Loop& loop) {
   const auto own = std::ranges::find(report.profiles(), variant, &pb::Profile::variant);
@@ -19,15 +23,16 @@ void BorrowRemarks(const pb::Report& report, const std::string& variant, pb::Loo
   }
 }
 
-bool WasDisplaced(const pb::ProfileResult& result) {
-  constexpr double kMostDisplaced = 0.1;
+double DisplacedPart(const pb::ProfileResult& result) {
   const pb::TimeSplit& split = result.time_split();
   double own = split.idle_seconds() + split.runtime_seconds();
   for (const pb::TimeSplit::Part& part : split.parts()) {
     own += part.working_seconds() + part.serial_seconds() + part.imbalance_seconds();
   }
-  return own / std::max(1.0, result.held_up_stretch()) <
-         (1 - kMostDisplaced) * result.profile().metrics().total_seconds();
+  const double total = result.profile().metrics().total_seconds();
+  return total > 0 && result.has_time_split()
+             ? 1 - own / std::max(1.0, result.held_up_stretch()) / total
+             : 0;
 }
 
 }  // namespace
@@ -61,9 +66,10 @@ void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
   }
   if (whole.partial() || !result.has_time_split()) {
     row.add_notes(whole.notes().empty() ? "The profile is empty." : whole.notes(0));
-  } else if (WasDisplaced(result)) {
+  } else if (DisplacedPart(result) > kDisturbing) {
     row.add_notes(
-        "Other work kept the program from its CPUs, so the figures and causes may be off.");
+        std::string("Other work kept the program from its CPUs. The figures may be off, and ") +
+        (ShowsCauses(result) ? "so may the causes." : "the causes are not known."));
   } else if (!IsTypical(result, row.seconds())) {
     row.add_notes(
         "The profiled run was much longer or shorter than the timed ones, so the causes may be "
@@ -71,11 +77,16 @@ void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
   }
 }
 
+bool ShowsCauses(const pb::ProfileResult& result) {
+  return !result.profile().partial() && result.has_time_split() &&
+         DisplacedPart(result) <= kSpoiling;
+}
+
 bool IsTypical(const pb::ProfileResult& result, double typical_seconds) {
   constexpr double kOddRatio = 1.15;
   constexpr double kOddSeconds = 0.02;
   const auto [shorter, longer] = std::minmax({result.run_seconds(), typical_seconds});
-  return !WasDisplaced(result) && longer < kOddRatio * shorter + kOddSeconds;
+  return DisplacedPart(result) <= kDisturbing && longer < kOddRatio * shorter + kOddSeconds;
 }
 
 }  // namespace qaas

@@ -9,6 +9,9 @@ namespace qaas {
 void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
                      pb::ScalingPoint& row);
 
+// Whole, and not spoilt by other work on the node.
+bool ShowsCauses(const pb::ProfileResult& result);
+
 // About as long as the timed runs, and with its CPUs to itself.
 bool IsTypical(const pb::ProfileResult& result, double typical_seconds);
 

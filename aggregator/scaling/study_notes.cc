@@ -51,7 +51,7 @@ void NotePrecision(const pb::ScalingStudy& study, double margin, Strings& notes)
       notes);
   const pb::Estimate& best = PointOf(study, study.fastest()).speedup();
   NoteWhere(
-      study, "The fastest layout cannot be told from {}.",
+      study, "Within the intervals, {} may be as fast as the fastest layout.",
       [&](const Point& point) {
         return point.name() != study.fastest() && best.has_low() &&
                point.speedup().high() >= best.low();
@@ -98,6 +98,15 @@ Strings NotesOn(const pb::ScalingStudy& study, const pb::Campaign& campaign,
   NoteWhere(
       study, "Threads share cores at {}, so the ideal there is out of reach.",
       [&](const Point& point) { return SharesCores(point, machine); }, notes);
+  NoteWhere(
+      study,
+      "The speed-up is well above the ideal at {}. More cache can do that, and so can less work: "
+      "check that each point does what the reference point does.",
+      [](const Point& point) {
+        constexpr double kWellAbove = 1.2;
+        return point.efficiency() > kWellAbove;
+      },
+      notes);
   const Point& explained = PointOf(study, study.explained());
   const pb::ScalingLoss& loss = explained.loss();
   const double by_wall = 1 - loss.serial() - loss.imbalance() - loss.runtime() - loss.slowdown();

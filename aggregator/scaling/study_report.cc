@@ -61,8 +61,7 @@ void AddSpeedup(const pb::Campaign& campaign, const PointRecord& reference, bool
 }
 
 bool HasSplit(const PointRecord& point) {
-  return point.profile != nullptr && !point.profile->profile().partial() &&
-         point.profile->has_time_split();
+  return point.profile != nullptr && ShowsCauses(*point.profile);
 }
 
 void AddLossOf(const PointRecord& reference, bool weak, PointRecord& point) {
@@ -97,8 +96,13 @@ void AddSerialFraction(const std::vector<const PointRecord*>& points, bool weak,
   study.set_serial_fraction(fraction);
   // All points share the reference's error, so theirs do not cancel.
   if (lows.size() == values.size()) {
-    study.set_serial_fraction_low(FitSerialFraction(highs, weak));
-    study.set_serial_fraction_high(FitSerialFraction(lows, weak));
+    const double low = FitSerialFraction(highs, weak);
+    const double high = FitSerialFraction(lows, weak);
+    // Both at an end say that the law does not hold, and not that the figure is exact.
+    if (high > 0 && low < 1) {
+      study.set_serial_fraction_low(low);
+      study.set_serial_fraction_high(high);
+    }
   }
   constexpr double kPoorFit = 0.15;
   if (std::ranges::any_of(values, [&](const LawPoint& point) {

@@ -31,8 +31,7 @@ constexpr std::array kCauses = {
           "or cores, or when each repeats it."}};
 
 std::string Named(const pb::ScalingCulprit& function, const pb::ScalingPoint& point, Share share) {
-  if (function.name() == "[idle]")
-    return "time in which nothing runs (sleeping, or waiting for I/O)";
+  if (function.name() == "[idle]") return "sleeping or waiting for I/O";
   std::string text = "`" + function.name() + "`";
   if (!function.inlined_into().empty()) text += " within `" + function.inlined_into() + "`";
   for (const pb::ScalingCulprit& loop : point.loops()) {

@@ -68,7 +68,10 @@ void MpiSigns::ReadAutoconf(const std::string& text) {
 }
 
 void MpiSigns::ReadMakefile(const std::string& text, const std::string& commands) {
-  make_chooses_ |= Has(ReadBuildFile(text), R"(^ *ifn?(?:def|eq)\b.*MPI(?![A-Z]))");
+  const std::string code = ReadBuildFile(text);
+  make_chooses_ |=
+      Has(code, R"(^ *ifn?(?:def|eq)\b.*MPI(?![A-Z]))") &&
+      !Has(code, R"(^(?:DO_|USE_|WITH_|ENABLE_)?MPI\h*[:?]?=\h*(?i:on|1|yes|true)\h*$)");
   build_finds_ |= Has(commands, R"(\bmpi(?:i?cc|cxx|c\+\+|CC|i?fort|f90|f77|icp?x|ifx)|\s-lmpi)");
 }
 

@@ -15,6 +15,17 @@ const Result& OnlyRun(const pb::TaskResult& result) {
   return result.round().rounds().at(0).runs().at(0);
 }
 
+// A program that refuses a layout mostly says why, before MPI has its say.
+std::string LastWords(const std::string& output) {
+  constexpr std::size_t kLongest = 160;
+  std::string_view text = output;
+  text = text.substr(0, text.find("[launcher]\n"));
+  Strings lines = Split(text, '\n');
+  std::erase_if(
+      lines, [](const std::string& line) { return MatchesAny({"\\[stderr]", "Abort(*"}, line); });
+  return lines.empty() ? "" : ValidUtf8(Trim(lines.back()).substr(0, kLongest));
+}
+
 }  // namespace
 
 void RejectPoint(const Result& run, const std::string& lead, Row& row) {
@@ -22,7 +33,9 @@ void RejectPoint(const Result& run, const std::string& lead, Row& row) {
   row.set_status(run.status() == Result::WRONG_OUTPUT ? Row::WRONG_OUTPUT
                  : run.status() == Result::TIMED_OUT  ? Row::TIMED_OUT
                                                       : Row::RUN_FAILED);
-  row.set_reason(lead + run.reason());
+  const std::string words =
+      run.reason().find("exited") != std::string::npos ? LastWords(run.output()) : "";
+  row.set_reason(lead + run.reason() + (words.empty() ? "" : "; its output ends with: " + words));
   row.set_log_tail(LastLines(run.output(), kOutputLines));
 }
 
@@ -64,10 +77,10 @@ void PointTrials::Conclude(const Result& run, const Answer& answer, Subject& sub
   subject.seconds = run.seconds();
   subject.timeout_seconds = TimeoutAfter(state_.campaign.run(), run.seconds());
   if (answer.difference.empty()) return;
-  subject.point->row.add_notes(
-      fmt::format("The answer differs from the race's ({}), so it was held to the baseline's with "
-                  "these ranks and vars. If the work grows with the ranks, use `mode: weak`.",
-                  answer.difference));
+  subject.point->row.add_notes(fmt::format(
+      "The answer differs from the race's ({}). Unless it should depend on the ranks or vars, that "
+      "is a fault which the baseline has too. If the work grows with the ranks, use `mode: weak`.",
+      answer.difference));
 }
 
 // Concludes, unless the baseline too has another answer in this layout. `difference` then says how.

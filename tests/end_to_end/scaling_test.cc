@@ -31,10 +31,13 @@ class Scaling : public Project {
   pb::Report report_;
 };
 
+// qaas gives no causes where other work takes the CPUs.
+using ScalingAlone = Scaling;
+
 constexpr const char* kByTheory =
     "metric: {name: theory, value: 'theory = (\\S+)', better: lower}\n";
 
-TEST_F(Scaling, FindsTheSerialFractionAndItsFunctionAndGoesOnPastAPointThatIsTooLarge) {
+TEST_F(ScalingAlone, FindsTheSerialFractionAndItsFunctionAndGoesOnPastAPointThatIsTooLarge) {
   const pb::ScalingStudy study = Study(
       "gcc", "{executable} 120 180 0",
       std::string(kByTheory) + "scaling: {threads: [1, 2, 4096], placement: [compact, spread]}");
@@ -54,7 +57,7 @@ TEST_F(Scaling, FindsTheSerialFractionAndItsFunctionAndGoesOnPastAPointThatIsToo
   EXPECT_THAT(ReadFile(In("out/qaas_multicore.csv")), HasSubstr("#OMP"));
 }
 
-TEST_F(Scaling, FindsImbalanceAmongRanksAndAmongThreadsOfAHybridProgram) {
+TEST_F(ScalingAlone, FindsImbalanceAmongRanksAndAmongThreadsOfAHybridProgram) {
   const pb::ScalingStudy study =
       Study("mpicc.mpich -DWITH_MPI", "{executable} 0 100 400",
             "measure: {rounds: 2}\nscaling: {points: [{ranks: 1}, {ranks: 2}, {threads: 2}]}");

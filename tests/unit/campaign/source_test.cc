@@ -285,6 +285,7 @@ TEST_F(Starter, GivesRanksOnlyWhereTheBuildAsShippedHasMpi) {
       {maybe, "Makefile", "CC = mpicc\n", MpiUse::kBuilt},
       {maybe, "Makefile", "MPICC = mpicc\nCC = gcc\n", MpiUse::kOptional},
       {maybe, "Makefile", "ifdef MPI\nCC = mpicc\nendif\n", MpiUse::kOptional},
+      {maybe, "Makefile", "DO_MPI = ON\nCC = mpicc\nifeq ($(DO_MPI), ON)\nendif\n", MpiUse::kBuilt},
       {kMpiMain, "CMakeLists.txt", "find_package(MPI REQUIRED)\n", MpiUse::kBuilt},
       {maybe, "CMakeLists.txt", "option(WITH_MPI \"MPI\" TRUE)\n" + finds, MpiUse::kBuilt},
       {maybe, "CMakeLists.txt", "option(WITH_MPI \"MPI\" OFF)\n" + finds, MpiUse::kOptional},

@@ -72,7 +72,8 @@ Strings Statuses(const pb::ScalingStudy& study) {
 
 void Fail(pb::RunResult::Status status, pb::RunResult& run) {
   run.set_status(status);
-  run.set_reason("it is so");
+  run.set_reason("it exited");
+  run.set_output("must be a cube\n[stderr]\nAbort(1) on node 0\n[launcher]\n-----\n");
 }
 
 TEST(Study, AutoTakesPowersOfTwoAndBoundariesAndRunsEqualPlacementsOnce) {
@@ -151,6 +152,7 @@ TEST(Study, GoesOnPastPointsThatFailOrDoNotFitEvenTheSmallest) {
   EXPECT_THAT(Statuses(report), ElementsAre("RUN_FAILED", "RUN_FAILED", "OK", "WRONG_OUTPUT", "OK",
                                             "TIMED_OUT", "SKIPPED"));
   EXPECT_EQ(report.reference(), "8 ranks");
+  EXPECT_THAT(report.points(1).reason(), testing::EndsWith("ends with: must be a cube"));
   EXPECT_FALSE(report.points(3).has_seconds());
   EXPECT_NEAR(report.points(4).speedup().value(), (0.02 + 0.98 / 8) / (0.02 + 0.98 / 64), 1e-9);
 }
@@ -193,6 +195,37 @@ TEST(Study, AWeakOneCountsTheAddedWorkAndFitsGustafson) {
   EXPECT_NEAR(report.serial_fraction(), 0.25, 1e-5);
   EXPECT_EQ(report.fastest(), "96 ranks × 2 threads");
   EXPECT_NEAR(report.points().rbegin()->efficiency(), (96 - 0.25 * 95) / 96, 1e-9);
+}
+
+TEST(Study, GivesNoSpeedUpWhereWeakWorkDoesNotGrowOrThreadsAreStacked) {
+  const std::string two = "ranks { values: 0 } threads { values: [1, 2] } placements: SPREAD";
+  EXPECT_THAT(Studying(two + " weak: true").Study().summary(),
+              HasSubstr("work does not grow with the threads"));
+
+  Studying serial(two + " weak: true");
+  serial.factor = [](const pb::Layout&) { return 1; };
+  serial.at_point = [](const pb::Layout&, const std::string&, pb::RunResult& run) {
+    run.set_cpu_seconds(1);
+  };
+  EXPECT_THAT(Statuses(serial.Study()), ElementsAre("OK", "IGNORED"));
+
+  Studying stacked(two);
+  stacked.at_point = [](const pb::Layout& layout, const std::string&, pb::RunResult& run) {
+    run.mutable_rank_runs(0)->mutable_cpus()->Resize(int(layout.threads()), 0);
+  };
+  EXPECT_THAT(stacked.Study().summary(), HasSubstr("stacked on one CPU"));
+}
+
+TEST(Study, GivesNoCausesFromAProfileThatOtherWorkSpoilt) {
+  Studying study("ranks { values: 0 } threads { values: [1, 2] } placements: SPREAD");
+  study.campaign.mutable_profiling()->set_choice(pb::Profiling::BEST);
+  study.on_profile_task = [](const pb::ProfileTask&, pb::ProfileResult& result) {
+    result.mutable_profile()->mutable_metrics()->set_total_seconds(1);
+    result.mutable_time_split()->add_parts()->set_working_seconds(0.5);
+  };
+  const pb::ScalingStudy report = study.Study();
+  EXPECT_FALSE(report.points(1).has_loss());
+  EXPECT_THAT(report.notes(), Contains(HasSubstr("Other work kept the program from its CPUs")));
 }
 
 TEST(Study, TellsAProgramThatIgnoresItsCountsFromOneThatScalesBadly) {

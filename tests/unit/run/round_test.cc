@@ -324,8 +324,11 @@ TEST_F(RoundTest, FailsARunOfWhichAnotherThanTheMainThreadLeftItsCpus) {
 
 TEST(Findings, CompareCpuTimeWithTheThreadCount) {
   const auto findings = [](double seconds, double cpu_seconds) {
-    return CpuFindings({{0, 1, 2, 3}},
-                       {Launched{.seconds = seconds, .cpu_seconds = cpu_seconds, .cpus = {0}}});
+    const std::vector<Launched> ranks = {
+        {.seconds = seconds, .cpu_seconds = cpu_seconds, .cpus = {0}}};
+    Strings all = CpuFindings({{0, 1, 2, 3}}, ranks);
+    Append(all, IdleFindings({{0, 1, 2, 3}}, ranks));
+    return all;
   };
   EXPECT_THAT(findings(1, 3.9), IsEmpty());
   EXPECT_THAT(findings(0.01, 0.01), IsEmpty());

@@ -23,8 +23,9 @@ function IgnoredWarning({ study }: { study: ScalingStudy }) {
   return (
     <p class="ignored" role="note">
       <strong>
-        At {ignored.length} of {format.counted(study.points.length, "point")} the program took no
-        notice of its {study.mpi ? "rank or thread" : "thread"} count.
+        At {ignored.length} of {format.counted(study.points.length, "point")} the program
+        {study.mode === "weak" && ", or the size of its work,"} took no notice of its{" "}
+        {study.mpi ? "rank or thread" : "thread"} count.
       </strong>{" "}
       Their times say nothing of how it scales, so they have no speed-up and are on no curve:{" "}
       {named.join("; ")}
