@@ -76,7 +76,7 @@ class StudyRun {
     const bool largest = &subject == *std::find_if(alive.rbegin(), alive.rend(), is_sibling);
     const bool essential = siblings == 0 || (largest && siblings == 1);
     admitted.insert(admitted.end(), essential || largest ? 1 : 2, &guess);
-    return (essential ? 1 : kFewestPairs) * tasks_.SecondsOf(admitted) +
+    return (essential ? 1 : double(kFewestPairs)) * tasks_.SecondsOf(admitted) +
                tasks_.SecondsOf({&guess}) <=
            Allowance();
   }
