@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <csignal>
 
 #include "agent/launch/protocol.h"
 #include "common/installation.h"
@@ -110,7 +111,12 @@ LaunchedRanks Outcome(const RankLaunch& launch, const RankReports& reports,
                       const Launched& starter) {
   LaunchedRanks outcome{.seconds = reports.LongestSeconds()};
   const std::size_t started = CountStarted(launch);
-  if (const std::optional<std::size_t> culprit = reports.Culprit()) {
+  std::optional<std::size_t> culprit = reports.Culprit();
+  // After one rank's MPI_Abort, another may find the launcher gone. Its exit code is then the
+  // abort's.
+  if (culprit && FromReport(reports.of(*culprit)).signal == SIGPIPE && starter.exit_code > 1)
+    culprit.reset();
+  if (culprit) {
     const LaunchReport& report = reports.of(*culprit);
     const Launched launched = FromReport(report);
     outcome.timed_out = launched.timed_out;
