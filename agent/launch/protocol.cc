@@ -1,5 +1,8 @@
 #include "agent/launch/protocol.h"
 
+#include <sys/wait.h>
+
+#include <algorithm>
 #include <array>
 #include <charconv>
 
@@ -55,6 +58,11 @@ std::optional<SampleRequest> GetSampling(const Record& record) {
 }
 
 }  // namespace
+
+bool LaunchReport::EndedWell(const std::vector<int>& good_codes) const {
+  return error.empty() && end == End::kByItself && WIFEXITED(wait_status) &&
+         std::ranges::count(good_codes, WEXITSTATUS(wait_status)) > 0;
+}
 
 RankFiles::RankFiles(const fs::path& folder, std::size_t rank)
     : request(folder / (std::to_string(rank) + ".request")),

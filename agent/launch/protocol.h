@@ -58,6 +58,9 @@ struct LaunchReport {
   std::vector<std::vector<int>> thread_masks;
   // By the node's steady clock.
   Nanos ended{};
+
+  // By itself, and with one of these exit codes.
+  bool EndedWell(const std::vector<int>& good_codes) const;
 };
 
 // A rank is asked and answers through files, since mpirun passes no descriptors on.

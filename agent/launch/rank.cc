@@ -1,10 +1,7 @@
 #include "agent/launch/rank.h"
 
 #include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-#include <algorithm>
 
 #include "agent/launch/launcher.h"
 #include "agent/launch/process_tree.h"
@@ -65,11 +62,7 @@ int ServeRank(const fs::path& folder) {
   const LaunchRequest request = DecodeLaunchRequest(ReadFile(files.request)).value();
   const LaunchReport report = Launch(request, inherited, files);
   WriteFile(files.report, Encode(report));
-  const bool ended_well =
-      report.error.empty() && report.end == LaunchReport::End::kByItself &&
-      WIFEXITED(report.wait_status) &&
-      std::ranges::count(request.good_codes, WEXITSTATUS(report.wait_status)) > 0;
-  return ended_well ? 0 : 1;
+  return report.EndedWell(request.good_codes) ? 0 : 1;
 }
 
 }  // namespace qaas

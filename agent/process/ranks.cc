@@ -76,10 +76,7 @@ class RankReports {
     return of(rank).end == LaunchReport::End::kAskedToStop;
   }
 
-  bool EndedWell(std::size_t rank) const {
-    return of(rank).error.empty() && of(rank).end == LaunchReport::End::kByItself &&
-           std::ranges::count(launch_.good_codes, FromReport(of(rank)).exit_code) > 0;
-  }
+  bool EndedWell(std::size_t rank) const { return of(rank).EndedWell(launch_.good_codes); }
 
   const RankLaunch& launch_;
   std::vector<std::optional<LaunchReport>> reports_;

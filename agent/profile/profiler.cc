@@ -54,7 +54,7 @@ std::optional<Samples> Profiler::SamplesOfRun() const {
 }
 
 pb::ProfileResult Profiler::Read(double run_seconds, const ProfiledBuild& build,
-                                 const ShowText& show) const {
+                                 const ShowText& show, bool with_time_split) const {
   std::optional<Samples> samples = SamplesOfRun();
   if (!samples) return {};
   const auto analyze = [&](const Samples::Module& module, const pb::AnalysisRequest& request) {
@@ -74,7 +74,8 @@ pb::ProfileResult Profiler::Read(double run_seconds, const ProfiledBuild& build,
                                                             .compiled = build.compiled,
                                                             .node = HostName(),
                                                             .read_source = read_source,
-                                                            .show = show});
+                                                            .show = show,
+                                                            .with_time_split = with_time_split});
   result.set_run_seconds(run_seconds);
   return result;
 }

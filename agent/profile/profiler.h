@@ -29,8 +29,8 @@ class Profiler {
   SampleRequest Request(std::size_t rank = 0) const;
   const CategoryRules& categories() const { return categories_; }
   // While the files that the program loaded are still there.
-  pb::ProfileResult Read(double run_seconds, const ProfiledBuild& build,
-                         const ShowText& show) const;
+  pb::ProfileResult Read(double run_seconds, const ProfiledBuild& build, const ShowText& show,
+                         bool with_time_split = false) const;
 
  private:
   std::optional<Samples> SamplesOfRun() const;

@@ -92,7 +92,7 @@ std::vector<StretchWaits> WaitsInStretches(const Samples& samples,
     if (piece_of_site[entry.time.site] == kNoPiece) continue;
     moments[entry.slice].working += InSeconds(entry.time) / slice;
   }
-  const double period = InSeconds(samples.run_seen) / std::max(1.0, double(samples.count));
+  const double period = SecondsPerSample(samples);
   const auto stretch = std::size_t(kSamplesInAStretch * std::max(1.0, period / slice));
   std::vector<StretchWaits> waits(pieces.size());
   if (moments.size() < stretch) return waits;

@@ -52,7 +52,7 @@ pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
     AddCompileOptions(code, seconds, context.compiled, context.families, profile);
     AddLoopTables(code, seconds, context.read_source, context.show, profile);
     *result.mutable_source_times() = SourceTimesOf(samples, code, seconds);
-    *result.mutable_time_split() = TimeSplitOf(samples, code, seconds);
+    if (context.with_time_split) *result.mutable_time_split() = TimeSplitOf(samples, code, seconds);
     result.set_held_up_stretch(HeldUpStretch(samples, seconds));
   }
   DescribeSampling(samples, seconds, profile);

@@ -19,6 +19,8 @@ struct ProfileContext {
   std::string node;
   SourceReader read_source;
   ShowText show;
+  // Only a scaling study reads it.
+  bool with_time_split = false;
 };
 
 pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context);

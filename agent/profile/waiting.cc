@@ -55,7 +55,7 @@ class WaitFinder {
       : loads_(std::move(loads)),
         pieces_(pieces),
         cpus_(std::max(1U, samples.cpu_count)),
-        period_(InSeconds(samples.run_seen) / std::max(1.0, double(samples.count))),
+        period_(SecondsPerSample(samples)),
         length_(InSeconds(samples.length)),
         disturbed_(InSeconds(samples.held_up) > kMostHeldUp * InSeconds(samples.run_seen)) {
     for (const Samples::Thread& thread : samples.threads) {
@@ -187,6 +187,10 @@ void KeepWithin(double busy_seconds, std::vector<CodePiece>& pieces) {
 }
 
 }  // namespace
+
+double SecondsPerSample(const Samples& samples) {
+  return InSeconds(samples.run_seen) / std::max(1.0, double(samples.count));
+}
 
 void FindWaiting(const Samples& samples, const std::vector<std::uint32_t>& piece_of_site,
                  double busy_seconds, std::vector<CodePiece>& pieces) {

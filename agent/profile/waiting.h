@@ -22,6 +22,8 @@ struct CodePiece {
   double imbalance = 0;
 };
 
+double SecondsPerSample(const Samples& samples);
+
 // For a site in a runtime.
 inline constexpr std::uint32_t kNoPiece = -1;
 

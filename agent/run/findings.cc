@@ -64,8 +64,7 @@ Strings CpuFindings(const Seating& seating, const std::vector<Launched>& ranks) 
     return {
         "The program's threads were stacked on fewer CPUs than it was given. Threads that OpenMP "
         "did not start inherit the one CPU to which it binds the main thread; if those do the "
-        "work, "
-        "set OMP_PROC_BIND to false."};
+        "work, set OMP_PROC_BIND to false."};
   }
   if (*busy > double(seating.front().size()) * kSlack) {
     return {

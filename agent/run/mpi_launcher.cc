@@ -5,21 +5,26 @@
 #include <map>
 
 #include "common/errors.h"
-#include "common/subprocess.h"
+#include "toolchain/mpi_commands.h"
 
 namespace qaas {
 namespace {
 
 using Library = pb::MpiLibrary;
 
+std::string NameOf(const Library& library) {
+  if (library.family() == Library::OTHER) return "its MPI";
+  return library.family() == Library::MPICH ? "MPICH" : "Open MPI";
+}
+
 Library::Family FamilyOf(const fs::path& mpirun, const Environment& environment) {
   static std::map<fs::path, Library::Family> known;
   const auto [entry, is_new] = known.try_emplace(mpirun, Library::OTHER);
   if (is_new) {
-    const std::string version =
-        Capture({.arguments = {mpirun, "--version"}, .environment = environment}).out;
+    const std::string version = LauncherVersion(mpirun, environment);
     if (MatchesAny({"*Open MPI*", "*OpenRTE*"}, version)) entry->second = Library::OPEN_MPI;
-    if (MatchesAny({"*HYDRA*", "*Intel(R) MPI*"}, version)) entry->second = Library::MPICH;
+    if (MatchesAny({"MPICH *", "*HYDRA*", "*Intel(R) MPI*"}, version))
+      entry->second = Library::MPICH;
   }
   return entry->second;
 }
@@ -87,11 +92,6 @@ MpiLauncher ChooseLauncher(const pb::Run& run, const Library& library,
     command += fmt::format(" -n {}", run.ranks());
   }
   return {std::move(command), std::move(environment)};
-}
-
-std::string NameOf(const Library& library) {
-  if (library.family() == Library::OTHER) return "its MPI";
-  return library.family() == Library::MPICH ? "MPICH" : "Open MPI";
 }
 
 }  // namespace qaas

@@ -21,7 +21,4 @@ struct MpiLauncher {
 MpiLauncher ChooseLauncher(const pb::Run& run, const pb::MpiLibrary& library,
                            const Placeholders& placeholders, Environment environment);
 
-// "Open MPI", "MPICH", or "its MPI".
-std::string NameOf(const pb::MpiLibrary& library);
-
 }  // namespace qaas

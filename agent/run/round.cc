@@ -67,11 +67,6 @@ pb::RunResult NotStarted(const pb::RoundTask::Entrant& entrant, const std::strin
 pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& task,
                           Workspace& workspace) {
   const Topology offered = OfferedTopology();
-  std::vector<SeatedEntrant> entrants;
-  entrants.reserve(task.entrants_size());
-  for (const pb::RoundTask::Entrant& entrant : task.entrants()) {
-    entrants.push_back(Seat(campaign, entrant, offered));
-  }
   const std::vector<Loaded> environments = LoadEnvironments(campaign, task);
   // Now, so that no run follows hard on the unpacking of its own files.
   for (const pb::RoundTask::Entrant& entrant : task.entrants()) {
@@ -88,7 +83,8 @@ pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& tas
     for (const std::uint32_t index : round.order()) {
       if (sitting_out.contains(index)) continue;
       const Loaded& loaded = environments.at(index);
-      const SeatedEntrant& seated = entrants.at(index);
+      // One at a time, since each holds a copy of the campaign.
+      const SeatedEntrant seated = Seat(campaign, task.entrants(static_cast<int>(index)), offered);
       const pb::RoundTask::Entrant& entrant = seated.entrant;
       const RunOrder order{.campaign = seated.campaign,
                            .entrant = entrant,

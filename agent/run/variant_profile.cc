@@ -30,8 +30,7 @@ void ProfileInto(const pb::Campaign& campaign, const pb::ProfileTask& task, Work
   const RunSampling sampling{
       [&](std::size_t rank) { return profiler.Request(rank); },
       [&](double seconds, const auto& shown) {
-        result = profiler.Read(seconds, build, shown);
-        if (!task.entrant().has_layout()) result.clear_time_split();
+        result = profiler.Read(seconds, build, shown, task.entrant().has_layout());
         for (pb::LibraryProfile& library : *result.mutable_profile()->mutable_libraries()) {
           library.set_path(shown(library.path()));
         }

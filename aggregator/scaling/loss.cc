@@ -46,9 +46,7 @@ class LossTable {
 
   void Enter(const SplitPoint& point, Times Sides::* side) {
     const pb::TimeSplit& split = point.split;
-    double length = split.idle_seconds() + split.runtime_seconds();
-    for (const Part& part : split.parts()) length += TimesOf(part, 1).Sum();
-    const double scale = point.seconds / length;
+    const double scale = point.seconds / LengthOf(split);
     for (const Part& part : split.parts()) {
       const Times times = TimesOf(part, scale);
       (whole_.*side).Add(times);
@@ -130,6 +128,14 @@ class LossTable {
 };
 
 }  // namespace
+
+double LengthOf(const pb::TimeSplit& split) {
+  double length = split.idle_seconds() + split.runtime_seconds();
+  for (const Part& part : split.parts()) {
+    length += part.working_seconds() + part.serial_seconds() + part.imbalance_seconds();
+  }
+  return length;
+}
 
 void AddLoss(const SplitPoint& point, const SplitPoint& reference, double ideal_ratio,
              pb::ScalingPoint& row) {

@@ -6,6 +6,9 @@
 
 namespace qaas {
 
+// The sum of all its times.
+double LengthOf(const pb::TimeSplit& split);
+
 struct SplitPoint {
   const pb::TimeSplit& split;
   // Of a typical timed run, to which the split is scaled.

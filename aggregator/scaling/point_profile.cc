@@ -4,6 +4,7 @@
 
 #include "aggregator/profile/checks.h"
 #include "aggregator/profile/loop_issues.h"
+#include "aggregator/scaling/loss.h"
 
 namespace qaas {
 namespace {
@@ -24,11 +25,7 @@ void BorrowRemarks(const pb::Report& report, const std::string& variant, pb::Loo
 }
 
 double DisplacedPart(const pb::ProfileResult& result) {
-  const pb::TimeSplit& split = result.time_split();
-  double own = split.idle_seconds() + split.runtime_seconds();
-  for (const pb::TimeSplit::Part& part : split.parts()) {
-    own += part.working_seconds() + part.serial_seconds() + part.imbalance_seconds();
-  }
+  const double own = LengthOf(result.time_split());
   const double total = result.profile().metrics().total_seconds();
   return total > 0 && result.has_time_split()
              ? 1 - own / std::max(1.0, result.held_up_stretch()) / total

@@ -120,7 +120,8 @@ pb::ProfileResult InventedRun::Tabulated(Samples samples) const {
                    .compiled = compiled,
                    .node = "node1",
                    .read_source = [&](const auto&, const auto&) { return SourceFile{source}; },
-                   .show = std::identity()});
+                   .show = std::identity(),
+                   .with_time_split = true});
 }
 
 const pb::FunctionProfile& FunctionIn(const pb::Profile& profile, const std::string& name) {

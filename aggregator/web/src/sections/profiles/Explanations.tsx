@@ -1,5 +1,5 @@
 import { Badge } from "../../components/Badge";
-import { Sentence } from "../../components/Sentence";
+import { ExplanationRow } from "../../components/ExplanationRow";
 import { useFirstRows } from "../../components/useFirstRows";
 import { orderedExplanations } from "../../profiled";
 import type { Report } from "../../report";
@@ -12,20 +12,12 @@ export function Explanations({ report }: { report: Report }) {
     <section id="why" class="panel explanations" aria-label="Why the variants differ">
       <h2>Why the variants differ</h2>
       {shown.map(({ variant, against, sentences, runs_other_code }) => (
-        <div class="explanation">
-          <div>
-            <strong>{variant}</strong>
-            <div class="detail">against {against}</div>
-            {runs_other_code && <Badge tone="warn">runs other code</Badge>}
-          </div>
-          <div>
-            {sentences.map((text) => (
-              <p>
-                <Sentence text={text} />
-              </p>
-            ))}
-          </div>
-        </div>
+        <ExplanationRow
+          subject={variant}
+          detail={`against ${against}`}
+          badge={runs_other_code && <Badge tone="warn">runs other code</Badge>}
+          sentences={sentences}
+        />
       ))}
       {control}
     </section>

@@ -1,4 +1,4 @@
-import { Sentence } from "../../components/Sentence";
+import { ExplanationRow } from "../../components/ExplanationRow";
 import { useFirstRows } from "../../components/useFirstRows";
 import type { ScalingStudy } from "../../scaling";
 import { ignoredPoints, kindOfStudy } from "../../studies";
@@ -15,20 +15,12 @@ export function ScalingSummaries({ studies }: { studies: ScalingStudy[] }) {
     <section id="how-it-scales" class="panel explanations" aria-label="How it scales">
       <h2>How it scales</h2>
       {shown.map((study) => (
-        <div class="explanation">
-          <div>
-            <strong>{study.variant}</strong>
-            <div class="detail">{kindOfStudy(study, studies)}</div>
-            <IgnoredBadge study={study} />
-          </div>
-          <div>
-            {[study.summary, ...study.causes.slice(0, 1)].map((text) => (
-              <p>
-                <Sentence text={text} />
-              </p>
-            ))}
-          </div>
-        </div>
+        <ExplanationRow
+          subject={study.variant}
+          detail={kindOfStudy(study, studies)}
+          badge={<IgnoredBadge study={study} />}
+          sentences={[study.summary, ...study.causes.slice(0, 1)]}
+        />
       ))}
       {control}
     </section>
