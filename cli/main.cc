@@ -2,15 +2,20 @@
 #include <CLI/CLI.hpp>
 #include <iostream>
 
-#include "cli/campaign/yaml_node.h"
 #include "cli/commands/commands.h"
+#include "common/environment.h"
 #include "common/errors.h"
 #include "common/installation.h"
+#include "common/yaml/yaml_node.h"
 
 namespace qaas {
 namespace {
 
 using Action = int (*)(const Arguments&);
+
+bool IsLocal(Action action) {
+  return action == InitCommand || action == WithCommand || action == ProfileCommand;
+}
 
 class CommandLine {
  public:
@@ -21,9 +26,13 @@ class CommandLine {
         "Start with `qaas init`, then `qaas run`. `qaas COMMAND --help` tells more.\n\n"
         "Exit codes: 0 a verdict was reached, 2 bad input, 3 nothing could be measured.\n"
         "Campaigns are kept in $QAAS_HOME (default ~/.local/state/qaas), and work is\n"
-        "done in $QAAS_SCRATCH (default $TMPDIR).");
+        "done in $QAAS_SCRATCH (default $TMPDIR). With --access FILE or $QAAS_ACCESS, a shared\n"
+        "controller keeps them, and its nodes do the work.");
+    AddAccess(&app_);
     AddCampaignCommands();
     AddStoreCommands();
+    AddQueueCommands();
+    AddAdminCommands();
     AddOtherCommands();
   }
 
@@ -41,6 +50,9 @@ class CommandLine {
     if (!loose_words_.empty())
       throw UserError("put -- before the command, as in: qaas profile -- ./solver input.dat");
     if (wraps) arguments_.command.assign(dashes + 1, argv + argc);
+    if (IsLocal(action_) && !arguments_.access.empty())
+      throw UserError("this command talks to no controller; leave out --access");
+    if (arguments_.access.empty()) arguments_.access = Lookup(CurrentEnvironment(), "QAAS_ACCESS");
     if (action_ != nullptr) return action_(arguments_);
     std::cerr << app_.help();
     return kExitBadInput;
@@ -60,16 +72,32 @@ class CommandLine {
   }
 
   CLI::App* Add(const std::string& name, Action action, const std::string& summary,
-                const std::string& details) {
-    return app_.add_subcommand(name, summary)
-        ->group("Commands")
-        ->footer(details)
-        ->callback([this, action] { action_ = action; });
+                const std::string& details, CLI::App* parent = nullptr) {
+    CLI::App* command = (parent != nullptr ? parent : &app_)
+                            ->add_subcommand(name, summary)
+                            ->group(group_)
+                            ->footer(details)
+                            ->callback([this, action] { action_ = action; });
+    if (!IsLocal(action)) AddAccess(command);
+    return command;
   }
 
+  void AddAccess(CLI::App* command) {
+    command
+        ->add_option("--access", arguments_.access,
+                     "Use the shared controller of this access file (default: $QAAS_ACCESS)")
+        ->type_name("FILE")
+        ->check([](const std::string& file) { return file.empty() ? "cannot be empty" : ""; });
+  }
   void AddFile(CLI::App* command) {
     command->add_option("FILE", arguments_.file, "The campaign file (default: qaas.yaml)")
         ->type_name("");
+    AddSet(command);
+  }
+  void AddName(CLI::App* command, const std::string& what, const std::string& description) {
+    command->add_option(what, arguments_.name, description)->type_name("")->required();
+  }
+  void AddSet(CLI::App* command) {
     command
         ->add_option("--set", arguments_.overrides,
                      "Override a key, as in --set run.threads=4; may be repeated")
@@ -139,6 +167,66 @@ class CommandLine {
         ->required();
   }
 
+  void AddQueueCommands() {
+    group_ = "The queue";
+    CLI::App* submit =
+        Add("submit", SubmitCommand, "Queue campaigns, and print their ids",
+            "Each takes a snapshot of its source now.\n\nExample: qaas wait \"$(qaas submit)\"");
+    submit->add_option("FILE", arguments_.files, "The campaign files (default: qaas.yaml)")
+        ->type_name("");
+    AddSet(submit);
+
+    CLI::App* wait = Add("wait", WaitCommand, "Follow a campaign, and end as `qaas run` would",
+                         "On a shared controller, Ctrl-C leaves the campaign running.");
+    AddId(wait)->required();
+    AddOut(wait, "the campaign's own");
+
+    AddJson(Add("queue", QueueCommand, "Show everybody's campaigns in hand, and why each waits",
+                "RUNNING and QUEUED count tasks: builds, rounds and profiles."));
+    AddJson(Add("nodes", NodesCommand, "Show the nodes, and what each is doing",
+                "A campaign can ask for a name, a class or a label under nodes.labels."));
+
+    CLI::App* priority =
+        Add("priority", PriorityCommand, "Move a campaign up or down the queue",
+            "A user's priority orders that user's campaigns. The admin's orders everybody's.");
+    AddId(priority)->required();
+    priority->add_option("N", arguments_.priority, "From -1000 to 1000; the highest goes first")
+        ->type_name("")
+        ->required();
+  }
+
+  void AddAdminCommands() {
+    group_ = "For the admin";
+    const std::string as_listed = "As `qaas nodes` shows it";
+    AddName(Add("drain", DrainCommand, "Let a node finish its tasks, and give it no more",
+                "It stays drained when its agent or the controller restarts."),
+            "NODE", as_listed);
+    AddName(Add("undrain", UndrainCommand, "Give a drained node tasks again", ""), "NODE",
+            as_listed);
+    Add("backup", BackupCommand, "Save the controller's home, while it runs",
+        "To restore it: mkdir HOME && tar --zstd -xf FILE -C HOME")
+        ->add_option("FILE", arguments_.file, "A new file, such as qaas.tar.zst")
+        ->type_name("")
+        ->required();
+
+    CLI::App* user = app_.add_subcommand("user", "Add, remove and list users")->group(group_);
+    AddAccess(user->require_subcommand(1));
+    group_ = "Commands";
+    CLI::App* add = Add("add", UserAddCommand, "Print a new user's access file",
+                        "Example: qaas user add alice > alice.access", user);
+    AddName(add, "NAME", "The new user");
+    add->add_option("--account", arguments_.account,
+                    "The Unix account that their campaigns run as (default: NAME)")
+        ->type_name("UNIX");
+    AddName(Add("agent", UserAgentCommand, "Print an access file for agents that serve one user",
+                "It is safe to give to that user, unlike agent.access.", user),
+            "NAME", "The user");
+    AddName(Add("remove", UserRemoveCommand, "Revoke a user's access files",
+                "Their campaigns are stopped. Their results stay.", user),
+            "NAME", "The user");
+    AddJson(Add("list", UserListCommand, "List the users, and what each is using", "", user));
+  }
+
   void AddOtherCommands() {
     Add("with", WithCommand,
         "Run your own build command under a variant: qaas with VARIANT.yaml -- COMMAND",
@@ -160,11 +248,15 @@ class CommandLine {
         ->type_name("TIME");
     profile->positionals_at_end()->add_option("COMMAND", loose_words_, "After --")->type_name("");
 
-    AddJson(Add(
+    CLI::App* doctor = Add(
         "doctor", DoctorCommand, "Show this node's topology, compilers, profiling rights and noise",
-        "It builds and runs a tiny program with each compiler, which takes a few seconds."));
+        "It builds and runs a tiny program with each compiler, which takes a few seconds.");
+    AddJson(doctor);
+    doctor->add_option("--node", arguments_.name, "With --access: this node, and not just any")
+        ->type_name("NAME");
   }
 
+  std::string group_ = "Commands";
   CLI::App app_;
   Arguments arguments_;
   Strings loose_words_;

@@ -10,6 +10,22 @@
 #include "common/errors.h"
 
 namespace qaas {
+namespace {
+
+void Replace(const fs::path& file, std::string_view bytes, bool secret) {
+  const fs::path draft = file.parent_path() / (".draft-" + std::to_string(gettid()));
+  try {
+    unlink(draft.c_str());
+    WriteAll(Open(draft, O_WRONLY | O_CREAT | O_EXCL, secret ? 0600 : 0666), bytes);
+    if (secret) SyncToDisk(draft);
+    fs::rename(draft, file);
+  } catch (const std::system_error& error) {
+    unlink(draft.c_str());
+    throw std::system_error(error.code(), "cannot write " + file.string());
+  }
+}
+
+}  // namespace
 
 void Descriptor::Close() {
   if (fd_ >= 0) close(std::exchange(fd_, -1));
@@ -51,15 +67,12 @@ std::string ReadAll(const Descriptor& from) {
 
 std::string ReadFile(const fs::path& file) { return ReadAll(Open(file, O_RDONLY)); }
 
-void WriteFile(const fs::path& file, std::string_view bytes) {
-  const fs::path draft = file.parent_path() / (".draft-" + std::to_string(gettid()));
-  try {
-    WriteAll(Open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW), bytes);
-    fs::rename(draft, file);
-  } catch (const std::system_error& error) {
-    unlink(draft.c_str());
-    throw std::system_error(error.code(), "cannot write " + file.string());
-  }
+void WriteFile(const fs::path& file, std::string_view bytes) { Replace(file, bytes, false); }
+
+void WritePrivateFile(const fs::path& file, std::string_view bytes) { Replace(file, bytes, true); }
+
+void SyncToDisk(const fs::path& path) {
+  if (fsync(Open(path, O_RDONLY).get()) != 0) ThrowErrno("cannot write " + path.string());
 }
 
 void MakePrivateFolder(const fs::path& folder) {

@@ -40,6 +40,10 @@ void WriteAll(const Descriptor& to, std::string_view bytes);
 std::string ReadFile(const fs::path& file);
 // Readers see the old content or the new, never a part.
 void WriteFile(const fs::path& file, std::string_view bytes);
+// Likewise, but only its owner can ever read it, and it is on the disk when this returns.
+void WritePrivateFile(const fs::path& file, std::string_view bytes);
+// A file's content, or a folder's names.
+void SyncToDisk(const fs::path& path);
 
 // Creates the folder with mode 0700. Refuses one that is a link or another user's.
 void MakePrivateFolder(const fs::path& folder);
@@ -57,6 +61,8 @@ class TemporaryFolder {
 
   // Absolute, and without links.
   const fs::path& path() const { return path_; }
+  // The caller removes it.
+  fs::path Release() { return std::exchange(path_, {}); }
 
  private:
   fs::path path_;

@@ -8,5 +8,7 @@ namespace qaas {
 
 inline constexpr std::string_view kAssignmentFile = "assignment";
 inline constexpr std::string_view kResultFile = "result";
+// Its exit code where the account that it has become cannot reach that folder.
+inline constexpr int kFolderOutOfReach = 77;
 
 }  // namespace qaas

@@ -81,6 +81,16 @@ std::string FormatDuration(double seconds) {
   return text.data();
 }
 
+std::string FormatSize(std::uint64_t bytes) {
+  constexpr std::array kUnits = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+  std::size_t unit = 0;
+  auto size = double(bytes);
+  for (; size >= 1024; ++unit) size /= 1024;
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%.*g %s", size < 999.5 ? 3 : 4, size, kUnits.at(unit));
+  return text.data();
+}
+
 std::string FormatTime(std::int64_t unix_seconds) {
   const std::time_t time = unix_seconds;
   std::tm parts{};

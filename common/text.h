@@ -55,6 +55,8 @@ std::string LastLines(std::string_view bytes, std::size_t count);
 std::string CountOf(std::size_t count, std::string_view noun);
 // "850 ms", "12.3 s", "4 min 10 s", "2 h 5 min".
 std::string FormatDuration(double seconds);
+// "512 KiB", "1.5 GiB".
+std::string FormatSize(std::uint64_t bytes);
 // RFC 3339, UTC.
 std::string FormatTime(std::int64_t unix_seconds);
 

@@ -8,7 +8,8 @@ function(generate name kind)
   set(generated ${generated} ${stem}.cc PARENT_SCOPE)
 endfunction()
 
-foreach(name loops analysis profile recipe campaign machine task estimate scaling report messages service)
+foreach(name loops analysis profile recipe campaign machine task estimate scaling report messages queue agents
+             service)
   generate(${name} "" --cpp_out=${PROJECT_BINARY_DIR})
 endforeach()
 add_library(qaas_proto STATIC ${generated})

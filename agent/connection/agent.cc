@@ -2,157 +2,314 @@
 
 #include <unistd.h>
 
-#include <algorithm>
-#include <csignal>
 #include <future>
 #include <list>
+#include <random>
+#include <thread>
 
-#include "agent/connection/scratch.h"
-#include "agent/connection/task_process.h"
-#include "agent/topology/machine.h"
+#include "agent/connection/health.h"
+#include "agent/connection/job.h"
+#include "agent/connection/offer.h"
+#include "common/daemon/signals.h"
 #include "common/file_lock.h"
-#include "common/rpc/blob_transfer.h"
-#include "common/rpc/channel.h"
-#include "proto/service.grpc.pb.h"
 
 namespace qaas {
 namespace {
 
-bool SameLease(const pb::Lease& a, const pb::Lease& b) {
-  return a.campaign() == b.campaign() && a.key() == b.key() && a.attempt() == b.attempt();
+using namespace std::chrono_literals;
+using Seconds = std::chrono::duration<double>;
+
+constexpr int kBeatsInLease = 4;
+
+std::string OutcomeOf(const pb::Completion& completion) {
+  if (completion.has_cause_of_death()) return completion.cause_of_death();
+  if (completion.has_missing_digest()) return "the controller has lost one of its files";
+  if (!completion.has_result()) return "given back";
+  return completion.result().has_unfit()   ? completion.result().unfit()
+         : completion.result().has_error() ? "error"
+                                           : "done";
 }
 
-class Connection {
+// Its tasks go on while the controller is out of reach. When it is back, it says which still count.
+class Agent {
  public:
-  explicit Connection(const AgentSettings& settings)
-      : home_(settings.home),
-        scratch_(home_),
-        machine_(DescribeMachine()),
-        channel_(OpenChannel(settings.controller)),
-        stream_(pb::Agents::Stub(channel_).Work(&context_)) {}
-
-  // Returns when the stream has ended, and with it every task.
-  void Serve() {
-    for (const pb::Completion& kept : scratch_.Kept()) Deliver(kept);
-    SayHello();
-    for (pb::ControllerMessage message; stream_->Read(&message);) {
-      if (message.has_assignment()) Start(message.assignment());
-      if (message.has_acknowledge()) scratch_.Forget(message.acknowledge());
-      if (message.has_revoke()) Revoke(message.revoke());
+  explicit Agent(const AgentSettings& settings)
+      : settings_(settings), scratch_(settings), offer_(MakeOffer(settings)) {
+    if (settings.shared) health_.emplace(settings.home);
+    const std::lock_guard lock(mutex_);
+    for (const auto& kept : scratch_.Kept()) {
+      Begin(kept.first.lease(), [kept](Job& job) {
+        return job.Redeliver(kept.first, kept.second);
+      }).inherited = true;
     }
-    for (Job& job : jobs_) job.process.Revoke();
-    jobs_.clear();
-    const grpc::Status status = stream_->Finish();
-    if (status.error_code() != grpc::StatusCode::CANCELLED) ThrowUnlessOk(status);
   }
 
-  // From any thread.
-  void HangUp() { context_.TryCancel(); }
+  // On a thread of its own. Throws if the controller refuses the agent.
+  void StayConnected() {
+    std::minstd_rand jitter(offer_.instance());
+    std::string last_cause;
+    for (Seconds pause = 100ms; const std::shared_ptr<AgentLink> link = Dial(); pause *= 1.5) {
+      std::string cause = "the controller ended the call";
+      try {
+        link->Serve([&](pb::ControllerMessage message) { Receive(std::move(message)); });
+      } catch (const ConnectionLost& error) {
+        cause = error.what();
+      } catch (const std::exception&) {
+        const std::lock_guard lock(mutex_);
+        HangUp();
+        throw;
+      }
+      std::unique_lock lock(mutex_);
+      if (HangUp()) {
+        pause = 100ms;
+        last_cause.clear();
+      }
+      if (!settings_.shared || leaving_) return;
+      if (std::exchange(last_cause, cause) != cause)
+        Log(Severity::kWarning, "not_connected", {{"cause", cause}});
+      pause = std::min<Seconds>({pause, 5s, beat_});
+      changed_.wait_for(lock, pause * std::uniform_real_distribution(0.5, 1.0)(jitter),
+                        [&] { return leaving_; });
+    }
+  }
+
+  // On a thread of its own. It counts beats and not time, so a pause of its own cuts nothing.
+  void KeepBeating() {
+    std::unique_lock lock(mutex_);
+    while (!leaving_) {
+      const Seconds beat = beat_;
+      if (changed_.wait_for(lock, beat, [&] { return leaving_ || beat_ != beat; })) continue;
+      std::erase_if(copies_, [](const auto& copy) { return IsReady(copy); });
+      // Never beside a task, which may be timed.
+      if (jobs_.empty()) {
+        lock.unlock();
+        CheckDisk();
+        lock.lock();
+      }
+      if (!link_) continue;
+      if (++unanswered_ > kBeatsInLease) link_->Cut();
+      SendHeartbeat();
+    }
+  }
+
+  // Ends its tasks, and gives them back if the controller is there to hear it.
+  void Leave() {
+    std::unique_lock lock(mutex_);
+    closing_ = true;
+    for (Held& held : jobs_) held.job.Revoke();
+    changed_.wait_for(lock, 20s, [&] { return jobs_.empty() || !connected_; });
+    leaving_ = true;
+    changed_.notify_all();
+    if (connected_ && jobs_.empty()) {
+      SendHeartbeat();
+      changed_.wait_for(lock, 2s, [&] { return !connected_; });
+    }
+    if (link_) link_->Cut();
+    courier_.RecallAll();
+  }
+
+  // Once no other thread uses it.
+  void AwaitTasks() {
+    for (Held& held : jobs_) held.finished.wait();
+    copies_.clear();
+  }
 
  private:
-  struct Job {
-    pb::Lease lease;
-    TaskProcess process;
+  struct Held {
+    Held(const Workshop& workshop, const pb::Lease& lease) : job(workshop, lease) {}
+
+    Job job;
+    // From an earlier agent.
+    bool inherited = false;
+    std::optional<pb::Completion> completion;
     // Last, so that its destructor waits while the rest is still there.
     std::future<void> finished;
   };
 
-  void Send(const pb::AgentMessage& message) {
-    const std::lock_guard lock(sending_);
-    stream_->Write(message);
+  static bool IsReady(const std::future<void>& work) {
+    return work.wait_for(0s) == std::future_status::ready;
   }
 
-  void SayHello() {
+  std::shared_ptr<AgentLink> Dial() {
+    const std::lock_guard lock(mutex_);
+    if (leaving_) return nullptr;
+    link_ = std::make_shared<AgentLink>(settings_.access);
+    unanswered_ = 0;
     pb::AgentMessage message;
     pb::Hello& hello = *message.mutable_hello();
-    hello.set_protocol(kProtocol);
-    hello.set_node_class(machine_.node_class());
-    hello.set_cpu_count(OfferedCpus().size());
-    Send(message);
+    *hello.mutable_offer() = offer_;
+    hello.mutable_heartbeat()->set_trouble(trouble_);
+    for (const Held& held : jobs_) *hello.add_held() = held.job.lease();
+    link_->Send(std::move(message));
+    for (const Held& held : jobs_) SendCompletion(held);
+    return link_;
   }
 
-  void Start(const pb::Assignment& assignment) {
-    jobs_.remove_if([](const Job& job) {
-      return job.finished.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+  // Returns whether it was connected.
+  bool HangUp() {
+    link_.reset();
+    courier_.SetLink(nullptr);
+    const bool was_connected = std::exchange(connected_, false);
+    ShowHealth();
+    changed_.notify_all();
+    return was_connected;
+  }
+
+  void Receive(pb::ControllerMessage message) {
+    std::list<Held> acknowledged;
+    const std::lock_guard lock(mutex_);
+    unanswered_ = 0;
+    if (!std::exchange(connected_, true)) {
+      Log(Severity::kInfo, "connected",
+          {{"controller", settings_.access.address}, {"node", offer_.name()}});
+      courier_.SetLink(link_);
+      ShowHealth();
+    }
+    if (message.has_assignment()) {
+      Job& job = Begin(message.assignment().lease(), [assignment = message.assignment()](Job& its) {
+                   return its.Do(assignment);
+                 }).job;
+      if (closing_) job.Revoke();
+    } else if (message.has_revoke()) {
+      if (const auto held = Find(message.revoke()); held != jobs_.end()) held->job.Revoke();
+    } else if (message.has_acknowledge()) {
+      const auto held = Find(message.acknowledge());
+      if (held == jobs_.end() || !held->completion) return;
+      held->job.Forget();
+      acknowledged.splice(acknowledged.end(), jobs_, held);
+      changed_.notify_all();
+    } else if (message.has_wanted()) {
+      copies_.push_back(
+          std::async(std::launch::async, SendCopy, std::cref(workshop_), message.wanted()));
+    } else if (const Seconds beat(message.pulse().lease_seconds() / kBeatsInLease);
+               beat > 0s && beat != beat_) {
+      beat_ = beat;
+      changed_.notify_all();
+    }
+  }
+
+  std::list<Held>::iterator Find(const pb::Lease& lease) {
+    return std::ranges::find_if(jobs_, [&](const Held& held) {
+      const pb::Lease& its = held.job.lease();
+      return its.attempt() == lease.attempt() && its.campaign() == lease.campaign() &&
+             its.key() == lease.key();
     });
-    Job& job = jobs_.emplace_back();
-    job.lease = assignment.lease();
-    job.finished = std::async(std::launch::async,
-                              [this, &job, assignment] { Deliver(Do(assignment, job.process)); });
   }
 
-  void Revoke(const pb::Lease& lease) {
-    for (Job& job : jobs_) {
-      if (SameLease(job.lease, lease)) job.process.Revoke();
-    }
-  }
-
-  pb::Completion Do(const pb::Assignment& assignment, TaskProcess& process) {
-    try {
-      for (const std::string& digest : assignment.task().input_digests())
-        Download(channel_, scratch_.blobs(), digest);
-      const fs::path cache = home_ / "ccache" / assignment.campaign().owner();
-      pb::Completion completion = process.Run(assignment, scratch_, cache);
-      if (completion.has_result()) {
-        completion.mutable_result()->set_node(machine_.host());
-        scratch_.Keep(completion);
+  Held& Begin(const pb::Lease& lease, std::function<pb::Completion(Job&)> work) {
+    Held& held = jobs_.emplace_back(workshop_, lease);
+    Log(Severity::kInfo, "task_started", {{"campaign", lease.campaign()}, {"task", lease.key()}});
+    held.finished = std::async(std::launch::async, [this, &held, work = std::move(work)] {
+      try {
+        pb::Completion completion = work(held.job);
+        Log(Severity::kInfo, "task_ended",
+            {{"campaign", held.job.lease().campaign()},
+             {"task", held.job.lease().key()},
+             {"outcome", OutcomeOf(completion)}});
+        const std::lock_guard lock(mutex_);
+        held.completion = std::move(completion);
+        SendCompletion(held);
+      } catch (const Courier::Recalled&) {
+        return;  // Its result is kept for the next agent.
       }
-      return completion;
-    } catch (const std::exception& error) {
-      return Died(assignment.lease(), error);
-    }
+    });
+    return held;
   }
 
-  static pb::Completion Died(const pb::Lease& lease, const std::exception& error) {
-    pb::Completion completion;
-    *completion.mutable_lease() = lease;
-    completion.set_cause_of_death(Printable(error.what()));
-    return completion;
-  }
-
-  void Deliver(const pb::Completion& completion) {
+  void SendCompletion(const Held& held) const {
+    if (!link_ || !held.completion) return;
     pb::AgentMessage message;
-    try {
-      for (const std::string& digest : completion.result().output_digests())
-        Upload(channel_, scratch_.blobs(), digest);
-      *message.mutable_completion() = completion;
-    } catch (const std::exception& error) {
-      *message.mutable_completion() = Died(completion.lease(), error);
-    }
-    Send(message);
+    *message.mutable_completion() = *held.completion;
+    link_->Send(std::move(message));
   }
 
-  const fs::path home_;
+  void SendHeartbeat() const {
+    pb::AgentMessage message;
+    message.mutable_heartbeat()->set_trouble(trouble_);
+    message.mutable_heartbeat()->set_leaving(leaving_ && jobs_.empty());
+    if (link_) link_->Send(std::move(message));
+  }
+
+  void ShowHealth() const {
+    if (health_) health_->Set(connected_ && trouble_.empty());
+  }
+
+  // Returns whether it is too full to work on. The controller hears that before any Completion.
+  bool CheckDisk() {
+    const auto is_full = [&] { return scratch_.FreeBytes() < settings_.reserve_bytes; };
+    std::unique_lock lock(mutex_);
+    const std::time_t now = std::time(nullptr);
+    std::time_t busy_since = now;
+    for (const Held& held : jobs_)
+      busy_since = std::min(busy_since, held.inherited ? 0 : held.job.started());
+    const double trim_every = std::min(jobs_.empty() ? 3600.0 : 60.0, settings_.cache.keep_seconds);
+    const bool due = double(now - trimmed_) >= trim_every;
+    if (due) trimmed_ = now;
+    lock.unlock();
+    if (due || is_full()) cache_.Trim(busy_since, is_full());
+
+    const bool full = is_full();
+    lock.lock();
+    const std::string trouble = full ? "the disk of its work folders is nearly full" : "";
+    if (std::exchange(trouble_, trouble) != trouble) {
+      Log(full ? Severity::kError : Severity::kInfo, full ? "disk_full" : "disk_has_room");
+      SendHeartbeat();
+      ShowHealth();
+    }
+    return full;
+  }
+
+  const AgentSettings& settings_;
   const Scratch scratch_;
-  const pb::Machine machine_;
-  const std::shared_ptr<grpc::Channel> channel_;
-  grpc::ClientContext context_;
-  std::unique_ptr<grpc::ClientReaderWriter<pb::AgentMessage, pb::ControllerMessage>> stream_;
-  std::mutex sending_;
-  std::list<Job> jobs_;
+  const pb::Offer offer_;
+  BlobCache cache_{scratch_, settings_.cache};
+  Courier courier_;
+  const Workshop workshop_{settings_, scratch_, cache_, courier_, [this] { return CheckDisk(); }};
+  std::optional<HealthSocket> health_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::shared_ptr<AgentLink> link_;
+  // The controller has answered on that link.
+  bool connected_ = false;
+  int unanswered_ = 0;
+  Seconds beat_ = 5s;
+  std::string trouble_;
+  std::time_t trimmed_ = 0;
+  // It starts no more tasks; and it dials no more.
+  bool closing_ = false;
+  bool leaving_ = false;
+  std::list<Held> jobs_;
+  std::list<std::future<void>> copies_;
 };
+
+Descriptor ClaimHome(const AgentSettings& settings) {
+  MakePrivateFolder(settings.home);
+  // The agent of a private controller that was killed may still be clearing up.
+  Descriptor lock = (settings.shared ? TryLock : WaitForLock)(settings.home / "lock");
+  if (!lock) throw std::runtime_error("another agent has the home " + settings.home.string());
+  return lock;
+}
 
 }  // namespace
 
 void RunAgent(const AgentSettings& settings) {
-  MakePrivateFolder(settings.home);
-  // The agent of a controller that was killed may still be clearing up.
-  const Descriptor lock = WaitForLock(settings.home / "lock");
-
-  sigset_t signals;
-  sigemptyset(&signals);
-  for (const int signal : {SIGTERM, SIGINT}) sigaddset(&signals, signal);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-
-  Connection connection(settings);
-  [[maybe_unused]] const std::future<void> watcher = std::async(std::launch::async, [&] {
-    int signal = 0;
-    sigwait(&signals, &signal);
-    connection.HangUp();
+  const Descriptor lock = ClaimHome(settings);
+  const SignalQueue signals({SIGTERM, SIGINT});
+  Agent agent(settings);
+  std::thread heart([&] { agent.KeepBeating(); });
+  std::future<void> connection = std::async(std::launch::async, [&] {
+    const auto wake_main = [](void*) { kill(getpid(), SIGTERM); };
+    const std::unique_ptr<void, decltype(wake_main)> on_exit(&agent);
+    agent.StayConnected();
   });
-  const auto wake_watcher = [](void*) { kill(getpid(), SIGTERM); };
-  const std::unique_ptr<void, decltype(wake_watcher)> on_exit(&connection);
-  connection.Serve();
+  signals.Next();
+  agent.Leave();
+  heart.join();
+  connection.wait();
+  agent.AwaitTasks();
+  connection.get();
+  Log(Severity::kInfo, "stopped");
 }
 
 }  // namespace qaas

@@ -1,18 +1,11 @@
 #pragma once
 
-#include <string>
-
-#include "common/files.h"
+#include "agent/connection/settings.h"
 
 namespace qaas {
 
-struct AgentSettings {
-  std::string controller;
-  fs::path home;
-};
-
-// Does the controller's tasks until SIGTERM comes or the connection ends. The caller has started
-// no thread.
+// Does the controller's tasks until SIGTERM comes or the controller refuses it; for a private
+// controller, until the connection ends. The caller has started no thread.
 void RunAgent(const AgentSettings& settings);
 
 }  // namespace qaas

@@ -1,18 +1,35 @@
 #include "agent/connection/scratch.h"
 
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
-#include "common/environment.h"
+#include <cctype>
+
+#include "common/errors.h"
 
 namespace qaas {
 namespace {
 
-fs::path MakeScratch(const fs::path& home) {
-  const std::string chosen = Lookup(CurrentEnvironment(), "QAAS_SCRATCH");
+// Others may pass through to a folder of their own, and see nothing on the way.
+void MakePassage(const fs::path& folder) {
+  constexpr mode_t kMode = 0711;
+  if (mkdir(folder.c_str(), 0700) != 0 && errno != EEXIST)
+    ThrowErrno("cannot create " + folder.string());
+  if (geteuid() == 0) fs::permissions(folder, fs::perms(kMode));
+}
+
+fs::path MakeScratch(const AgentSettings& settings) {
   try {
-    const fs::path parent = chosen.empty() ? fs::temp_directory_path() : fs::path(chosen);
-    const fs::path folder = parent / ("qaas-work-" + DigestOf(home.native()).substr(0, 12));
+    const fs::path parent = settings.scratch.empty() ? fs::temp_directory_path() : settings.scratch;
+    const fs::path folder =
+        parent / ("qaas-work-" + DigestOf(settings.home.native()).substr(0, 12));
     MakePrivateFolder(folder);
+    MakePrivateFolder(folder / "agent");
+    MakePrivateFolder(folder / "agent/kept");
+    if (settings.shared) MakePassage(folder);
     struct statvfs mount{};
     if (statvfs(folder.c_str(), &mount) == 0 && (mount.f_flag & ST_NOEXEC) != 0) {
       throw std::runtime_error("programs cannot run in " + parent.string());
@@ -26,33 +43,98 @@ fs::path MakeScratch(const fs::path& home) {
 
 }  // namespace
 
-Scratch::Scratch(const fs::path& home) : folder_(MakeScratch(home)), blobs_(folder_ / "blobs") {
-  for (const char* leftover : {"tasks", "unpacked"}) RemoveTree(folder_ / leftover);
-  fs::create_directory(folder_ / "kept");
+AccountFolder::AccountFolder(fs::path path, uid_t account)
+    : path_(std::move(path)), account_(account) {
+  if (mkdir(path_.c_str(), 0700) != 0 && errno != EEXIST)
+    ThrowErrno("cannot create " + path_.string());
+  if (lchown(path_.c_str(), account_, -1) != 0) ThrowErrno("cannot hand over " + path_.string());
+}
+
+Descriptor AccountFolder::OpenFile(const std::string& name) const {
+  Descriptor file(open((path_ / name).c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
+  struct stat status{};
+  const bool own = file && fstat(file.get(), &status) == 0 && S_ISREG(status.st_mode) &&
+                   status.st_uid == account_;
+  return own ? std::move(file) : Descriptor();
+}
+
+void AccountFolder::Give(const fs::path& file, const std::string& name) const {
+  fs::permissions(file, fs::perms::owner_read | fs::perms::owner_write);
+  if (lchown(file.c_str(), account_, -1) != 0) ThrowErrno("cannot hand over " + file.string());
+  fs::rename(file, path_ / name);
+}
+
+void RemoveUntrusted(const fs::path& path) {
+  // remove_all goes by descriptors, so no link can be slipped in. Only others than root need
+  // RemoveTree, for read-only folders, and their tasks are their own.
+  std::error_code ignored;
+  if (geteuid() == 0) {
+    fs::remove_all(path, ignored);
+  } else {
+    RemoveTree(path);
+  }
+}
+
+Scratch::Scratch(const AgentSettings& settings)
+    : folder_(MakeScratch(settings)), downloads_(folder_ / "agent/downloads") {
+  downloads_.RemoveDrafts();
+  for (const std::string& digest : downloads_.List()) downloads_.Remove(digest);
+  for (const fs::path& area : Areas()) {
+    for (const char* leftover : {"tasks", "unpacked"}) RemoveUntrusted(area / leftover);
+  }
 }
 
 Scratch::~Scratch() {
   std::error_code error;
-  RemoveTree(fs::is_empty(folder_ / "kept", error) ? folder_ : folder_ / "unpacked");
+  if (fs::is_empty(folder_ / "agent/kept", error)) RemoveUntrusted(folder_);
 }
 
-fs::path Scratch::KeptFile(const pb::Lease& lease) const {
-  return folder_ / "kept" /
-         DigestOf(lease.campaign() + "\n" + lease.key() + "\n" + std::to_string(lease.attempt()));
+fs::path Scratch::Area(uid_t account) const {
+  fs::path area = folder_ / std::to_string(account);
+  MakePassage(area);
+  MakePassage(area / "tasks");
+  for (const char* own : {"blobs", "unpacked", "ccache"}) AccountFolder(area / own, account);
+  return area;
 }
 
-void Scratch::Keep(const pb::Completion& completion) const {
-  WriteFile(KeptFile(completion.lease()), completion.SerializeAsString());
+std::vector<fs::path> Scratch::Areas() const {
+  std::vector<fs::path> areas;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_)) {
+    if (std::isdigit(entry.path().filename().native().front()) != 0) areas.push_back(entry);
+  }
+  return areas;
 }
 
-void Scratch::Forget(const pb::Lease& lease) const { fs::remove(KeptFile(lease)); }
+std::uint64_t Scratch::FreeBytes() const {
+  std::error_code gone;
+  const std::uintmax_t available = fs::space(folder_, gone).available;
+  return gone ? 0 : available;
+}
 
-std::vector<pb::Completion> Scratch::Kept() const {
-  std::vector<pb::Completion> kept;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / "kept")) {
+fs::path Scratch::KeptFile(const pb::Lease& lease, uid_t account) const {
+  return folder_ / "agent/kept" /
+         fmt::format(
+             "{}-{}", account,
+             DigestOf(fmt::format("{}\n{}\n{}", lease.campaign(), lease.key(), lease.attempt())));
+}
+
+void Scratch::Keep(const pb::Completion& completion, uid_t account) const {
+  WriteFile(KeptFile(completion.lease(), account), completion.SerializeAsString());
+}
+
+void Scratch::Forget(const pb::Lease& lease, uid_t account) const {
+  std::error_code ignored;
+  fs::remove(KeptFile(lease, account), ignored);
+}
+
+std::vector<std::pair<pb::Completion, uid_t>> Scratch::Kept() const {
+  std::vector<std::pair<pb::Completion, uid_t>> kept;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder_ / "agent/kept")) {
+    const auto account = uid_t(std::strtoul(entry.path().filename().c_str(), nullptr, 10));
     pb::Completion completion;
-    if (completion.ParseFromString(ReadFile(entry)) && KeptFile(completion.lease()) == entry) {
-      kept.push_back(completion);
+    if (completion.ParseFromString(ReadFile(entry)) &&
+        KeptFile(completion.lease(), account) == entry) {
+      kept.emplace_back(completion, account);
     } else {
       fs::remove(entry);
     }

@@ -1,8 +1,11 @@
 #include "agent/connection/task_process.h"
 
+#include <sys/stat.h>
+
 #include <csignal>
 
 #include "common/installation.h"
+#include "common/rpc/channel.h"
 #include "common/task_files.h"
 
 namespace qaas {
@@ -26,25 +29,53 @@ std::optional<pb::TaskResult> LossOf(const pb::Task& task, const std::string& ca
   return result;
 }
 
+bool ReadResult(const Descriptor& file, pb::TaskResult& result) {
+  constexpr off_t kLargest = kLargestRequest - 4096;
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) return false;
+  if (status.st_size <= kLargest) return result.ParseFromString(ReadSome(file, status.st_size));
+  result.set_error("a task's result is over the limit of " + FormatSize(kLargestRequest));
+  return true;
+}
+
+// Its owner may have changed by the time it goes.
+class TaskFolder {
+ public:
+  explicit TaskFolder(const fs::path& parent) : folder_(parent) {}
+  TaskFolder(const TaskFolder&) = delete;
+  ~TaskFolder() { RemoveUntrusted(folder_.Release()); }
+
+  const fs::path& path() const { return folder_.path(); }
+
+ private:
+  TemporaryFolder folder_;
+};
+
 }  // namespace
 
-pb::Completion TaskProcess::Run(const pb::Assignment& assignment, const Scratch& scratch,
-                                const fs::path& cache) {
+pb::Completion TaskProcess::Run(const pb::Assignment& assignment, uid_t account,
+                                const Scratch& scratch, const AgentSettings& settings) {
   pb::Completion completion;
   *completion.mutable_lease() = assignment.lease();
-  const TemporaryFolder folder = scratch.NewTaskFolder();
+  const fs::path area = scratch.Area(account);
+  const TaskFolder folder(area / "tasks");
   WriteFile(folder.path() / kAssignmentFile, assignment.SerializeAsString());
 
   std::unique_lock lock(mutex_);
   if (revoked_) return completion;
-  process_.emplace(
-      Command{.arguments = {HelperProgram("qaas-task"), scratch.folder(), folder.path(), cache}});
+  // A private agent's scratch goes with each campaign.
+  const fs::path cache = (settings.shared ? area : settings.home) / "ccache";
+  process_.emplace(Command{.arguments = {HelperProgram("qaas-task"), area, folder.path(), cache}});
   lock.unlock();
   const int exit_code = process_->Wait();
+  if (exit_code == kFolderOutOfReach) {
+    throw std::runtime_error("the account " + assignment.account() + " cannot reach " +
+                             area.string() + "; set `scratch` to a folder that all accounts can");
+  }
+  const Descriptor file = AccountFolder(folder.path(), account).OpenFile(std::string(kResultFile));
   lock.lock();
 
-  if (exit_code != 0 ||
-      !completion.mutable_result()->ParseFromString(ReadFile(folder.path() / kResultFile))) {
+  if (exit_code != 0 || !ReadResult(file, *completion.mutable_result())) {
     completion.clear_result();
     if (revoked_) return completion;
     completion.set_cause_of_death("qaas-task ended with status " + std::to_string(exit_code));
@@ -52,7 +83,6 @@ pb::Completion TaskProcess::Run(const pb::Assignment& assignment, const Scratch&
   const std::string& failure =
       completion.has_result() ? completion.result().error() : completion.cause_of_death();
   if (auto loss = revoked_ || failure.empty() ? std::nullopt : LossOf(assignment.task(), failure)) {
-    completion.clear_cause_of_death();
     *completion.mutable_result() = std::move(*loss);
   }
   return completion;

@@ -5,7 +5,7 @@
 
 #include "agent/connection/scratch.h"
 #include "common/subprocess.h"
-#include "proto/messages.pb.h"
+#include "proto/agents.pb.h"
 
 namespace qaas {
 
@@ -13,8 +13,8 @@ namespace qaas {
 class TaskProcess {
  public:
   // Returns once the task's processes are gone. They end with the calling thread too.
-  pb::Completion Run(const pb::Assignment& assignment, const Scratch& scratch,
-                     const fs::path& cache);
+  pb::Completion Run(const pb::Assignment& assignment, uid_t account, const Scratch& scratch,
+                     const AgentSettings& settings);
   // From any thread, before or during Run.
   void Revoke();
 

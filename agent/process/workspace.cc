@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "agent/process/unpacked_name.h"
 #include "common/blobs/archive.h"
 
 namespace qaas {
@@ -34,7 +35,7 @@ Workspace::Workspace(const fs::path& agent_scratch, fs::path task_folder)
 
 fs::path Workspace::Unpacked(const std::string& digest) const {
   const fs::path archive = Blob(digest);
-  fs::path folder = unpacked_ / digest.substr(0, 24);
+  fs::path folder = unpacked_ / UnpackedName(digest);
   const fs::path state = folder.string() + ".state";
   if (fs::exists(state) && fs::exists(folder) && ReadFile(state) == StateOf(folder)) return folder;
   RemoveTree(folder);

@@ -6,6 +6,7 @@
 #include "agent/profile/tabulate.h"
 #include "agent/sample/merge.h"
 #include "agent/topology/machine.h"
+#include "common/account.h"
 #include "common/installation.h"
 
 namespace qaas {

@@ -22,9 +22,9 @@ void LockBytes(const Descriptor& file, const std::vector<int>& cpus, short type)
 
 Descriptor LockCpus(const std::vector<int>& cpus, CpuUse use) {
   // Whoever waits holds the turnstile, so a stream of builds cannot starve a round.
-  const Descriptor turnstile = Open(RuntimeFolder() / "cpus.turnstile", O_RDWR | O_CREAT);
+  const Descriptor turnstile = Open(RuntimeFolder() / "cpus.turnstile", O_RDWR | O_CREAT, 0600);
   LockBytes(turnstile, cpus, F_WRLCK);
-  Descriptor lock = Open(RuntimeFolder() / "cpus.lock", O_RDWR | O_CREAT);
+  Descriptor lock = Open(RuntimeFolder() / "cpus.lock", O_RDWR | O_CREAT, 0600);
   LockBytes(lock, cpus, use == CpuUse::kAlone ? F_WRLCK : F_RDLCK);
   return lock;
 }

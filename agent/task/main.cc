@@ -1,5 +1,6 @@
 // qaas-task: does one task for the agent.
 #include <sys/prctl.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <csignal>
@@ -12,6 +13,8 @@
 #include "agent/run/round.h"
 #include "agent/run/variant_profile.h"
 #include "agent/task/cpu_lock.h"
+#include "agent/task/fitness.h"
+#include "agent/task/guardian.h"
 #include "agent/task/survey.h"
 #include "agent/topology/machine.h"
 #include "common/task_files.h"
@@ -25,6 +28,10 @@ pb::TaskResult Work(const pb::Assignment& assignment, const fs::path& cache, Wor
   const pb::Task& task = assignment.task();
   pb::TaskResult result;
   try {
+    if (std::string lack = WhyUnfit(assignment); !lack.empty()) {
+      result.set_unfit(std::move(lack));
+      return result;
+    }
     if (task.has_survey()) *result.mutable_survey() = Survey(campaign, task.survey());
     if (task.has_build()) *result.mutable_build() = BuildVariant(assignment, cache, workspace);
     if (task.has_round()) *result.mutable_round() = RunRounds(campaign, task.round(), workspace);
@@ -57,9 +64,13 @@ void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cac
   const pb::Task& task = assignment.task();
   const bool timed = task.has_survey() ? task.survey().diagnose() : !task.has_build();
   // A command may be one of a pipeline, and must wait for no other.
-  const Descriptor lock = task.has_command_profile()
-                              ? Descriptor()
-                              : LockCpus(OfferedCpus(), timed ? CpuUse::kAlone : CpuUse::kShared);
+  Descriptor lock = task.has_command_profile()
+                        ? Descriptor()
+                        : LockCpus(OfferedCpus(), timed ? CpuUse::kAlone : CpuUse::kShared);
+  if (!assignment.account().empty()) {
+    GoOnAs(FindAccount(assignment.account()).value(), folder, lock);
+    if (access(folder.c_str(), W_OK) != 0) _exit(kFolderOutOfReach);
+  }
   SuperviseLaunches(lock.get());
 
   const std::chrono::duration<double> started = std::chrono::system_clock::now().time_since_epoch();

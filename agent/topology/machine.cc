@@ -9,6 +9,7 @@
 
 #include "agent/launch/affinity.h"
 #include "agent/topology/topology.h"
+#include "common/account.h"
 #include "common/blobs/digest.h"
 #include "common/errors.h"
 #include "common/text.h"
@@ -119,12 +120,6 @@ void AddSystem(pb::Machine& machine) {
 }
 
 }  // namespace
-
-std::string HostName() {
-  utsname names{};
-  uname(&names);
-  return Printable(names.nodename);
-}
 
 pb::Machine DescribeMachine() {
   pb::Machine machine;

@@ -7,7 +7,6 @@
 
 namespace qaas {
 
-std::string HostName();
 pb::Machine DescribeMachine();
 // From the CPU model, instruction sets and topology; not from host, mask, memory or software.
 std::string NodeClass(const pb::Machine& machine);

@@ -13,7 +13,9 @@
 #include "cli/campaign/var_uses.h"
 #include "cli/campaign/variant_list.h"
 #include "cli/campaign/variant_names.h"
-#include "cli/campaign/yaml_file.h"
+#include "common/names.h"
+#include "common/yaml/labels.h"
+#include "common/yaml/yaml_file.h"
 #include "toolchain/race_vars.h"
 #include "toolchain/task_environment.h"
 
@@ -28,10 +30,11 @@ YamlMap ReadTop(const CampaignRequest& request) {
   if (root.kind() == YamlNode::Kind::kNothing)
     root.Fail("the file is empty; `qaas init` writes one");
   for (const std::string& assignment : request.overrides) root = WithOverride(root, assignment);
-  return {root,
-          {"name", "source", "modules", "setup", "pass_env", "build", "run", "check", "metric",
-           "compilers", "variants", "baseline", "measure", "profile", "scaling"},
-          {"workloads", "regression", "nodes", "priority"}};
+  return {
+      root,
+      {"name", "source", "modules", "setup", "pass_env", "build", "run", "check", "metric",
+       "compilers", "variants", "baseline", "measure", "profile", "scaling", "nodes", "priority"},
+      {"workloads", "regression"}};
 }
 
 std::string ReadName(const YamlMap& top, const PathBase& base) {
@@ -118,6 +121,15 @@ pb::Measure ReadMeasure(const YamlNode& node) {
   return measure;
 }
 
+void ReadQueueing(const YamlMap& top, pb::Campaign& campaign) {
+  const YamlMap nodes(top.OrNothing("nodes"), {"count", "labels"}, {"pool", "account"});
+  if (const auto count = nodes.Find("count"); count && ReadCount(*count) != 1)
+    count->Fail("this version of qaas runs a program on one node; write 1");
+  Fill(campaign.mutable_node_labels(), ReadLabels(nodes.OrNothing("labels")));
+  if (const auto priority = top.Find("priority"))
+    campaign.set_priority(int(priority->Integer(-kHighestPriority, kHighestPriority)));
+}
+
 std::vector<pb::CompilerChoice> ReadNamedCompilers(const YamlMap& top, const PathBase& base) {
   const std::optional<YamlNode> node = top.Find("compilers");
   if (!node) return {};
@@ -194,6 +206,7 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
   Fill(campaign.mutable_checks(), ReadChecks(top.Require("check")));
   Fill(campaign.mutable_metrics(), ReadMetrics(top.OrNothing("metric")));
   *campaign.mutable_measure() = ReadMeasure(top.OrNothing("measure"));
+  ReadQueueing(top, campaign);
 
   const auto build_inputs =
       ReadInputs(build.OrNothing("inputs"), InputsFor::kBuild, base, request.submitter);

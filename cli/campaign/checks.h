@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cli/campaign/yaml_node.h"
+#include "common/yaml/yaml_node.h"
 #include "proto/campaign.pb.h"
 
 namespace qaas {

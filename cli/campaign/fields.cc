@@ -6,8 +6,8 @@
 #include <cctype>
 #include <set>
 
-#include "cli/campaign/yaml_file.h"
 #include "common/errors.h"
+#include "common/yaml/yaml_file.h"
 
 namespace qaas {
 namespace {

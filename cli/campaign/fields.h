@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "cli/campaign/yaml_node.h"
 #include "common/environment.h"
 #include "common/files.h"
+#include "common/yaml/yaml_node.h"
 #include "proto/recipe.pb.h"
 
 namespace qaas {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/campaign/yaml_node.h"
+#include "common/yaml/yaml_node.h"
 #include "proto/campaign.pb.h"
 
 namespace qaas {

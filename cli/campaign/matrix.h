@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/campaign/fields.h"
-#include "cli/campaign/yaml_node.h"
+#include "common/yaml/yaml_node.h"
 #include "proto/recipe.pb.h"
 
 namespace qaas {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/campaign/yaml_node.h"
+#include "common/yaml/yaml_node.h"
 #include "proto/campaign.pb.h"
 
 namespace qaas {

@@ -8,6 +8,7 @@
 #include "cli/campaign/results_marker.h"
 #include "common/blobs/archive.h"
 #include "common/errors.h"
+#include "common/yaml/access_file.h"
 
 namespace qaas {
 namespace {
@@ -20,7 +21,7 @@ bool IsPrivate(const fs::path& path) {
   static const Strings globs = {
       ".git",  ".hg", ".svn", ".bzr", ".jj", "CVS", "qaas-results", "*.access", ".git-credentials",
       ".netrc"};
-  return MatchesAny(globs, path.filename());
+  return MatchesAny(globs, path.filename()) || IsAccessFile(path);
 }
 
 // What such a folder remembers is where it was, and which compiler it had.

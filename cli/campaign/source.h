@@ -7,7 +7,7 @@
 
 #include "cli/campaign/fields.h"
 #include "cli/campaign/snapshot.h"
-#include "cli/campaign/yaml_node.h"
+#include "common/yaml/yaml_node.h"
 #include "proto/campaign.pb.h"
 
 namespace qaas {

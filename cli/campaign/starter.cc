@@ -6,9 +6,9 @@
 
 #include "cli/campaign/build_system.h"
 #include "cli/campaign/project_survey.h"
-#include "cli/campaign/yaml_text.h"
 #include "common/errors.h"
 #include "common/shell.h"
+#include "common/yaml/yaml_text.h"
 
 namespace qaas {
 namespace {

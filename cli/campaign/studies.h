@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "cli/campaign/yaml_node.h"
+#include "common/yaml/yaml_node.h"
 #include "proto/campaign.pb.h"
 
 namespace qaas {

@@ -3,9 +3,9 @@
 #include "cli/campaign/fields.h"
 #include "cli/campaign/variant_keys.h"
 #include "cli/campaign/variant_names.h"
-#include "cli/campaign/yaml_file.h"
-#include "cli/campaign/yaml_text.h"
 #include "common/shell.h"
+#include "common/yaml/yaml_file.h"
+#include "common/yaml/yaml_text.h"
 
 namespace qaas {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <string>
 
-#include "cli/campaign/yaml_node.h"
+#include "common/yaml/yaml_node.h"
 #include "proto/recipe.pb.h"
 
 namespace qaas {

@@ -19,6 +19,13 @@ struct Arguments {
   std::string variant;
   std::string out;
   std::string start;
+  // Empty: the private controller.
+  std::string access;
+  // Of a node or a user.
+  std::string name;
+  std::string account;
+  int priority = 0;
+  Strings files;
   Strings overrides;
   Strings command;
   bool json = false;
@@ -36,5 +43,17 @@ int LogsCommand(const Arguments& arguments);
 int WithCommand(const Arguments& arguments);
 int ProfileCommand(const Arguments& arguments);
 int DoctorCommand(const Arguments& arguments);
+int SubmitCommand(const Arguments& arguments);
+int WaitCommand(const Arguments& arguments);
+int QueueCommand(const Arguments& arguments);
+int NodesCommand(const Arguments& arguments);
+int PriorityCommand(const Arguments& arguments);
+int DrainCommand(const Arguments& arguments);
+int UndrainCommand(const Arguments& arguments);
+int BackupCommand(const Arguments& arguments);
+int UserAddCommand(const Arguments& arguments);
+int UserAgentCommand(const Arguments& arguments);
+int UserRemoveCommand(const Arguments& arguments);
+int UserListCommand(const Arguments& arguments);
 
 }  // namespace qaas

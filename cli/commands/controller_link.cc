@@ -2,18 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <array>
 #include <future>
 #include <thread>
 
-#include "common/errors.h"
-#include "common/installation.h"
+#include "cli/commands/private_hold.h"
 #include "common/rpc/blob_transfer.h"
-#include "common/rpc/channel.h"
-#include "common/rpc/home.h"
-#include "common/subprocess.h"
 #include "proto/service.grpc.pb.h"
 
 namespace qaas {
@@ -22,26 +16,9 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 using Stub = pb::Campaigns::Stub;
+using AdminStub = pb::Admin::Stub;
 
-constexpr auto kPatience = 90s;
-
-// Nothing if another command's controller was quicker.
-std::optional<Subprocess> StartController(const Home& home) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) ThrowErrno("cannot make a pipe");
-  const Descriptor from_controller(ends[0]);
-  Descriptor to_us(ends[1]);
-  const Descriptor nothing = Open("/dev/null", O_RDWR);
-  Subprocess controller({.arguments = {MainProgram("qaas-controller"), "--home", home.folder()},
-                         .descriptors = {{0, nothing.get()}, {1, to_us.get()}, {2, nothing.get()}},
-                         .own_session = true});
-  to_us.Close();
-  const std::string said = ReadSome(from_controller);
-  if (said == kReadyLine) return controller;
-  if (controller.Wait() == kHomeIsTaken) return std::nullopt;
-  throw std::runtime_error(said.empty() ? "the controller failed to start"
-                                        : std::string(Trim(said)));
-}
+constexpr auto kPause = 200ms;
 
 pb::CampaignId IdOf(const std::string& id) {
   pb::CampaignId message;
@@ -49,156 +26,245 @@ pb::CampaignId IdOf(const std::string& id) {
   return message;
 }
 
+pb::User UserNamed(const std::string& name) {
+  pb::User user;
+  user.set_name(ValidUtf8(name));
+  return user;
+}
+
+// gRPC's words start with its own state, and end with the cause.
+std::string CauseOf(const ConnectionLost& error) {
+  const std::string words = error.what();
+  if (MatchesAny({"*[Hh]andshake*", "*peer certificate*"}, words))
+    return "its certificate is not the one that the access file names, or it is no qaas controller";
+  return words.starts_with("failed to connect") ? words.substr(words.rfind(": ") + 2) : words;
+}
+
 }  // namespace
 
-class ControllerLink::Attachment {
+class ControllerLink::Calls {
  public:
-  Attachment() {
-    if (!Lookup(CurrentEnvironment(), "QAAS_ACCESS").empty()) {
-      throw UserError(
-          "QAAS_ACCESS is set, but this version cannot use a shared controller; unset it");
-    }
-    const auto deadline = steady_clock::now() + kPatience;
-    // A controller may be starting, or exiting.
-    while (!TryToAttach()) {
-      if (steady_clock::now() > deadline)
-        throw std::runtime_error("the controller does not answer; see " + home_.LogFile().string());
-      std::this_thread::sleep_for(20ms);
-    }
-    if (welcome_.protocol() != kProtocol) {
-      throw UserError("another version of qaas is using " + home_.folder().string() +
-                      "; wait for it, or set QAAS_HOME to another folder");
+  explicit Calls(const std::string& access_file) {
+    RedirectGrpcLog([](const char*) {});
+    if (access_file.empty()) {
+      hold_.emplace();
+    } else {
+      access_ = ReadAccessFile(access_file);
+      peer_.emplace(access_);
     }
   }
 
-  ~Attachment() {
-    grpc::ClientContext context;
-    context.set_deadline(std::chrono::system_clock::now() + 10s);
-    pb::Farewell farewell;
-    const bool answered = stub_->Detach(&context, welcome_, &farewell).ok();
-    context_->TryCancel();
-    hold_->Finish();
-    hold_.reset();
-    context_.reset();
-    stub_.reset();
-    channel_.reset();
-    if (started_ && (farewell.exiting() || !answered)) {
-      started_->WaitFor(kPatience);
-    } else if (farewell.exiting()) {
-      // Briefly, since the next holder may be another command's controller.
-      const auto deadline = steady_clock::now() + 10s;
-      while (fs::exists(home_.Socket()) && steady_clock::now() < deadline)
-        std::this_thread::sleep_for(5ms);
+  bool shared() const { return !hold_; }
+  const Peer& peer() const { return hold_ ? hold_->controller() : *peer_; }
+
+  // One that has answered is likely to be back. One that has not may be at another address.
+  void Patiently(const std::function<void(grpc::ClientContext&)>& attempt) {
+    for (std::optional<steady_clock::time_point> since;; std::this_thread::sleep_for(kPause)) {
+      const auto waited = [&] {
+        return steady_clock::now() - *(since = since.value_or(steady_clock::now()));
+      };
+      try {
+        attempt(*peer().NewCall());
+        answered_ = true;
+        return;
+      } catch (const Refusal& refusal) {
+        if (refusal.kind() != Refusal::Kind::kTooFast || waited() > 2s) throw;
+      } catch (const ConnectionLost& error) {
+        if (!shared()) throw ConnectionLost(fmt::format("lost the controller ({})", error.what()));
+        if (waited() > (answered_ ? 120s : 3s)) throw ConnectionLost(OutOfReach(error));
+      }
     }
   }
 
-  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
-  Stub& stub() const { return *stub_; }
+  std::string OutOfReach(const ConnectionLost& error) const {
+    return fmt::format("cannot use the controller at {}: {}", access_.address, CauseOf(error));
+  }
 
-  template <typename Request, typename Reply>
-  Reply Call(grpc::Status (Stub::*method)(grpc::ClientContext*, const Request&, Reply*),
+  template <typename Service, typename Request, typename Reply>
+  Reply Call(grpc::Status (Service::*method)(grpc::ClientContext*, const Request&, Reply*),
              const Request& request) {
-    grpc::ClientContext context;
     Reply reply;
-    ThrowUnlessOk((stub().*method)(&context, request, &reply));
+    Patiently([&](grpc::ClientContext& call) {
+      ThrowUnlessOk((Service(peer().channel()).*method)(&call, request, &reply));
+    });
     return reply;
   }
 
- private:
-  bool TryToAttach() {
-    const std::optional<std::string> holder = home_.Holder();
-    if (!holder) {
-      started_ = StartController(home_);
-    } else if (!holder->empty() && holder != HostName()) {
-      throw UserError(fmt::format(
-          "{} is in use on the host {}. Run this command there, or set QAAS_HOME to another folder",
-          home_.folder().string(), Printable(*holder)));
+  // Until the stream ends, or `keep_going` says no.
+  std::optional<pb::CampaignEvent> FollowOnce(
+      const std::string& id, const std::function<void(const pb::CampaignEvent&)>& on_event,
+      const std::function<bool()>& keep_going) const {
+    const std::unique_ptr<grpc::ClientContext> call = peer().NewCall();
+    std::mutex calling;
+    pb::CampaignEvent last;
+    std::future<grpc::Status> finished = std::async(std::launch::async, [&] {
+      const auto reader = Stub(peer().channel()).Follow(call.get(), IdOf(id));
+      for (pb::CampaignEvent event; reader->Read(&event); last = event) {
+        const std::lock_guard lock(calling);
+        on_event(event);
+      }
+      return reader->Finish();
+    });
+
+    bool gave_up = false;
+    while (finished.wait_for(kPause) != std::future_status::ready) {
+      const std::lock_guard lock(calling);
+      gave_up = gave_up || !keep_going();
+      if (gave_up) call->TryCancel();
     }
-    hold_.reset();
-    channel_ = OpenChannel(home_.Address());
-    stub_ = pb::Campaigns::NewStub(channel_);
-    context_ = std::make_unique<grpc::ClientContext>();
-    hold_ = stub_->Attach(context_.get(), {});
-    if (hold_->Read(&welcome_)) return true;
-    hold_->Finish();
-    return false;
+    if (last.has_ending()) return last;
+    if (gave_up) return std::nullopt;
+    ThrowUnlessOk(finished.get());
+    throw ConnectionLost("it ended the call");
   }
 
-  const Home home_ = Home::OfUser();
-  std::optional<Subprocess> started_;
-  std::shared_ptr<grpc::Channel> channel_;
-  std::unique_ptr<Stub> stub_;
-  std::unique_ptr<grpc::ClientContext> context_;
-  std::unique_ptr<grpc::ClientReader<pb::Welcome>> hold_;
-  pb::Welcome welcome_;
+ private:
+  std::optional<PrivateHold> hold_;
+  Access access_;
+  std::optional<Peer> peer_;
+  bool answered_ = false;
 };
 
-ControllerLink::ControllerLink() : attachment_(std::make_unique<Attachment>()) {}
+ControllerLink::ControllerLink(const Arguments& arguments)
+    : calls_(std::make_unique<Calls>(arguments.access)) {}
 
 ControllerLink::~ControllerLink() = default;
+
+bool ControllerLink::shared() const { return calls_->shared(); }
 
 pb::Preview ControllerLink::Plan(const pb::Campaign& campaign, bool diagnose) {
   pb::PreviewRequest request;
   *request.mutable_campaign() = campaign;
   request.set_diagnose(diagnose);
-  return attachment_->Call(&Stub::Plan, request);
+  return calls_->Call(&Stub::Plan, request);
 }
 
 pb::CampaignStatus ControllerLink::Submit(const pb::Campaign& campaign, const BlobStore& blobs) {
-  for (const std::string& digest : blobs.List()) Upload(attachment_->channel(), blobs, digest);
-  return attachment_->Call(&Stub::Submit, campaign);
+  for (const std::string& digest : blobs.List()) {
+    pb::BlobId id;
+    id.set_digest(digest);
+    const Descriptor file = Open(blobs.PathOf(digest), O_RDONLY);
+    calls_->Patiently([&](grpc::ClientContext& call) { Upload(calls_->peer(), call, file, id); });
+  }
+  pb::Submission submission;
+  *submission.mutable_campaign() = campaign;
+  submission.set_request_id(RandomHex());
+  return calls_->Call(&Stub::Submit, submission);
 }
 
 std::optional<pb::CampaignEvent> ControllerLink::Follow(
     const std::string& id, const std::function<void(const pb::CampaignEvent&)>& on_event,
     const std::function<bool()>& keep_going) {
-  grpc::ClientContext context;
-  const auto reader = attachment_->stub().Follow(&context, IdOf(id));
-  std::mutex calling;
-  pb::CampaignEvent last;
-  std::future<grpc::Status> finished = std::async(std::launch::async, [&] {
-    for (pb::CampaignEvent event; reader->Read(&event); last = event) {
-      const std::lock_guard lock(calling);
-      on_event(event);
+  for (; keep_going(); std::this_thread::sleep_for(kPause)) {
+    pb::CampaignEvent news;
+    try {
+      return calls_->FollowOnce(id, on_event, keep_going);
+    } catch (const Refusal& refusal) {
+      if (refusal.kind() != Refusal::Kind::kTooFast) throw;
+      news.set_waiting(refusal.what());
+    } catch (const ConnectionLost& error) {
+      if (!shared()) throw ConnectionLost(fmt::format("lost the controller ({})", error.what()));
+      news.set_waiting(calls_->OutOfReach(error));
     }
-    return reader->Finish();
-  });
-
-  bool gave_up = false;
-  while (finished.wait_for(200ms) != std::future_status::ready) {
-    const std::lock_guard lock(calling);
-    gave_up = gave_up || !keep_going();
-    if (gave_up) context.TryCancel();
+    on_event(news);
   }
-  if (last.has_ending()) return last;
-  if (gave_up) return std::nullopt;
-  ThrowUnlessOk(finished.get());
-  throw ConnectionLost("lost the controller");
+  return std::nullopt;
 }
 
-void ControllerLink::Cancel(const std::string& id) { attachment_->Call(&Stub::Cancel, IdOf(id)); }
+void ControllerLink::Stop(const std::string& id) { calls_->Call(&Stub::Stop, IdOf(id)); }
 
-void ControllerLink::Delete(const std::string& id) { attachment_->Call(&Stub::Delete, IdOf(id)); }
+void ControllerLink::Resume(const std::string& id) { calls_->Call(&Stub::Resume, IdOf(id)); }
 
-pb::CampaignList ControllerLink::List() { return attachment_->Call(&Stub::List, pb::Empty()); }
+void ControllerLink::Cancel(const std::string& id) { calls_->Call(&Stub::Cancel, IdOf(id)); }
+
+void ControllerLink::Delete(const std::string& id) { calls_->Call(&Stub::Delete, IdOf(id)); }
+
+void ControllerLink::SetPriority(const std::string& id, int priority) {
+  pb::PriorityRequest request;
+  request.set_id(ValidUtf8(id));
+  request.set_priority(priority);
+  calls_->Call(&Stub::SetPriority, request);
+}
+
+pb::CampaignStatus ControllerLink::Status(const std::string& id) {
+  return calls_->Call(&Stub::GetStatus, IdOf(id));
+}
+
+pb::CampaignList ControllerLink::List() { return calls_->Call(&Stub::List, pb::Empty()); }
+
+pb::Queue ControllerLink::Queue() { return calls_->Call(&Stub::GetQueue, pb::Empty()); }
+
+pb::NodeList ControllerLink::Nodes() { return calls_->Call(&Stub::GetNodes, pb::Empty()); }
 
 pb::Report ControllerLink::Report(const std::string& id) {
-  return attachment_->Call(&Stub::GetReport, IdOf(id));
+  return calls_->Call(&Stub::GetReport, IdOf(id));
 }
 
 void ControllerLink::ReadLogs(const std::string& id, const std::string& variant,
                               const std::function<void(const pb::Log&)>& visit) {
-  grpc::ClientContext context;
   pb::LogRequest request;
   request.set_id(ValidUtf8(id));
   request.set_variant(ValidUtf8(variant));
-  const auto reader = attachment_->stub().GetLogs(&context, request);
-  for (pb::Log log; reader->Read(&log);) visit(log);
-  ThrowUnlessOk(reader->Finish());
+  std::size_t visited = 0;
+  calls_->Patiently([&](grpc::ClientContext& call) {
+    const auto reader = Stub(calls_->peer().channel()).GetLogs(&call, request);
+    pb::Log log;
+    for (std::size_t count = 1; reader->Read(&log); ++count) {
+      if (count > visited) visit(log);
+      visited = std::max(visited, count);
+    }
+    ThrowUnlessOk(reader->Finish());
+  });
 }
 
-void ControllerLink::Fetch(const std::string& digest, const BlobStore& into) {
-  Download(attachment_->channel(), into, digest);
+void ControllerLink::Fetch(const std::string& id, const std::string& digest,
+                           const BlobStore& into) {
+  constexpr int kMostTries = 4;
+  pb::BlobId blob;
+  blob.set_digest(digest);
+  blob.set_campaign(id);
+  for (int tries = 1;; ++tries, std::this_thread::sleep_for(1s)) {
+    try {
+      calls_->Patiently(
+          [&](grpc::ClientContext& call) { Download(calls_->peer(), call, into, blob); });
+      return;
+    } catch (const BlobLost&) {
+      if (tries == kMostTries) throw;
+    }
+  }
+}
+
+void ControllerLink::Drain(const std::string& node, bool drained) {
+  pb::DrainRequest request;
+  request.set_node(ValidUtf8(node));
+  request.set_drained(drained);
+  calls_->Call(&AdminStub::Drain, request);
+}
+
+std::string ControllerLink::AddUser(const std::string& name, const std::string& account) {
+  pb::User user = UserNamed(name);
+  user.set_account(ValidUtf8(account));
+  return calls_->Call(&AdminStub::AddUser, user).text();
+}
+
+std::string ControllerLink::AddAgentAccess(const std::string& name) {
+  return calls_->Call(&AdminStub::AddAgentAccess, UserNamed(name)).text();
+}
+
+void ControllerLink::RemoveUser(const std::string& name) {
+  calls_->Call(&AdminStub::RemoveUser, UserNamed(name));
+}
+
+pb::UserList ControllerLink::Users() { return calls_->Call(&AdminStub::ListUsers, pb::Empty()); }
+
+void ControllerLink::Backup(const std::function<void(const BackupReader&)>& attempt) {
+  calls_->Patiently([&](grpc::ClientContext& call) {
+    attempt([&](const std::function<void(const pb::BackupPart&)>& visit) {
+      const auto reader = AdminStub(calls_->peer().channel()).Backup(&call, {});
+      for (pb::BackupPart part; reader->Read(&part);) visit(part);
+      ThrowUnlessOk(reader->Finish());
+    });
+  });
 }
 
 }  // namespace qaas

@@ -5,39 +5,59 @@
 #include <optional>
 #include <string>
 
+#include "cli/commands/commands.h"
 #include "common/blobs/blob_store.h"
-#include "proto/campaign.pb.h"
 #include "proto/messages.pb.h"
+#include "proto/queue.pb.h"
 #include "proto/report.pb.h"
 
 namespace qaas {
 
-// A command's hold on the controller of the user's home. Starts one where none is live, and the
-// last to go waits until that has exited.
+// The controller of the access file, or else the private one of the user's home. A shared one that
+// is restarting is waited for.
 class ControllerLink {
  public:
-  ControllerLink();
+  explicit ControllerLink(const Arguments& arguments);
   ~ControllerLink();
+
+  bool shared() const;
 
   pb::Preview Plan(const pb::Campaign& campaign, bool diagnose);
   // Uploads all of `blobs` first.
   pb::CampaignStatus Submit(const pb::Campaign& campaign, const BlobStore& blobs);
-  // Runs the campaign until it ends, and returns the last event; or until `keep_going`, which is
-  // called often, says no. The two functions are never called at once.
+  // Returns the last event; or nothing once `keep_going`, which is called often, says no. The two
+  // functions are never called at once.
   std::optional<pb::CampaignEvent> Follow(
       const std::string& id, const std::function<void(const pb::CampaignEvent&)>& on_event,
       const std::function<bool()>& keep_going);
+  void Stop(const std::string& id);
+  void Resume(const std::string& id);
   void Cancel(const std::string& id);
   void Delete(const std::string& id);
+  void SetPriority(const std::string& id, int priority);
+  pb::CampaignStatus Status(const std::string& id);
   pb::CampaignList List();
+  pb::Queue Queue();
+  pb::NodeList Nodes();
   pb::Report Report(const std::string& id);
   void ReadLogs(const std::string& id, const std::string& variant,
                 const std::function<void(const pb::Log&)>& visit);
-  void Fetch(const std::string& digest, const BlobStore& into);
+  // Throws BlobLost if the controller has no sound copy, and no node sends it one.
+  void Fetch(const std::string& id, const std::string& digest, const BlobStore& into);
+
+  void Drain(const std::string& node, bool drained);
+  // These two return the text of an access file.
+  std::string AddUser(const std::string& name, const std::string& account);
+  std::string AddAgentAccess(const std::string& name);
+  void RemoveUser(const std::string& name);
+  pb::UserList Users();
+  // `attempt` is given a function that reads the whole stream. It may be called again.
+  using BackupReader = std::function<void(const std::function<void(const pb::BackupPart&)>&)>;
+  void Backup(const std::function<void(const BackupReader&)>& attempt);
 
  private:
-  class Attachment;
-  std::unique_ptr<Attachment> attachment_;
+  class Calls;
+  std::unique_ptr<Calls> calls_;
 };
 
 }  // namespace qaas

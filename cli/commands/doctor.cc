@@ -12,12 +12,6 @@
 namespace qaas {
 namespace {
 
-std::string Size(std::uint64_t bytes) {
-  if (bytes >= 1 << 30) return fmt::format("{:.1f} GiB", double(bytes) / (1 << 30));
-  return bytes >= 1 << 20 ? fmt::format("{:g} MiB", double(bytes) / (1 << 20))
-                          : fmt::format("{} KiB", bytes >> 10);
-}
-
 std::string ProfilingRights(const pb::Machine& machine) {
   if (!machine.has_perf_event_paranoid()) return "this kernel has no perf events";
   const int level = machine.perf_event_paranoid();
@@ -36,7 +30,8 @@ void PrintMachine(const pb::SurveyResult& survey) {
   const pb::Machine& machine = survey.machine();
   Strings caches;
   for (const pb::Machine::Cache& cache : machine.caches())
-    caches.push_back(fmt::format("{} {} x {}", cache.name(), cache.count(), Size(cache.bytes())));
+    caches.push_back(
+        fmt::format("{} {} x {}", cache.name(), cache.count(), FormatSize(cache.bytes())));
   Strings vectors = ToStrings(machine.instruction_sets());
   std::erase_if(vectors, [](const std::string& set) {
     return !MatchesAny(
@@ -53,7 +48,7 @@ void PrintMachine(const pb::SurveyResult& survey) {
                                machine.sockets(), machine.numa_nodes(), machine.cores(),
                                machine.hardware_threads())},
       {"Caches", Join(caches, ", ")},
-      {"Memory", Size(machine.memory_bytes())},
+      {"Memory", FormatSize(machine.memory_bytes())},
       {"CPUs offered", machine.offered_cpus()},
       {"Governor", machine.frequency_governor()},
       {"Huge pages", machine.huge_pages()},
@@ -115,14 +110,17 @@ int DoctorCommand(const Arguments& arguments) {
   pb::Campaign campaign;
   const Environment inherited = InheritedEnvironment(CurrentEnvironment());
   campaign.mutable_inherited_env()->insert(inherited.begin(), inherited.end());
-  const pb::SurveyResult survey = ControllerLink().Plan(campaign, true).survey();
+  if (!arguments.name.empty())
+    (*campaign.mutable_node_labels())["name"] = ValidUtf8(arguments.name);
+  const pb::SurveyResult survey = ControllerLink(arguments).Plan(campaign, true).survey();
   if (arguments.json) {
     PrintJson(survey);
   } else {
     PrintMachine(survey);
     fmt::print("\n");
     PrintCompilers(survey);
-    PrintMpi(inherited);
+    // That is of this machine.
+    if (arguments.access.empty()) PrintMpi(inherited);
   }
   return 0;
 }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "common/environment.h"
 
@@ -30,11 +31,26 @@ void PrintColumns(const std::vector<Strings>& rows) {
     std::string line;
     for (std::size_t i = 0; i < row.size(); ++i)
       line += fmt::format("{:<{}}  ", Printable(row[i]), widths[i]);
+    // Another user's text must not pass for a row of its own.
+    std::ranges::replace(line, '\n', ' ');
     fmt::print("{}\n", line.substr(0, line.find_last_not_of(' ') + 1));
   }
 }
 
 void PrintJson(const google::protobuf::Message& message) { fmt::print("{}", JsonOf(message)); }
+
+void PrintListing(bool json, const google::protobuf::Message& message,
+                  const std::vector<Strings>& rows, std::string_view if_empty) {
+  if (json) {
+    PrintJson(message);
+  } else if (rows.size() > 1) {
+    PrintColumns(rows);
+  } else {
+    fmt::print(stderr, "{}\n", if_empty);
+  }
+}
+
+std::string Lowered(const std::string& text) { return boost::to_lower_copy(text); }
 
 std::string ShortPath(const fs::path& path) {
   const fs::path here = fs::current_path();

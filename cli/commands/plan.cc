@@ -105,7 +105,7 @@ void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
 int PlanCommand(const Arguments& arguments) {
   const pb::Campaign campaign =
       CheckCampaign({arguments.file, arguments.overrides, CurrentEnvironment()}, Families::Load());
-  const pb::Preview preview = ControllerLink().Plan(campaign, false);
+  const pb::Preview preview = ControllerLink(arguments).Plan(campaign, false);
   if (arguments.json) {
     PrintJson(preview);
   } else {

@@ -9,7 +9,6 @@
 #include <ctime>
 
 #include "aggregator/profile/profile_report.h"
-#include "cli/campaign/yaml_node.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/output.h"
 #include "cli/commands/results_folder.h"
@@ -19,6 +18,7 @@
 #include "common/shell.h"
 #include "common/subprocess.h"
 #include "common/task_files.h"
+#include "common/yaml/yaml_node.h"
 
 namespace qaas {
 namespace {

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-#include "proto/messages.pb.h"
+#include "proto/queue.pb.h"
 
 namespace qaas {
 
@@ -21,12 +21,14 @@ class ProgressDisplay {
  private:
   using Clock = std::chrono::steady_clock;
 
+  bool IsWaiting() const;
   std::string Line() const;
 
   bool live_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point estimated_at_;
   Clock::time_point printed_at_;
+  Clock::time_point waiting_since_;
   pb::CampaignEvent event_;
   std::string printed_;
 };

@@ -9,23 +9,41 @@
 #include "cli/campaign/results_marker.h"
 #include "cli/campaign/variant_file.h"
 #include "common/blobs/archive.h"
-#include "common/errors.h"
+#include "common/refusal.h"
 #include "common/shell.h"
 
 namespace qaas {
 namespace {
 
-void DraftBest(ControllerLink& controller, const pb::BestBuild& best, const fs::path& folder) {
+// The campaign may be another user's, who could have named any path, or left a link to one.
+fs::path FileWithin(const fs::path& folder, const fs::path& name) {
+  std::error_code absent;
+  fs::path file = fs::canonical(folder / name, absent);
+  if (!IsWithin(file, folder) || !fs::is_regular_file(file))
+    throw std::runtime_error("the best build's " + name.string() + " leads out of its folder");
+  return file;
+}
+
+void DraftBest(ControllerLink& controller, const pb::Report& report, const fs::path& folder) {
+  const pb::BestBuild& best = report.best_build();
   const TemporaryFolder work;
   const BlobStore blobs(work.path() / "blobs");
-  controller.Fetch(best.bundle().digest(), blobs);
+  try {
+    controller.Fetch(report.campaign().id(), best.bundle().digest(), blobs);
+  } catch (const BlobLost& error) {
+    fmt::print(stderr, "qaas: best/ has no program, since {}; `qaas with` builds it again\n",
+               error.what());
+    fs::create_directory(folder);
+    WriteFile(folder / "variant.yaml", VariantFileText(best.variant_file()));
+    return;
+  }
   Unpack(blobs.PathOf(best.bundle().digest()), work.path() / "bundle");
 
   fs::create_directory(folder);
   Strings files = ToStrings(best.bundle().own_libraries());
   files.push_back(best.bundle().executable());
   for (const fs::path file : files)
-    fs::copy_file(work.path() / "bundle" / file, folder / file.filename());
+    fs::copy_file(FileWithin(work.path() / "bundle", file), folder / file.filename());
   if (!best.bundle().own_libraries().empty()) {
     // The program may have no search path of its own, and would then load installed copies.
     const std::string program = fs::path(best.bundle().executable()).filename();
@@ -42,10 +60,11 @@ LD_LIBRARY_PATH=$here${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} exec "$here"/)sh" +
 void DraftStored(ControllerLink& controller, const pb::Report& report, const fs::path& draft) {
   fs::create_directory(draft / "logs");
   controller.ReadLogs(report.campaign().id(), "", [&](const pb::Log& log) {
-    WriteFile(draft / "logs" / fmt::format("{}.{}.log", log.variant(), log.step()), log.text());
+    const fs::path name = fmt::format("{}.{}.log", log.variant(), log.step());
+    WriteFile(draft / "logs" / name.filename(), log.text());
   });
   if (report.has_verdict() && report.has_best_build())
-    DraftBest(controller, report.best_build(), draft / "best");
+    DraftBest(controller, report, draft / "best");
 }
 
 // The marker lists them, one to a line.

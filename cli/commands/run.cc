@@ -1,4 +1,4 @@
-// The commands that end in a results folder: run, resume and report.
+// The commands that end in a results folder: run, submit, wait, resume and report.
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -10,8 +10,7 @@
 #include "cli/commands/output.h"
 #include "cli/commands/progress_display.h"
 #include "cli/commands/results_folder.h"
-#include "common/errors.h"
-#include "common/rpc/channel.h"
+#include "common/refusal.h"
 
 namespace qaas {
 namespace {
@@ -47,74 +46,121 @@ std::optional<pb::CampaignEvent> ShowProgress(ControllerLink& controller, const 
   }
 }
 
-int FollowToTheEnd(ControllerLink& controller, const std::string& id, const fs::path& folder) {
+// A `watcher` did not start the campaign, and neither stops nor deletes it.
+int FollowToTheEnd(ControllerLink& controller, const std::string& id, const fs::path& folder,
+                   bool watcher = false) {
   CatchInterruptions();
   fmt::print(stderr, "Campaign {}\n", id);
   const std::optional<pb::CampaignEvent> last = ShowProgress(controller, id);
-  if (!last) {
-    fmt::print(stderr, "Stopped. `qaas resume {}` carries on.\n", id);
+  if (!last && watcher && controller.shared()) {
+    fmt::print(stderr, "The campaign goes on. `qaas wait {}` follows it again.\n", id);
     return 128 + interrupted_by;
+  }
+  if (!last && controller.shared()) controller.Stop(id);
+  if (!last || last->state() == pb::CampaignStatus::STOPPED) {
+    fmt::print(stderr, "Stopped. `qaas resume {}` carries on.\n", id);
+    return last ? kExitNotMeasured : 128 + interrupted_by;
   }
   const pb::Ending& ending = last->ending();
   if (ending.kind() == pb::Ending::BAD_INPUT) {
-    controller.Delete(id);
+    if (!watcher) controller.Delete(id);
     throw UserError(ending.message());
   }
-  if (ending.kind() != pb::Ending::VERDICT) fmt::print(stderr, "qaas: {}\n", ending.message());
+  if (ending.kind() != pb::Ending::VERDICT)
+    fmt::print(stderr, "qaas: {}\n", Printable(ending.message()));
   Present(controller, controller.Report(id), folder);
   return ending.kind() == pb::Ending::VERDICT ? kExitVerdict : kExitNotMeasured;
 }
 
-// Without an id, the latest that was stopped.
+// Without an id, the caller's latest that was stopped.
 pb::CampaignStatus FindCampaign(ControllerLink& controller, const std::string& id) {
+  if (!id.empty()) return controller.Status(id);
   const pb::CampaignList list = controller.List();
   for (int i = list.campaigns_size() - 1; i >= 0; --i) {
     const pb::CampaignStatus& status = list.campaigns(i);
-    if (id.empty() ? status.state() == pb::CampaignStatus::STOPPED : status.id() == id)
+    if (status.state() == pb::CampaignStatus::STOPPED && !status.results_folder().empty())
       return status;
   }
-  throw UserError(fmt::format("there is no {}; `qaas list` shows the ids",
-                              id.empty() ? "stopped campaign" : "campaign '" + id + "'"));
+  throw UserError("there is no stopped campaign; `qaas list` shows the ids");
 }
 
+fs::path UsualFolder() { return fs::current_path() / "qaas-results"; }
+
+// The campaign's own, unless it is another user's or was submitted on another machine.
 fs::path ResultsFolderFor(const pb::CampaignStatus& status, const Arguments& arguments) {
-  fs::path folder =
-      arguments.out.empty() ? fs::path(status.results_folder()) : OutFolder(arguments.out);
+  fs::path folder = status.results_folder();
+  std::error_code out_of_reach;
+  if (!arguments.out.empty()) {
+    folder = OutFolder(arguments.out);
+  } else if (!arguments.access.empty() &&
+             !fs::is_directory(folder.parent_path().parent_path(), out_of_reach)) {
+    folder = UsualFolder() / status.id();
+  }
   CheckResultsFolder(folder);
   return folder;
+}
+
+CampaignRequest RequestFor(const std::string& file, const Arguments& arguments) {
+  return {file, arguments.overrides, CurrentEnvironment()};
+}
+
+// The link is made only once the file has been read, so that a mistake starts no controller.
+pb::CampaignStatus Submit(const std::string& file, const Arguments& arguments,
+                          std::optional<ControllerLink>& controller) {
+  const TemporaryFolder packed;
+  const BlobStore blobs(packed.path());
+  pb::Campaign campaign = PackCampaign(RequestFor(file, arguments), Families::Load(), blobs);
+  campaign.set_results_folder(arguments.out.empty() ? UsualFolder() / ""
+                                                    : OutFolder(arguments.out));
+  if (ValidUtf8(campaign.results_folder()) != campaign.results_folder())
+    throw UserError("the results folder's path is not UTF-8; choose another with --out");
+  if (!controller) controller.emplace(arguments);
+  return controller->Submit(campaign, blobs);
 }
 
 }  // namespace
 
 int RunCommand(const Arguments& arguments) {
-  const fs::path usual = fs::current_path() / "qaas-results";
-  CheckResultsFolder(arguments.out.empty() ? usual / "ID" : OutFolder(arguments.out));
+  CheckResultsFolder(arguments.out.empty() ? UsualFolder() / "ID" : OutFolder(arguments.out));
+  std::optional<ControllerLink> controller;
+  const pb::CampaignStatus status = Submit(arguments.file, arguments, controller);
+  return FollowToTheEnd(*controller, status.id(), status.results_folder());
+}
 
-  std::optional<TemporaryFolder> packed(std::in_place);
-  const BlobStore blobs(packed->path());
-  pb::Campaign campaign = PackCampaign({arguments.file, arguments.overrides, CurrentEnvironment()},
-                                       Families::Load(), blobs);
-  campaign.set_results_folder(arguments.out.empty() ? usual / "" : OutFolder(arguments.out));
-  if (ValidUtf8(campaign.results_folder()) != campaign.results_folder())
-    throw UserError("the results folder's path is not UTF-8; choose another with --out");
+int SubmitCommand(const Arguments& arguments) {
+  const Strings files = arguments.files.empty() ? Strings{arguments.file} : arguments.files;
+  // So that a mistake in one queues none.
+  for (const std::string& file : files)
+    CheckCampaign(RequestFor(file, arguments), Families::Load());
+  std::optional<ControllerLink> controller;
+  for (const std::string& file : files) {
+    fmt::print("{}\n", Submit(file, arguments, controller).id());
+    std::fflush(stdout);
+  }
+  if (!controller->shared())
+    fmt::print(stderr, "Without --access, a campaign runs only while `qaas wait ID` follows it.\n");
+  return 0;
+}
 
-  ControllerLink controller;
-  const pb::CampaignStatus status = controller.Submit(campaign, blobs);
-  packed.reset();
-  return FollowToTheEnd(controller, status.id(), status.results_folder());
+int WaitCommand(const Arguments& arguments) {
+  ControllerLink controller(arguments);
+  const pb::CampaignStatus status = controller.Status(arguments.id);
+  return FollowToTheEnd(controller, status.id(), ResultsFolderFor(status, arguments), true);
 }
 
 int ResumeCommand(const Arguments& arguments) {
-  ControllerLink controller;
+  ControllerLink controller(arguments);
   const pb::CampaignStatus status = FindCampaign(controller, arguments.id);
-  return FollowToTheEnd(controller, status.id(), ResultsFolderFor(status, arguments));
+  const fs::path folder = ResultsFolderFor(status, arguments);
+  controller.Resume(status.id());
+  return FollowToTheEnd(controller, status.id(), folder);
 }
 
 int ReportCommand(const Arguments& arguments) {
-  ControllerLink controller;
+  ControllerLink controller(arguments);
   const pb::Report report = controller.Report(arguments.id);
   if (!report.has_verdict()) fmt::print("{}", TerminalReport(report, TerminalAt(STDOUT_FILENO)));
-  Present(controller, report, ResultsFolderFor(FindCampaign(controller, arguments.id), arguments));
+  Present(controller, report, ResultsFolderFor(controller.Status(arguments.id), arguments));
   return 0;
 }
 

@@ -125,6 +125,18 @@ void ArchiveWriter::AddTree(const fs::path& from, const fs::path& name, const Fi
   }
 }
 
+void ArchiveWriter::BeginPrivateFile(const fs::path& name, std::uint64_t bytes) {
+  const Entry entry = NewEntry(name, S_IFREG | 0600);
+  archive_entry_set_mtime(entry.get(), std::time(nullptr), 0);
+  archive_entry_set_size(entry.get(), la_int64_t(bytes));
+  Check(archive_.get(), archive_write_header(archive_.get(), entry.get()), name);
+}
+
+void ArchiveWriter::Write(std::string_view bytes) {
+  Check(archive_.get(), archive_write_data(archive_.get(), bytes.data(), bytes.size()),
+        "cannot write an archive");
+}
+
 void ArchiveWriter::Finish() {
   Check(archive_.get(), archive_write_close(archive_.get()), "cannot finish an archive");
 }

@@ -25,6 +25,9 @@ class ArchiveWriter {
   // A file, or a folder with its contents. Links in it stay links; absolute ones that point into
   // the folder become relative.
   void AddTree(const fs::path& from, const fs::path& name, const Filter& wanted = nullptr);
+  // A file of mode 0600, whose content Write gives.
+  void BeginPrivateFile(const fs::path& name, std::uint64_t bytes);
+  void Write(std::string_view bytes);
   void Finish();
 
  private:

@@ -1,20 +1,8 @@
 #include "common/blobs/blob_store.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include "common/errors.h"
-
 namespace qaas {
-namespace {
 
-void Sync(const fs::path& path) {
-  if (fsync(Open(path, O_RDONLY).get()) != 0) ThrowErrno("cannot write " + path.string());
-}
-
-}  // namespace
-
-BlobStore::BlobStore(fs::path folder, Kind kind) : folder_(std::move(folder)), kind_(kind) {
+BlobStore::BlobStore(fs::path folder) : folder_(std::move(folder)) {
   fs::create_directories(folder_);
 }
 
@@ -39,14 +27,9 @@ TemporaryFolder BlobStore::Drafts() const { return TemporaryFolder(folder_ / "dr
 
 void BlobStore::RemoveDrafts() const { RemoveTree(folder_ / "drafts"); }
 
-std::string BlobStore::Adopt(const fs::path& draft, const std::string& expected) const {
+std::string BlobStore::Adopt(const fs::path& draft) const {
   std::string digest = DigestOfFile(draft);
-  if (!expected.empty() && digest != expected) {
-    throw std::runtime_error("the stored file " + expected + " is damaged");
-  }
-  if (kind_ == Kind::kDurable) Sync(draft);
   fs::rename(draft, PathOf(digest));
-  if (kind_ == Kind::kDurable) Sync(folder_);
   return digest;
 }
 

@@ -12,11 +12,9 @@ namespace qaas {
 // A folder of files named by their digests. A blob appears whole or not at all.
 class BlobStore {
  public:
-  // A cache can be fetched again, so it is not worth waiting for the disk.
-  enum class Kind { kCache, kDurable };
+  explicit BlobStore(fs::path folder);
 
-  explicit BlobStore(fs::path folder, Kind kind = Kind::kCache);
-
+  const fs::path& folder() const { return folder_; }
   fs::path PathOf(const std::string& digest) const;
   bool Has(const std::string& digest) const;
   Strings List() const;
@@ -25,13 +23,12 @@ class BlobStore {
   // A place on the store's file system, to write a file for Adopt.
   TemporaryFolder Drafts() const;
   void RemoveDrafts() const;
-  // Moves the file in, and returns its digest. Throws if that is not the `expected` one.
-  std::string Adopt(const fs::path& draft, const std::string& expected = "") const;
+  // Moves the file in, and returns its digest.
+  std::string Adopt(const fs::path& draft) const;
   std::string Put(std::string_view bytes) const;
 
  private:
   fs::path folder_;
-  Kind kind_;
 };
 
 }  // namespace qaas

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <openssl/evp.h>
+#include <openssl/rand.h>
 
 #include <array>
 #include <boost/algorithm/hex.hpp>
@@ -38,11 +39,19 @@ std::string DigestOf(std::string_view bytes) {
   return hasher.Finish();
 }
 
-std::string DigestOfFile(const fs::path& file) {
-  const Descriptor from = Open(file, O_RDONLY);
+std::string DigestOfFile(const fs::path& file) { return DigestOfFile(Open(file, O_RDONLY)); }
+
+std::string DigestOfFile(const Descriptor& from) {
   Hasher hasher;
   for (std::string part; !(part = ReadSome(from)).empty();) hasher.Feed(part);
   return hasher.Finish();
+}
+
+std::string RandomHex() {
+  std::array<unsigned char, 32> bytes{};
+  if (RAND_bytes(bytes.data(), bytes.size()) != 1)
+    throw std::runtime_error("OpenSSL gives no random numbers");
+  return boost::algorithm::hex_lower(std::string(bytes.begin(), bytes.end()));
 }
 
 bool IsDigest(std::string_view text) {

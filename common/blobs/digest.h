@@ -26,6 +26,9 @@ class Hasher {
 
 std::string DigestOf(std::string_view bytes);
 std::string DigestOfFile(const fs::path& file);
+std::string DigestOfFile(const Descriptor& from);
 bool IsDigest(std::string_view text);
+// 64 digits that nobody can guess.
+std::string RandomHex();
 
 }  // namespace qaas

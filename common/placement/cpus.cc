@@ -1,6 +1,7 @@
 #include "common/placement/cpus.h"
 
 #include <algorithm>
+#include <set>
 
 #include "common/text.h"
 
@@ -29,6 +30,12 @@ Topology OfferedBy(const pb::Machine& machine) {
         {cpu.id(), cpu.core(), cpu.last_level_cache(), cpu.numa_node(), cpu.socket(), cpu.kind()});
   }
   return offered;
+}
+
+std::size_t CoreCount(const Topology& cpus) {
+  std::set<int> cores;
+  for (const Cpu& cpu : cpus) cores.insert(cpu.core);
+  return cores.size();
 }
 
 std::string FormatCpus(std::vector<int> cpus) {

@@ -27,6 +27,8 @@ void SetCpus(const Topology& topology, const std::vector<int>& offered, pb::Mach
 // Those in the agent's mask.
 Topology OfferedBy(const pb::Machine& machine);
 
+std::size_t CoreCount(const Topology& cpus);
+
 // "0-3,8".
 std::string FormatCpus(std::vector<int> cpus);
 

@@ -1,61 +1,71 @@
 #include "common/rpc/blob_transfer.h"
 
 #include <fcntl.h>
+#include <unistd.h>
 
-#include "common/rpc/channel.h"
 #include "proto/service.grpc.pb.h"
 
 namespace qaas {
 
-void SendBlob(const BlobStore& from, const std::string& digest,
+void SendBlob(const Descriptor& file, const pb::BlobId& id,
               const std::function<bool(const pb::Chunk&)>& write) {
-  constexpr std::size_t kChunkBytes = 512 << 10;
-  const Descriptor file = Open(from.PathOf(digest), O_RDONLY);
   pb::Chunk chunk;
-  chunk.set_digest(digest);
-  chunk.set_data(ReadSome(file, kChunkBytes));
-  while (write(chunk)) {
-    chunk.clear_digest();
-    chunk.set_data(ReadSome(file, kChunkBytes));
-    if (chunk.data().empty()) break;
-  }
+  *chunk.mutable_id() = id;
+  std::uint64_t left = lseek(file.get(), 0, SEEK_END);
+  lseek(file.get(), 0, SEEK_SET);
+  chunk.set_total_bytes(left);
+  Hasher hasher;
+  do {
+    chunk.set_data(ReadSome(file, std::min<std::uint64_t>(left, kChunkBytes)));
+    hasher.Feed(chunk.data());
+    left = chunk.data().empty() ? 0 : left - chunk.data().size();
+    if (left == 0 && hasher.Finish() != id.digest())
+      throw BlobLost("the stored file " + id.digest() + " is damaged");
+    if (!write(chunk)) return;
+    chunk.Clear();
+  } while (left > 0);
 }
 
-void ReceiveBlob(const BlobStore& into, const std::function<bool(pb::Chunk*)>& read) {
-  pb::Chunk chunk;
-  if (!read(&chunk) || !IsDigest(chunk.digest()))
-    throw std::runtime_error("a file came without its digest");
-  const std::string digest = chunk.digest();
-  const TemporaryFolder drafts = into.Drafts();
-  const Descriptor file = Open(drafts.path() / "blob", O_WRONLY | O_CREAT);
+void ReceiveBlob(pb::Chunk first, const std::function<bool(pb::Chunk*)>& read,
+                 const fs::path& draft) {
+  const std::string digest = first.id().digest();
+  std::uint64_t left = first.total_bytes();
+  const Descriptor file = Open(draft, O_WRONLY | O_CREAT | O_EXCL);
+  Hasher hasher;
+  pb::Chunk chunk = std::move(first);
   do {
+    if (chunk.data().size() > left) throw UserError("a file is longer than its sender stated");
+    left -= chunk.data().size();
+    hasher.Feed(chunk.data());
     WriteAll(file, chunk.data());
   } while (read(&chunk));
-  into.Adopt(drafts.path() / "blob", digest);
+  if (left > 0 || hasher.Finish() != digest)
+    throw ConnectionLost("the file " + digest + " did not arrive whole");
 }
 
-void Upload(const std::shared_ptr<grpc::Channel>& channel, const BlobStore& from,
-            const std::string& digest) {
-  grpc::ClientContext context;
+void Upload(const Peer& controller, grpc::ClientContext& call, const Descriptor& file,
+            const pb::BlobId& id) {
   pb::Empty reply;
-  const auto writer = pb::Blobs::Stub(channel).Upload(&context, &reply);
-  SendBlob(from, digest, [&](const pb::Chunk& chunk) { return writer->Write(chunk); });
+  const auto writer = pb::Blobs::Stub(controller.channel()).Upload(&call, &reply);
+  SendBlob(file, id, [&](const pb::Chunk& chunk) { return writer->Write(chunk); });
   writer->WritesDone();
   ThrowUnlessOk(writer->Finish());
 }
 
-void Download(const std::shared_ptr<grpc::Channel>& channel, const BlobStore& into,
-              const std::string& digest) {
-  if (into.Has(digest)) return;
-  grpc::ClientContext context;
-  pb::BlobId id;
-  id.set_digest(digest);
-  const auto reader = pb::Blobs::Stub(channel).Download(&context, id);
-  ReceiveBlob(into, [&](pb::Chunk* chunk) {
+void Download(const Peer& controller, grpc::ClientContext& call, const BlobStore& into,
+              const pb::BlobId& id) {
+  const auto reader = pb::Blobs::Stub(controller.channel()).Download(&call, id);
+  const auto read = [&](pb::Chunk* chunk) {
     if (reader->Read(chunk)) return true;
     ThrowUnlessOk(reader->Finish());
     return false;
-  });
+  };
+  pb::Chunk first;
+  if (!read(&first) || first.id().digest() != id.digest())
+    throw ConnectionLost("the file " + id.digest() + " did not arrive");
+  const TemporaryFolder drafts = into.Drafts();
+  ReceiveBlob(std::move(first), read, drafts.path() / "blob");
+  fs::rename(drafts.path() / "blob", into.PathOf(id.digest()));
 }
 
 }  // namespace qaas

@@ -1,29 +1,30 @@
-// Files travel by digest, in chunks, and are verified where they arrive.
+// Files travel by digest, in chunks, and are verified at both ends.
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <string>
 
 #include "common/blobs/blob_store.h"
-#include "proto/messages.pb.h"
-
-namespace grpc {
-class Channel;
-}
+#include "common/rpc/channel.h"
+#include "proto/queue.pb.h"
 
 namespace qaas {
 
-// Stops early where `write` returns false.
-void SendBlob(const BlobStore& from, const std::string& digest,
-              const std::function<bool(const pb::Chunk&)>& write);
-// Throws unless the chunks add up to the digest that the first one states.
-void ReceiveBlob(const BlobStore& into, const std::function<bool(pb::Chunk*)>& read);
+inline constexpr std::size_t kChunkBytes = 256 << 10;
 
-void Upload(const std::shared_ptr<grpc::Channel>& channel, const BlobStore& from,
-            const std::string& digest);
-// Does nothing if the store has it already.
-void Download(const std::shared_ptr<grpc::Channel>& channel, const BlobStore& into,
-              const std::string& digest);
+// Stops early where `write` returns false. Throws BlobLost, before the last chunk, if the file does
+// not have the digest.
+void SendBlob(const Descriptor& file, const pb::BlobId& id,
+              const std::function<bool(const pb::Chunk&)>& write);
+// Writes `first` and the chunks that follow into a new file. Throws ConnectionLost unless they add
+// up to the size and digest that `first` states.
+void ReceiveBlob(pb::Chunk first, const std::function<bool(pb::Chunk*)>& read,
+                 const fs::path& draft);
+
+// Both make `call`, which another thread may cancel.
+void Upload(const Peer& controller, grpc::ClientContext& call, const Descriptor& file,
+            const pb::BlobId& id);
+void Download(const Peer& controller, grpc::ClientContext& call, const BlobStore& into,
+              const pb::BlobId& id);
 
 }  // namespace qaas

@@ -1,30 +1,47 @@
 #pragma once
 
 #include <grpcpp/channel.h>
+#include <grpcpp/client_context.h>
 #include <grpcpp/support/status.h>
 
-#include <cstdint>
 #include <functional>
 #include <memory>
-#include <stdexcept>
 #include <string>
+
+#include "common/refusal.h"
+#include "common/yaml/access_file.h"
 
 namespace qaas {
 
-// Goes up whenever a peer of the last version would misunderstand a message.
-inline constexpr std::uint32_t kProtocol = 1;
-// Room for the report of the largest campaign.
-inline constexpr int kLargestMessage = 512 << 20;
+// Changes whenever a peer of the last version would misunderstand a message.
+inline constexpr const char* kProtocol = "1";
+inline constexpr const char* kProtocolKey = "qaas-protocol";
+inline constexpr const char* kTokenKey = "authorization";
+inline constexpr const char* kTokenPrefix = "Bearer ";
+// Of one request, such as a task's result.
+inline constexpr int kLargestRequest = 64 << 20;
+// How long a silent peer is waited for before a ping, and again after it.
+inline constexpr int kPingMilliseconds = 20'000;
 
-class ConnectionLost : public std::runtime_error {
+// A controller, as a command or an agent sees it.
+class Peer {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Peer(const Access& access);
+
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  // With the token and the protocol's version.
+  std::unique_ptr<grpc::ClientContext> NewCall() const;
+
+ private:
+  std::string token_;
+  std::shared_ptr<grpc::Channel> channel_;
 };
 
-std::shared_ptr<grpc::Channel> OpenChannel(const std::string& address);
-
-// These two carry an exception over a call: a UserError stays one.
+// These two carry an exception over a call: UserError and those of refusal.h keep their types.
 grpc::Status StatusOf(const std::function<void()>& action);
 void ThrowUnlessOk(const grpc::Status& status);
+
+// gRPC would write its own complaints to standard error.
+void RedirectGrpcLog(void (*sink)(const char* message));
 
 }  // namespace qaas

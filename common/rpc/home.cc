@@ -1,8 +1,8 @@
 #include "common/rpc/home.h"
 
-#include <sys/utsname.h>
 #include <unistd.h>
 
+#include "common/account.h"
 #include "common/blobs/digest.h"
 #include "common/environment.h"
 #include "common/errors.h"
@@ -21,13 +21,13 @@ Home Home::OfUser() {
   throw UserError("set QAAS_HOME to a folder in which qaas may keep its campaigns");
 }
 
-Home::Home(const fs::path& folder) {
+Home::Home(const fs::path& folder, const std::string& remedy) {
   try {
     fs::create_directories(folder);
     folder_ = fs::canonical(folder);
     MakePrivateFolder(ControllerFolder());
   } catch (const std::runtime_error& error) {
-    throw UserError(std::string(error.what()) + "; set QAAS_HOME to a folder of your own");
+    throw UserError(std::string(error.what()) + "; " + remedy);
   }
 }
 
@@ -47,12 +47,6 @@ Descriptor Home::Claim() const {
 std::optional<std::string> Home::Holder() const {
   const fs::path lock = ControllerFolder() / "lock";
   return IsLocked(lock) ? std::optional(ReadFile(lock)) : std::nullopt;
-}
-
-std::string HostName() {
-  utsname system{};
-  uname(&system);
-  return system.nodename;
 }
 
 }  // namespace qaas

@@ -40,6 +40,8 @@ struct CampaignState {
   std::string reference_digest;
   double run_timeout_seconds = 0;
   std::uint32_t rounds_played = 0;
+  // The most nodes that have had rounds at once.
+  std::size_t nodes_in_use = 1;
 
   // The variant that runs for each identity.
   std::unordered_map<std::string, std::size_t> representatives;

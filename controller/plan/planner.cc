@@ -6,6 +6,7 @@
 #include "aggregator/compare/report.h"
 #include "aggregator/profile/profile_report.h"
 #include "aggregator/scaling/study_report.h"
+#include "common/placement/placement.h"
 #include "controller/plan/best_build.h"
 #include "controller/plan/phases.h"
 #include "controller/plan/redaction.h"
@@ -24,11 +25,33 @@ void Replay(CampaignState& state) {
   }
 }
 
+// So that a task lands on no node that would do it differently from the surveyed one.
+void SetNeeds(const CampaignState& state, pb::Task& task) {
+  if (task.has_build()) {
+    if (task.build().recipe().variant().compiler().empty())
+      task.set_toolset(state.roster->survey().toolset());
+    return;
+  }
+  std::uint64_t cpus = 0;
+  const auto include = [&](const pb::RoundTask::Entrant& entrant) {
+    cpus = std::max(
+        cpus, CpuCountOf(entrant.has_layout() ? entrant.layout() : LayoutOf(state.campaign.run())));
+  };
+  std::ranges::for_each(task.round().entrants(), include);
+  if (task.has_profile()) include(task.profile().entrant());
+  const Topology offered = OfferedBy(state.roster->machine());
+  task.set_cpu_count(std::min<std::uint64_t>(cpus, offered.size()));
+  task.set_core_count(std::min<std::uint64_t>(cpus, CoreCount(offered)));
+}
+
 }  // namespace
 
 Plan PlanCampaign(const pb::Campaign& campaign, const Families& families, const History& history) {
   CampaignState state{campaign, families, Ledger(history)};
   Replay(state);
+  for (pb::Task& task : state.plan.tasks) {
+    if (!task.has_survey()) SetNeeds(state, task);
+  }
   if (auto& ending = state.plan.ending; ending && !ending->message().empty()) {
     ending->set_message(ReportRedactor(campaign).Redact(ending->message()));
   }

@@ -52,6 +52,7 @@ class Roster {
   std::optional<std::size_t> Find(const std::string& name) const;
   std::size_t baseline() const { return baseline_; }
   std::deque<PresetCompiler>& preset_compilers() { return preset_compilers_; }
+  const pb::SurveyResult& survey() const { return survey_; }
   const pb::Machine& machine() const { return survey_.machine(); }
 
   pb::Recipe RecipeOf(std::size_t index) const;

@@ -33,18 +33,44 @@ void Shuffle(std::mt19937_64& random, std::size_t entrants, pb::RoundTask::Round
   round.set_padding_bytes(random() % kPaddings);
 }
 
-void ListRounds(CampaignState& state, const RoundRequest& request, std::string key) {
+// One task's rounds.
+struct Batch {
+  std::uint32_t first = 0;
+  std::size_t rounds = 0;
+};
+
+// Those that can run at once, each on a node of its own.
+std::vector<Batch> BatchesFor(CampaignState& state, const RoundRequest& request) {
+  // A further node first spends a round on warming up.
+  constexpr std::size_t kBatchesWorthANode = 3;
+  const double seconds = std::max(RoundSeconds(state, request.others), 1e-3);
+  const auto each = std::size_t(std::clamp(kBatchSeconds / seconds, 1.0, double(request.rounds)));
+  state.nodes_in_use = std::max(state.nodes_in_use,
+                                std::min<std::size_t>(state.roster->survey().node_count(),
+                                                      request.rounds / each / kBatchesWorthANode));
+  std::vector<Batch> batches;
+  for (std::size_t done = 0; done < request.rounds && batches.size() < state.nodes_in_use;
+       done += each) {
+    batches.push_back(
+        {std::uint32_t(state.rounds_played + done + 1), std::min(each, request.rounds - done)});
+  }
+  return batches;
+}
+
+std::string KeyOf(const RoundRequest& request, const Batch& batch) {
+  return fmt::format("{}/{}", NameOf(request.phase), batch.first);
+}
+
+void ListRounds(CampaignState& state, const RoundRequest& request, const Batch& batch) {
   const double seconds = RoundSeconds(state, request.others);
-  const auto rounds =
-      std::size_t(std::clamp(kBatchSeconds / std::max(seconds, 1e-3), 1.0, double(request.rounds)));
+  const auto [first, rounds] = batch;
   std::vector<std::size_t> entrants = request.others;
   entrants.insert(entrants.begin(), state.roster->baseline());
 
-  const std::uint32_t first = state.rounds_played + 1;
   const std::string numbers = rounds == 1
                                   ? fmt::format("round {}", first)
                                   : fmt::format("rounds {} to {}", first, first + rounds - 1);
-  pb::Task& task = state.AddTask(std::move(key),
+  pb::Task& task = state.AddTask(KeyOf(request, batch),
                                  fmt::format("{}, {}: {}", NameOf(request.phase), numbers,
                                              CountOf(entrants.size(), "variant")),
                                  seconds * double(rounds));
@@ -84,6 +110,8 @@ bool EnterRound(CampaignState& state, const RoundRequest& request, const std::st
   for (const pb::RunResult& run : round.runs()) {
     const std::size_t index = state.roster->Find(run.variant()).value();
     Entry& entry = state.entry(index);
+    // Another node's round, at the same time, has rejected it.
+    if (!entry.ok() && !entry.undecided()) continue;
     if (run.status() != pb::RunResult::OK) {
       Reject(run, entry);
       continue;
@@ -121,6 +149,35 @@ void LearnOverhead(CampaignState& state, const pb::TaskResult& result) {
     }
   }
   state.run_overhead_seconds = std::max(0.0, overhead / runs);
+}
+
+std::optional<std::size_t> EnterBatch(CampaignState& state, const RoundRequest& request,
+                                      const Batch& batch, const pb::TaskResult& result) {
+  state.rounds_played = batch.first - 1;
+  const auto& rounds = result.round().rounds();
+  std::size_t warm_rounds = 0;
+  for (const pb::RoundResult::Round& round : rounds) {
+    if (EnterRound(state, request, result.node(), round)) ++warm_rounds;
+  }
+
+  const Entry& baseline = state.baseline();
+  if (!baseline.ok() && !baseline.undecided()) {
+    const bool wrong = baseline.status == pb::VariantReport::WRONG_OUTPUT;
+    EndForBaseline(state, baseline.runs.empty() ? (wrong ? "fails its checks" : "fails to run")
+                          : wrong ? "does not repeat its own earlier answer, so a checked value is "
+                                    "unstable (widen its tolerance, or check another)"
+                                  : "failed after it had run well");
+    return std::nullopt;
+  }
+  // Asking again would only get the same answer, for ever.
+  if (rounds.empty() || std::size_t(rounds[0].runs_size()) != request.others.size() + 1) {
+    state.End(pb::Ending::NOT_MEASURED, fmt::format("node {} left runs out of the task {}",
+                                                    result.node(), KeyOf(request, batch)));
+    return std::nullopt;
+  }
+  if (state.reference_digest.empty()) state.reference_digest = result.round().reference_digest();
+  LearnOverhead(state, result);
+  return warm_rounds;
 }
 
 }  // namespace
@@ -161,35 +218,20 @@ void EndForBaseline(CampaignState& state, std::string_view what) {
 }
 
 std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& request) {
-  std::string key = fmt::format("{}/{}", NameOf(request.phase), state.rounds_played + 1);
-  const pb::TaskResult* result = state.ledger.Take(key);
-  if (result == nullptr) {
-    ListRounds(state, request, std::move(key));
-    return std::nullopt;
+  const std::vector<Batch> batches = BatchesFor(state, request);
+  std::vector<const pb::TaskResult*> results;
+  results.reserve(batches.size());
+  for (const Batch& batch : batches) {
+    results.push_back(state.ledger.Take(KeyOf(request, batch)));
+    if (results.back() == nullptr) ListRounds(state, request, batch);
   }
-  const auto& rounds = result->round().rounds();
+  if (std::ranges::count(results, nullptr) > 0) return std::nullopt;
   std::size_t warm_rounds = 0;
-  for (const pb::RoundResult::Round& round : rounds) {
-    if (EnterRound(state, request, result->node(), round)) ++warm_rounds;
+  for (std::size_t i = 0; i < batches.size(); ++i) {
+    const std::optional<std::size_t> warm = EnterBatch(state, request, batches[i], *results[i]);
+    if (!warm) return std::nullopt;
+    warm_rounds += *warm;
   }
-
-  const Entry& baseline = state.baseline();
-  if (!baseline.ok() && !baseline.undecided()) {
-    const bool wrong = baseline.status == pb::VariantReport::WRONG_OUTPUT;
-    EndForBaseline(state, baseline.runs.empty() ? (wrong ? "fails its checks" : "fails to run")
-                          : wrong ? "does not repeat its own earlier answer, so a checked value is "
-                                    "unstable (widen its tolerance, or check another)"
-                                  : "failed after it had run well");
-    return std::nullopt;
-  }
-  // Asking again would only get the same answer, for ever.
-  if (rounds.empty() || std::size_t(rounds[0].runs_size()) != request.others.size() + 1) {
-    state.End(pb::Ending::NOT_MEASURED,
-              fmt::format("node {} left runs out of the task {}", result->node(), key));
-    return std::nullopt;
-  }
-  if (state.reference_digest.empty()) state.reference_digest = result->round().reference_digest();
-  LearnOverhead(state, *result);
   return warm_rounds;
 }
 

@@ -1,4 +1,4 @@
-// One task of rounds: listing it, or entering its runs in the state.
+// The next rounds: listing their tasks, or entering their runs in the state.
 #pragma once
 
 #include <cstddef>
@@ -13,13 +13,14 @@ struct RoundRequest {
   pb::RoundTask::Phase phase = pb::RoundTask::RACE;
   // Besides the baseline, which is in every round.
   std::vector<std::size_t> others;
-  // Rounds that are certain to follow one another, and so may share a task if they are short.
+  // Rounds that are certain to follow one another, and so may share a task if they are short, or
+  // run on several nodes at once.
   std::size_t rounds = 1;
   // Counts as a warm-up for those that are warm already, too.
   bool warm_up = false;
 };
 
-// Returns how many of its rounds had no warm-up in them. Absent if the task is now listed, or the
+// Returns how many of its rounds had no warm-up in them. Absent if tasks are now listed, or the
 // baseline failed and so ended the campaign. Another variant that fails is rejected.
 std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& request);
 

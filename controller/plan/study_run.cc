@@ -123,7 +123,7 @@ class StudyRun {
   }
 
   bool PlayRounds() {
-    for (std::uint32_t round = 1;; ++round) {
+    for (std::uint32_t round = 1;;) {
       const Subjects subjects = InRound(round);
       if (subjects.empty()) return true;
       // Once there are intervals, the profiles are worth more than narrower ones.
@@ -143,15 +143,17 @@ class StudyRun {
       tasks_.Expect(rounds_left * tasks_.SecondsOf(subjects) + tasks_.SecondsOf(Alive()));
       const pb::TaskResult* result = tasks_.Round(subjects, round);
       if (result == nullptr) return false;
+      const bool warm = tasks_.WereWarm(subjects, *result);
       for (const pb::RunResult& run : result->round().rounds().at(0).runs()) {
         ++state_.record.run_count;
         PointRecord& point = *subjects.at(run.entrant())->point;
-        if (run.status() == pb::RunResult::OK) {
-          point.runs.push_back({&run, &result->node(), round});
-        } else {
+        if (run.status() != pb::RunResult::OK) {
           RejectPoint(run, "after it had run well, ", point.row);
+        } else if (warm) {
+          point.runs.push_back({&run, &result->node(), round});
         }
       }
+      if (warm) ++round;
     }
   }
 

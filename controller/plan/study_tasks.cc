@@ -10,7 +10,10 @@
 namespace qaas {
 
 const pb::TaskResult* StudyTasks::FirstRun(const Subject& subject) {
-  if (const pb::TaskResult* result = Take()) return result;
+  if (const pb::TaskResult* result = Take()) {
+    warm_.emplace(subject.point, result->node());
+    return result;
+  }
   pb::RoundTask& work =
       ListRuns(fmt::format("trying {} with {}", state_.entry(subject.variant).name(),
                            subject.point->row.name()),
@@ -50,6 +53,12 @@ const pb::TaskResult* StudyTasks::Profile(const Subject& subject) {
   work.set_compiled_files_digest(entry.build->compiled_files_digest());
   task.add_input_digests(work.compiled_files_digest());
   return nullptr;
+}
+
+bool StudyTasks::WereWarm(const Subjects& subjects, const pb::TaskResult& result) {
+  const std::size_t before = warm_.size();
+  for (const Subject* subject : subjects) warm_.emplace(subject->point, result.node());
+  return warm_.size() == before;
 }
 
 double StudyTasks::SecondsOf(const Subjects& subjects) const {

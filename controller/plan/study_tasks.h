@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,9 @@ class StudyTasks {
   const pb::TaskResult* Round(const Subjects& subjects, std::uint32_t round);
   const pb::TaskResult* Profile(const Subject& subject);
 
+  // False where the result is the first on its node for any of them, and so a warm-up.
+  bool WereWarm(const Subjects& subjects, const pb::TaskResult& result);
+
   // Of one run of each, with the overhead.
   double SecondsOf(const Subjects& subjects) const;
   // What the study is expected to take from here on, for the progress line.
@@ -53,6 +57,7 @@ class StudyTasks {
   // The study takes the same steps whenever it is planned again, so their number is a key.
   std::uint32_t step_ = 0;
   double seconds_left_ = 0;
+  std::set<std::pair<const PointRecord*, std::string>> warm_;
 };
 
 }  // namespace qaas

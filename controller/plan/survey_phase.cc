@@ -1,9 +1,27 @@
+#include <algorithm>
 #include <set>
 
 #include "common/errors.h"
+#include "common/placement/placement.h"
 #include "controller/plan/phases.h"
 
 namespace qaas {
+namespace {
+
+std::uint64_t Largest(const pb::Study::Counts& counts) {
+  return counts.values().empty() ? 1 : std::max(1U, std::ranges::max(counts.values()));
+}
+
+std::uint64_t MostCpus(const pb::Campaign& campaign) {
+  std::uint64_t most = CpuCountOf(LayoutOf(campaign.run()));
+  for (const pb::Study& study : campaign.studies()) {
+    most = std::max(most, Largest(study.ranks()) * Largest(study.threads()));
+    for (const pb::Layout& point : study.points()) most = std::max(most, CpuCountOf(point));
+  }
+  return most;
+}
+
+}  // namespace
 
 pb::Task SurveyFor(const pb::Campaign& campaign) {
   std::set<std::string> names;
@@ -16,6 +34,7 @@ pb::Task SurveyFor(const pb::Campaign& campaign) {
   task.set_title("find the compilers");
   task.set_estimated_seconds(1);
   task.set_node_count(1);
+  task.set_cpu_count(MostCpus(campaign));
   task.mutable_survey()->mutable_names()->Assign(names.begin(), names.end());
   task.mutable_survey()->set_discover(!campaign.presets().empty() && campaign.compilers().empty());
   return task;

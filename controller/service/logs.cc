@@ -4,7 +4,8 @@
 
 #include <map>
 
-#include "common/errors.h"
+#include "common/blobs/digest.h"
+#include "common/refusal.h"
 
 namespace qaas {
 namespace {
@@ -26,9 +27,21 @@ void AddRun(const pb::RunResult& run, VariantLogs& logs) {
   if (!logs.runs.ends_with('\n')) logs.runs += '\n';
 }
 
+std::string BuildLog(const BlobOpener& open, const std::string& digest) {
+  constexpr std::size_t kLargest = 4 << 20;
+  if (digest.empty()) return "";
+  try {
+    std::string text = ReadSome(open(digest), kLargest);
+    if (DigestOf(text) == digest) return text;
+    throw BlobLost("the stored file " + digest + " is damaged");
+  } catch (const BlobLost& error) {
+    return fmt::format("qaas: this log cannot be shown: {}\n", error.what());
+  }
+}
+
 }  // namespace
 
-void ForEachLog(const History& history, const BlobStore& blobs, const std::string& variant,
+void ForEachLog(const History& history, const BlobOpener& open, const std::string& variant,
                 const std::function<void(const pb::Log&)>& visit) {
   Strings order;
   std::map<std::string, VariantLogs> by_variant;
@@ -53,7 +66,7 @@ void ForEachLog(const History& history, const BlobStore& blobs, const std::strin
     log.set_variant(name);
     log.set_step("build");
     for (const std::string& digest : logs.build_digests)
-      *log.mutable_text() += ReadFile(blobs.PathOf(digest));
+      *log.mutable_text() += BuildLog(open, digest);
     visit(log);
     log.set_step("run");
     log.set_text(logs.runs);

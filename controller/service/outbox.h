@@ -4,34 +4,64 @@
 
 #include <deque>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 
+#include "common/rpc/channel.h"
+#include "controller/coordinate/fleet.h"
+
 namespace qaas {
 
-// A stream that any thread may send on, though gRPC takes one write at a time. Deletes itself.
+// A stream that any thread may send on, though gRPC takes one write at a time. It lives until gRPC
+// and all who hold it are done with it.
 template <typename Reactor, typename Message>
-class Outbox : public Reactor {
+class Outbox : public Reactor, public Listener<Message> {
  public:
-  void Send(const Message& message) {
+  template <typename Stream = Outbox, typename... Parts>
+  static std::shared_ptr<Stream> Make(Parts&&... parts) {
+    auto stream = std::make_shared<Stream>(std::forward<Parts>(parts)...);
+    stream->self_ = stream;
+    return stream;
+  }
+
+  void Send(const Message& message) override {
     const std::lock_guard lock(mutex_);
     if (last_status_) return;
+    if (queue_.size() >= most_queued_) {
+      last_status_ = {grpc::StatusCode::UNAVAILABLE, "the caller does not read what it is sent"};
+      return;
+    }
     queue_.push_back(message);
     if (queue_.size() == 1) this->StartWrite(&queue_.front());
   }
 
   // Ends the call once all that is queued has gone.
-  void Close(const grpc::Status& status) {
+  void Close(const std::exception_ptr& why) override {
+    CloseWith(StatusOf([&] {
+      if (why) std::rethrow_exception(why);
+    }));
+  }
+
+  void WhenDone(std::function<void()> action) { when_done_ = std::move(action); }
+  void set_most_queued(std::size_t count) { most_queued_ = count; }
+
+ protected:
+  // gRPC forbids any step after the last.
+  void UnlessClosed(const std::function<void()>& step) {
+    const std::lock_guard lock(mutex_);
+    if (!last_status_) step();
+  }
+  const std::shared_ptr<Outbox>& self() const { return self_; }
+
+ private:
+  void CloseWith(const grpc::Status& status) {
     const std::lock_guard lock(mutex_);
     if (last_status_) return;
     last_status_ = status;
     if (queue_.empty()) this->Finish(status);
   }
 
-  // Must see to it that nobody sends any more.
-  void WhenDone(std::function<void()> action) { when_done_ = std::move(action); }
-
- private:
   void OnWriteDone(bool ok) override {
     const std::lock_guard lock(mutex_);
     queue_.pop_front();
@@ -46,15 +76,17 @@ class Outbox : public Reactor {
     }
   }
 
-  void OnCancel() override { Close(grpc::Status::CANCELLED); }
+  void OnCancel() override { CloseWith(grpc::Status::CANCELLED); }
 
   void OnDone() override {
-    if (when_done_) when_done_();
-    delete this;
+    const std::shared_ptr<Outbox> last_hold = std::move(self_);
+    if (const auto action = std::exchange(when_done_, nullptr)) action();
   }
 
+  std::shared_ptr<Outbox> self_;
   std::mutex mutex_;
   std::deque<Message> queue_;
+  std::size_t most_queued_ = 256;
   std::optional<grpc::Status> last_status_;
   std::function<void()> when_done_;
 };

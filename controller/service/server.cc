@@ -1,207 +1,107 @@
 #include "controller/service/server.h"
 
+#include <fmt/format.h>
+#include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
-#include "common/rpc/blob_transfer.h"
-#include "common/rpc/channel.h"
-#include "controller/service/logs.h"
-#include "controller/service/outbox.h"
-#include "proto/service.grpc.pb.h"
+#include "common/installation.h"
+#include "controller/coordinate/suspect.h"
+#include "controller/service/services.h"
 
 namespace qaas {
 namespace {
 
-using grpc::CallbackServerContext;
-using grpc::ServerContext;
-using grpc::Status;
+std::string MetadataOf(const grpc::ServerContextBase& call, const char* key) {
+  const auto entry = call.client_metadata().find(key);
+  return entry == call.client_metadata().end()
+             ? ""
+             : std::string(entry->second.begin(), entry->second.end());
+}
 
-template <typename Message>
-using Feed = Outbox<grpc::ServerWriteReactor<Message>, Message>;
-
-// Calls that stay open take no thread. The others may wait for the disk, so each has one.
-class CampaignService final
-    : public pb::Campaigns::WithCallbackMethod_Attach<
-          pb::Campaigns::WithCallbackMethod_Follow<pb::Campaigns::Service>> {
- public:
-  CampaignService(Coordinator& coordinator, Clients& clients, const BlobStore& blobs,
-                  const Families& families)
-      : coordinator_(coordinator), clients_(clients), blobs_(blobs), families_(families) {}
-
-  grpc::ServerWriteReactor<pb::Welcome>* Attach(CallbackServerContext*, const pb::Empty*) override {
-    auto* feed = new Feed<pb::Welcome>;
-    const std::optional<std::uint64_t> client = clients_.Join();
-    if (!client) {
-      feed->Close({grpc::StatusCode::UNAVAILABLE, "it is exiting"});
-      return feed;
-    }
-    feed->WhenDone([this, client] { clients_.Leave(*client); });
-    pb::Welcome welcome;
-    welcome.set_protocol(kProtocol);
-    welcome.set_client(*client);
-    feed->Send(welcome);
-    return feed;
-  }
-
-  Status Detach(ServerContext*, const pb::Welcome* welcome, pb::Farewell* farewell) override {
-    farewell->set_exiting(clients_.Leave(welcome->client()));
-    return Status::OK;
-  }
-
-  grpc::ServerWriteReactor<pb::CampaignEvent>* Follow(CallbackServerContext*,
-                                                      const pb::CampaignId* campaign) override {
-    auto* feed = new Feed<pb::CampaignEvent>;
-    const Status status = StatusOf([&] {
-      const std::uint64_t ticket =
-          coordinator_.Follow(campaign->id(), [feed](const pb::CampaignEvent& event) {
-            feed->Send(event);
-            if (event.has_ending()) feed->Close(Status::OK);
-          });
-      feed->WhenDone([this, id = campaign->id(), ticket] { coordinator_.Unfollow(id, ticket); });
-    });
-    if (!status.ok()) feed->Close(status);
-    return feed;
-  }
-
-  Status Plan(ServerContext* context, const pb::PreviewRequest* request,
-              pb::Preview* preview) override {
-    return StatusOf([&] {
-      pb::Task task = SurveyFor(request->campaign());
-      if (request->diagnose()) {
-        task.mutable_survey()->set_discover(true);
-        task.mutable_survey()->set_diagnose(true);
-      }
-      Coordinator::Errand errand = coordinator_.StartErrand(request->campaign(), task);
-      while (errand.result.wait_for(std::chrono::milliseconds(200)) != std::future_status::ready) {
-        if (context->IsCancelled()) coordinator_.DropErrand(errand.id);
-      }
-      const pb::SurveyResult survey = errand.result.get().survey();
-      if (!request->diagnose()) *preview = PreviewCampaign(request->campaign(), families_, survey);
-      *preview->mutable_survey() = survey;
-    });
-  }
-
-  Status Submit(ServerContext*, const pb::Campaign* campaign, pb::CampaignStatus* status) override {
-    return StatusOf([&] { *status = coordinator_.Submit(*campaign); });
-  }
-
-  Status Cancel(ServerContext*, const pb::CampaignId* campaign, pb::Empty*) override {
-    return StatusOf([&] { coordinator_.Cancel(campaign->id()); });
-  }
-
-  Status Delete(ServerContext*, const pb::CampaignId* campaign, pb::Empty*) override {
-    return StatusOf([&] { coordinator_.Delete(campaign->id()); });
-  }
-
-  Status List(ServerContext*, const pb::Empty*, pb::CampaignList* list) override {
-    return StatusOf([&] { *list = coordinator_.List(); });
-  }
-
-  Status GetReport(ServerContext*, const pb::CampaignId* campaign, pb::Report* report) override {
-    return StatusOf([&] { *report = coordinator_.Report(campaign->id()); });
-  }
-
-  Status GetLogs(ServerContext*, const pb::LogRequest* request,
-                 grpc::ServerWriter<pb::Log>* writer) override {
-    return StatusOf([&] {
-      ForEachLog(coordinator_.Results(request->id()), blobs_, request->variant(),
-                 [&](const pb::Log& log) { writer->Write(log); });
-    });
-  }
-
- private:
-  Coordinator& coordinator_;
-  Clients& clients_;
-  const BlobStore& blobs_;
-  const Families& families_;
-};
-
-class BlobService final : public pb::Blobs::Service {
- public:
-  explicit BlobService(const BlobStore& blobs) : blobs_(blobs) {}
-
-  Status Upload(ServerContext*, grpc::ServerReader<pb::Chunk>* reader, pb::Empty*) override {
-    return StatusOf(
-        [&] { ReceiveBlob(blobs_, [&](pb::Chunk* chunk) { return reader->Read(chunk); }); });
-  }
-
-  Status Download(ServerContext*, const pb::BlobId* blob,
-                  grpc::ServerWriter<pb::Chunk>* writer) override {
-    return StatusOf([&] {
-      SendBlob(blobs_, blob->digest(),
-               [&](const pb::Chunk& chunk) { return writer->Write(chunk); });
-    });
-  }
-
- private:
-  const BlobStore& blobs_;
-};
-
-using AgentReactor = grpc::ServerBidiReactor<pb::AgentMessage, pb::ControllerMessage>;
-
-class AgentStream final : public Outbox<AgentReactor, pb::ControllerMessage> {
- public:
-  explicit AgentStream(Coordinator& coordinator)
-      : coordinator_(coordinator),
-        node_(
-            coordinator.Connect([this](const pb::ControllerMessage& message) { Send(message); })) {
-    WhenDone([this] { coordinator_.Disconnect(node_); });
-    StartRead(&incoming_);
-  }
-
- private:
-  void OnReadDone(bool ok) override {
-    if (!ok) {
-      Close(Status::OK);
-    } else if (incoming_.has_hello() && incoming_.hello().protocol() != kProtocol) {
-      Close({grpc::StatusCode::INVALID_ARGUMENT, "the controller is of another version of qaas"});
-    } else {
-      coordinator_.Receive(node_, incoming_);
-      StartRead(&incoming_);
-    }
-  }
-
-  Coordinator& coordinator_;
-  NodeId node_;
-  pb::AgentMessage incoming_;
-};
-
-class AgentService final : public pb::Agents::CallbackService {
- public:
-  explicit AgentService(Coordinator& coordinator) : coordinator_(coordinator) {}
-
-  AgentReactor* Work(CallbackServerContext*) override { return new AgentStream(coordinator_); }
-
- private:
-  Coordinator& coordinator_;
-};
+void SetLimits(grpc::ServerBuilder& builder) {
+  builder.SetMaxReceiveMessageSize(kLargestRequest);
+  builder.SetResourceQuota(grpc::ResourceQuota().Resize(std::size_t(1) << 30).SetMaxThreads(2048));
+  builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, 256);
+  builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 20'000);
+  // A connection without a call may be a stranger's.
+  builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 60'000);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
+                             kPingMilliseconds / 2);
+  // This frees the thread of a transfer whose peer is gone. Leases do not depend on it.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 3 * kPingMilliseconds);
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 3 * kPingMilliseconds);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
+}
 
 }  // namespace
 
+Gate::Pass Admit(Gate& gate, const grpc::ServerContextBase& call, Gate::Roles roles, bool brief) {
+  std::string token = MetadataOf(call, kTokenKey);
+  if (token.starts_with(kTokenPrefix)) token.erase(0, std::string_view(kTokenPrefix).size());
+  Gate::Pass pass = gate.Admit(token, roles, brief);
+  if (const std::string protocol = MetadataOf(call, kProtocolKey); protocol != kProtocol) {
+    throw Refusal(Refusal::Kind::kOtherVersion,
+                  fmt::format("the controller is qaas {}, with protocol {}, and this program has "
+                              "protocol {}; use the same version of qaas for both",
+                              Version(), kProtocol, protocol.substr(0, 20)));
+  }
+  return pass;
+}
+
+pb::Report ReportFor(Engine& engine, const Caller& caller, const std::string& id) {
+  Dossier dossier;
+  std::optional<pb::Report> stored = engine.Ask([&](Coordinator& coordinator) {
+    coordinator.desk.RowFor(caller, id);
+    const CampaignRecords& campaigns = coordinator.situation.store.campaigns;
+    std::optional<pb::Report> report = campaigns.Report(id);
+    if (!report) dossier = {campaigns.Campaign(id), campaigns.Results(id)};
+    return report;
+  });
+  if (stored) return std::move(*stored);
+  const Suspect suspect(id);
+  return ReportCampaign(dossier.campaign, engine.families(), dossier.history);
+}
+
 struct Server::Parts {
-  CampaignService campaigns;
-  BlobService blobs;
-  AgentService agents;
+  Backend backend;
+  std::vector<std::unique_ptr<grpc::Service>> services;
   std::unique_ptr<grpc::Server> server;
 };
 
-Server::Server(const std::string& address, Coordinator& coordinator, Clients& clients,
-               const BlobStore& blobs, const Families& families)
-    : parts_(new Parts{CampaignService(coordinator, clients, blobs, families), BlobService(blobs),
-                       AgentService(coordinator)}) {
+Server::Server(const Backend& backend, const std::optional<TlsPort>& port)
+    : parts_(new Parts{backend}) {
+  grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
-  builder.AddListeningPort(address, grpc::InsecureServerCredentials());
-  builder.SetMaxReceiveMessageSize(kLargestMessage);
-  builder.RegisterService(&parts_->campaigns)
-      .RegisterService(&parts_->blobs)
-      .RegisterService(&parts_->agents);
+  SetLimits(builder);
+  if (port) {
+    grpc::SslServerCredentialsOptions tls;
+    tls.pem_key_cert_pairs = {{port->keys.key, port->keys.certificates}};
+    builder.AddListeningPort(port->address, grpc::SslServerCredentials(tls), &port_);
+  }
+  builder.AddListeningPort(backend.home.Address(), grpc::InsecureServerCredentials());
+  for (const auto make : {MakeCampaignService, MakeAdminService, MakeBlobService, MakeAgentService})
+    builder.RegisterService(parts_->services.emplace_back(make(parts_->backend)).get());
   parts_->server = builder.BuildAndStart();
-  if (!parts_->server) throw std::runtime_error("cannot listen on " + address);
+  if (!parts_->server) {
+    throw std::runtime_error(
+        port ? "cannot listen on " + port->address +
+                   ": another program has the port, or the address is not this host's"
+             : "cannot listen on " + backend.home.Address());
+  }
+  backend.engine.WatchHealth([health = parts_->server->GetHealthCheckService()](bool serving) {
+    health->SetServingStatus(serving);
+  });
 }
 
 Server::~Server() {
+  parts_->backend.engine.Stop();
   // Without a deadline it would wait for every open stream.
   parts_->server->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(200));
+  std::error_code ignored;
+  fs::remove(parts_->backend.home.Socket(), ignored);
 }
 
 }  // namespace qaas

@@ -1,23 +1,51 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "common/rpc/home.h"
 #include "controller/service/clients.h"
-#include "controller/service/coordinator.h"
+#include "controller/service/engine.h"
+#include "controller/service/gate.h"
+#include "controller/tls/key_pair.h"
 
 namespace qaas {
 
-// The controller's gRPC services. They answer from construction to destruction.
+// What the services work with.
+struct Backend {
+  const Home& home;
+  Engine& engine;
+  Gate& gate;
+  // Only a private controller has the first, and only a shared one the second.
+  Clients* clients = nullptr;
+  std::function<std::string(const std::string& token, const std::string& holder)> access_file;
+};
+
+// Of a campaign that has not ended too. It is made on the caller's thread, which may take a while.
+pb::Report ReportFor(Engine& engine, const Caller& caller, const std::string& id);
+
+struct TlsPort {
+  // HOST:PORT.
+  std::string address;
+  KeyPair keys;
+};
+
+// Answers on the home's socket, and on the port, from construction to destruction. Its destructor
+// stops the engine.
 class Server {
  public:
-  Server(const std::string& address, Coordinator& coordinator, Clients& clients,
-         const BlobStore& blobs, const Families& families);
+  Server(const Backend& backend, const std::optional<TlsPort>& port);
   ~Server();
+
+  // The one that was chosen for port 0 too.
+  int port() const { return port_; }
 
  private:
   struct Parts;
   std::unique_ptr<Parts> parts_;
+  int port_ = 0;
 };
 
 }  // namespace qaas

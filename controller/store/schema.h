@@ -10,31 +10,104 @@ inline constexpr std::array kMigrations = {R"sql(
   CREATE TABLE campaigns (
     number INTEGER PRIMARY KEY,
     id TEXT NOT NULL UNIQUE,
-    campaign BLOB NOT NULL,
+    owner TEXT NOT NULL,
+    request_id TEXT NOT NULL,
+    state INTEGER NOT NULL,
+    priority INTEGER NOT NULL,
+    admin_priority INTEGER NOT NULL DEFAULT 0,
+    node_seconds REAL NOT NULL DEFAULT 0,
+    -- Of its documents and results.
+    bytes INTEGER NOT NULL,
+    ended_unix INTEGER,
+    has_working_files INTEGER NOT NULL DEFAULT 1,
     campaign_status BLOB NOT NULL,
-    report BLOB
+    UNIQUE (owner, request_id)
   );
-  CREATE TABLE tasks (
-    campaign TEXT NOT NULL REFERENCES campaigns (id) ON DELETE CASCADE,
-    key TEXT NOT NULL,
-    attempt INTEGER NOT NULL,
-    task BLOB NOT NULL,
-    PRIMARY KEY (campaign, key)
+  CREATE INDEX campaigns_by_state ON campaigns (state, owner);
+  CREATE INDEX ended_campaigns ON campaigns (has_working_files, ended_unix)
+    WHERE ended_unix IS NOT NULL;
+  -- Apart, since the row above is rewritten for each result.
+  CREATE TABLE documents (
+    id TEXT PRIMARY KEY REFERENCES campaigns (id) ON DELETE CASCADE,
+    campaign BLOB NOT NULL,
+    report BLOB
   );
   CREATE TABLE results (
     number INTEGER PRIMARY KEY,
-    campaign TEXT NOT NULL,
-    key TEXT NOT NULL,
-    task_result BLOB NOT NULL,
-    UNIQUE (campaign, key),
-    FOREIGN KEY (campaign, key) REFERENCES tasks ON DELETE CASCADE
-  );
-  CREATE TABLE blob_uses (
     campaign TEXT NOT NULL REFERENCES campaigns (id) ON DELETE CASCADE,
-    digest TEXT NOT NULL,
-    PRIMARY KEY (campaign, digest)
+    key TEXT NOT NULL,
+    completed_task BLOB NOT NULL,
+    UNIQUE (campaign, key)
   );
-  CREATE INDEX blob_uses_by_digest ON blob_uses (digest);
+  CREATE TABLE losses (
+    campaign TEXT NOT NULL REFERENCES campaigns (id) ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (campaign, key)
+  );
+
+  -- Only those that are in force. No attempt number is used twice.
+  CREATE TABLE leases (
+    attempt INTEGER PRIMARY KEY AUTOINCREMENT,
+    campaign TEXT NOT NULL,
+    node TEXT NOT NULL,
+    cpu_count INTEGER NOT NULL,
+    task BLOB NOT NULL
+  );
+  CREATE TABLE nodes (
+    name TEXT PRIMARY KEY,
+    user TEXT NOT NULL,
+    drained INTEGER NOT NULL,
+    seen_unix INTEGER NOT NULL,
+    offer BLOB NOT NULL
+  );
+
+  CREATE TABLE users (name TEXT PRIMARY KEY, account TEXT NOT NULL);
+  CREATE TABLE tokens (digest TEXT PRIMARY KEY, role INTEGER NOT NULL, user TEXT NOT NULL);
+
+  -- Who has shown a blob's content, and so may read it.
+  CREATE TABLE holdings (
+    digest TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    -- Null once a campaign has taken it up.
+    uploaded_unix INTEGER,
+    PRIMARY KEY (digest, owner)
+  ) WITHOUT ROWID;
+  CREATE INDEX fresh_holdings ON holdings (uploaded_unix) WHERE uploaded_unix IS NOT NULL;
+  CREATE TABLE blob_uses (
+    campaign TEXT NOT NULL REFERENCES campaigns (id),
+    digest TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    PRIMARY KEY (campaign, digest)
+  ) WITHOUT ROWID;
+  CREATE INDEX blob_uses_by_digest ON blob_uses (digest, owner);
+
+  CREATE TABLE disk_use (
+    owner TEXT PRIMARY KEY,
+    blob_bytes INTEGER NOT NULL DEFAULT 0,
+    row_bytes INTEGER NOT NULL DEFAULT 0
+  );
+  CREATE TRIGGER holding_added AFTER INSERT ON holdings BEGIN
+    INSERT INTO disk_use (owner, blob_bytes) VALUES (new.owner, new.bytes)
+    ON CONFLICT DO UPDATE SET blob_bytes = blob_bytes + new.bytes;
+  END;
+  CREATE TRIGGER holding_removed AFTER DELETE ON holdings BEGIN
+    UPDATE disk_use SET blob_bytes = blob_bytes - old.bytes WHERE owner = old.owner;
+  END;
+  CREATE TRIGGER campaign_added AFTER INSERT ON campaigns BEGIN
+    INSERT INTO disk_use (owner, row_bytes) VALUES (new.owner, new.bytes)
+    ON CONFLICT DO UPDATE SET row_bytes = row_bytes + new.bytes;
+  END;
+  CREATE TRIGGER campaign_resized AFTER UPDATE OF bytes ON campaigns BEGIN
+    UPDATE disk_use SET row_bytes = row_bytes + new.bytes - old.bytes WHERE owner = new.owner;
+  END;
+  CREATE TRIGGER campaign_removed AFTER DELETE ON campaigns BEGIN
+    UPDATE disk_use SET row_bytes = row_bytes - old.bytes WHERE owner = old.owner;
+  END;
+
+  -- Written to learn whether the disk takes writes again.
+  CREATE TABLE probe (filler BLOB);
 )sql"};
 
 }  // namespace qaas

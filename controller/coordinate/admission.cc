@@ -1,0 +1,109 @@
+#include "controller/coordinate/admission.h"
+
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cmath>
+#include <random>
+
+#include "common/names.h"
+#include "common/refusal.h"
+
+namespace qaas {
+namespace {
+
+void AtMost(std::uint64_t count, std::uint64_t most, std::string_view what) {
+  if (count <= most) return;
+  throw Refusal(Refusal::Kind::kOverLimit,
+                fmt::format("the campaign has {} {}; the limit is {}", count, what, most));
+}
+
+void CheckLayout(std::uint64_t ranks, std::uint64_t threads) {
+  AtMost(std::max<std::uint64_t>(ranks, 1) * threads, 1'000'000, "threads in one run");
+}
+
+void CheckStudy(const pb::Study& study) {
+  constexpr int kMostPoints = 200;
+  const auto count = [](int size) { return std::uint64_t(std::clamp(size, 1, kMostPoints + 1)); };
+  AtMost(count(study.ranks().values_size()) * count(study.threads().values_size()) *
+             count(study.placements_size()) * count(study.points_size()),
+         kMostPoints, "or more points in a study");
+  for (const std::uint32_t ranks : study.ranks().values()) {
+    for (const std::uint32_t threads : study.threads().values()) CheckLayout(ranks, threads);
+  }
+  for (const pb::Layout& point : study.points()) CheckLayout(point.ranks(), point.threads());
+}
+
+bool IsTime(double seconds) { return std::isfinite(seconds) && seconds >= 0; }
+
+}  // namespace
+
+void CheckBounds(const pb::Campaign& campaign) {
+  AtMost(campaign.ByteSizeLong(), 8 << 20, "bytes of settings");
+  AtMost(campaign.name().size(), 255, "bytes in its name");
+  AtMost(campaign.file().size() + campaign.results_folder().size(), 8192, "bytes in its paths");
+  AtMost(campaign.variants_size(), 10'000, "variants");
+  AtMost(campaign.presets_size(), 100, "presets");
+  AtMost(campaign.compilers_size(), 100, "compilers");
+  AtMost(campaign.metrics_size(), 100, "metrics");
+  AtMost(campaign.studies_size(), 20, "scaling studies");
+  AtMost(campaign.measure().rounds(), 10'000, "rounds");
+  AtMost(campaign.node_labels_size(), kMostLabels, "labels");
+  CheckLayout(campaign.run().ranks(), campaign.run().threads());
+  for (const pb::Study& study : campaign.studies()) CheckStudy(study);
+  for (const auto& [name, value] : campaign.node_labels())
+    AtMost(name.size() + value.size(), 255, "bytes in a label");
+  if (std::abs(std::int64_t(campaign.priority())) > kHighestPriority)
+    throw UserError(fmt::format("a priority is from -{0} to {0}", kHighestPriority));
+}
+
+std::string FaultIn(const pb::TaskResult& result, const pb::Task& task) {
+  if (result.has_error() || result.has_unfit()) return "";
+  if (int(result.outcome_case()) != int(task.work_case())) return "it is of another kind of task";
+  if (!IsTime(result.seconds()) || !IsTime(result.started_unix())) return "its times are no times";
+  if (result.output_digests_size() > 1000) return "it has too many files";
+  if (result.round().rounds_size() > task.round().rounds_size()) return "it has too many rounds";
+  const auto& entrants = task.round().entrants();
+  for (const pb::RoundResult::Round& round : result.round().rounds()) {
+    if (round.runs_size() > entrants.size()) return "it has too many runs";
+    for (const pb::RunResult& run : round.runs()) {
+      if (run.entrant() >= std::uint32_t(entrants.size()) ||
+          entrants[int(run.entrant())].recipe().variant().name() != run.variant()) {
+        return "it has a run that was not asked for";
+      }
+      if (!IsTime(run.seconds())) return "a run's time is no time";
+    }
+  }
+  return "";
+}
+
+void Admit(pb::Campaign& campaign, std::time_t now,
+           const std::function<bool(const std::string&)>& id_is_taken) {
+  constexpr std::size_t kLongestStem = 24;
+  std::string stem;
+  for (const unsigned char c : campaign.name()) {
+    if (std::isalnum(c) != 0 || (!stem.empty() && (c == '-' || c == '_'))) stem += char(c);
+  }
+  stem = fmt::format("{}-{:%Y%m%d-%H%M%S}",
+                     stem.empty() ? "campaign" : stem.substr(0, kLongestStem), fmt::localtime(now));
+  campaign.set_id(stem);
+  for (int copy = 2; id_is_taken(campaign.id()); ++copy)
+    campaign.set_id(fmt::format("{}-{}", stem, copy));
+
+  campaign.set_seed(std::random_device()());
+  campaign.set_submitted_unix(now);
+  if (campaign.results_folder().ends_with('/')) *campaign.mutable_results_folder() += campaign.id();
+}
+
+Strings BlobsOf(const pb::Campaign& campaign) {
+  Strings digests = {campaign.source().digest()};
+  for (const auto* inputs : {&campaign.build().inputs(), &campaign.run().inputs()}) {
+    for (const pb::Input& input : *inputs) {
+      if (input.has_digest()) digests.push_back(input.digest());
+    }
+  }
+  return digests;
+}
+
+}  // namespace qaas

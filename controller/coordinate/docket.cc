@@ -1,0 +1,247 @@
+#include "controller/coordinate/docket.h"
+
+#include <fmt/format.h>
+
+#include "common/daemon/log.h"
+#include "common/names.h"
+#include "common/refusal.h"
+#include "controller/coordinate/suspect.h"
+
+namespace qaas {
+namespace {
+
+using Status = pb::CampaignStatus;
+
+pb::Ending NotMeasured(const std::string& message) {
+  pb::Ending ending;
+  ending.set_kind(pb::Ending::NOT_MEASURED);
+  ending.set_message(Printable(message));
+  return ending;
+}
+
+pb::Report BareReport(const CampaignRow& row) {
+  pb::Report report;
+  report.mutable_campaign()->set_id(row.status.id());
+  report.mutable_campaign()->set_name(row.status.name());
+  return report;
+}
+
+}  // namespace
+
+pb::CampaignEvent LastEventOf(const Status& status) {
+  pb::CampaignEvent event;
+  event.set_state(status.state());
+  pb::Ending& ending = *event.mutable_ending();
+  ending.set_kind(status.ending());
+  if (status.state() != Status::FINISHED) ending.set_message(status.summary());
+  return event;
+}
+
+ActiveCampaign* Docket::Find(const std::string& id) {
+  const auto found = active_.find(id);
+  return found == active_.end() ? nullptr : &found->second;
+}
+
+std::string Docket::AccountOf(const std::string& owner) const {
+  if (owner == kAdminName) return situation_.policy.admin_account;
+  if (std::optional<std::string> account = situation_.store.users.AccountOf(owner)) return *account;
+  throw Refusal(Refusal::Kind::kForbidden, "the user " + owner + " has been removed");
+}
+
+ActiveCampaign& Docket::Add(pb::Campaign campaign, const CampaignRow& row) {
+  const std::string id = campaign.id();
+  const std::string account = AccountOf(campaign.owner());
+  // Clearing would keep their memory.
+  google::protobuf::RepeatedPtrField<pb::Variant>().Swap(campaign.mutable_variants());
+  scheduler_.AddCampaign(id, campaign.owner(), situation_.policy.LimitsOf(campaign.owner()).nodes);
+  scheduler_.SetPriorities(id, row.priority, row.admin_priority);
+  ActiveCampaign& active = active_[id] = {row, std::move(campaign), account, ++opened_};
+  Touch(id);
+  return active;
+}
+
+ActiveCampaign& Docket::Open(const CampaignRow& row) {
+  const std::string& id = row.status.id();
+  ActiveCampaign& active = Add(situation_.store.campaigns.Campaign(id), row);
+  for (const std::string& key : situation_.store.campaigns.LostTasks(id))
+    active.lost_tasks.insert(key);
+  fleet_.Book(id);
+  return active;
+}
+
+std::string Docket::OpenErrand(pb::Campaign campaign, const std::shared_ptr<Errand>& errand) {
+  // No campaign's id has a space.
+  campaign.set_id(fmt::format("errand {}-{}", situation_.unix_seconds, opened_));
+  fleet_.Revoke(campaign.id());
+  ActiveCampaign& active = Add(std::move(campaign), {.priority = kHighestPriority});
+  active.errand = errand;
+  return active.id();
+}
+
+void Docket::Close(const std::string& id_of_active) {
+  const auto entry = active_.extract(id_of_active);
+  if (!entry) {
+    fleet_.Revoke(id_of_active);
+    return;
+  }
+  const ActiveCampaign& active = entry.mapped();
+  const std::string& id = active.id();
+  fleet_.Revoke(id);
+  const double node_seconds = NodeSeconds(active);
+  scheduler_.RemoveCampaign(id);
+  dossiers_.Forget(id);
+  touched_.erase(id);
+  if (active.errand) return;
+
+  situation_.store.campaigns.SetNodeSeconds(id, node_seconds);
+  const pb::CampaignEvent last = LastEventOf(situation_.store.campaigns.Find(id).value().status);
+  for (const auto& [follower, user] : active.followers) {
+    situation_.CloseLater(follower, nullptr, [to = follower, last] { to->Send(last); });
+  }
+}
+
+void Docket::Stop(const std::string& id) {
+  const ActiveCampaign* active = Find(id);
+  if (active == nullptr) return;
+  if (!active->errand) {
+    situation_.store.campaigns.Reopen(id, Status::STOPPED);
+    Log(Severity::kInfo, "campaign_stopped", {{"campaign", id}});
+  }
+  Close(id);
+}
+
+void Docket::End(const std::string& id, Status::State state, const pb::Ending& ending) {
+  pb::Report report;
+  try {
+    const Suspect suspect(id);
+    const Dossier& dossier = dossiers_.Read(id);
+    report = ReportCampaign(dossier.campaign, situation_.families, dossier.history);
+  } catch (const std::exception& error) {
+    Abandon(id, state == Status::FINISHED ? error.what() : ending.message());
+    return;
+  }
+  if (state != Status::FINISHED) {
+    report.clear_verdict();
+    report.clear_best_build();
+    report.set_problem(ending.message());
+  }
+  situation_.store.campaigns.End(id, state, ending.kind(), report, situation_.unix_seconds);
+  Log(Severity::kInfo, "campaign_ended", {{"campaign", id}, {"state", Status::State_Name(state)}});
+  dossiers_.Forget(id);
+  Close(id);
+}
+
+void Docket::Fail(const std::string& id, const std::string& reason) {
+  const ActiveCampaign* active = Find(id);
+  if (active == nullptr) return;
+  if (active->errand) {
+    active->errand->answer.set_exception(std::make_exception_ptr(std::runtime_error(reason)));
+    Close(id);
+  } else {
+    End(id, Status::FAILED, NotMeasured(reason));
+  }
+}
+
+void Docket::Abandon(const std::string& id, const std::string& reason) {
+  const std::optional<CampaignRow> row = situation_.store.campaigns.Find(id);
+  if (!row || row->status.state() == Status::FINISHED) return;
+  Log(Severity::kError, "campaign_abandoned", {{"campaign", id}, {"reason", reason}});
+  pb::Report report = BareReport(*row);
+  report.set_problem(Printable(reason));
+  situation_.store.campaigns.End(id, Status::FAILED, pb::Ending::NOT_MEASURED, report,
+                                 situation_.unix_seconds);
+  dossiers_.Forget(id);
+  Close(id);
+}
+
+void Docket::Touch(const std::string& id) {
+  if (!active_.contains(id)) return;
+  const bool is_new = touched_.insert(id).second;
+  if (scheduler_.IsIdle(id)) {
+    idle_turns_.push_back(id);
+  } else if (is_new) {
+    other_turns_.push_back(id);
+  }
+  Changed(id);
+}
+
+ActiveCampaign* Docket::NextToPlan(bool idle) {
+  std::deque<std::string>& turns = idle ? idle_turns_ : other_turns_;
+  while (!turns.empty()) {
+    const std::string id = std::move(turns.front());
+    turns.pop_front();
+    if (touched_.erase(id) > 0) return &active_.at(id);
+  }
+  return nullptr;
+}
+
+void Docket::Follow(const std::string& id, const Follower& follower, const std::string& user) {
+  ActiveCampaign& active = active_.at(id);
+  active.followers[follower] = user;
+  active.last_event.clear();
+  Changed(id);
+}
+
+void Docket::Unfollow(const std::string& id, const Follower& follower) {
+  ActiveCampaign* active = Find(id);
+  if (active == nullptr || active->followers.erase(follower) == 0) return;
+  if (active->followers.empty() && !situation_.policy.shared) Close(id);
+}
+
+void Docket::Dismiss(const std::string& user) {
+  const auto revoked =
+      std::make_exception_ptr(Refusal(Refusal::Kind::kUnknownToken, "your token has been revoked"));
+  Strings own;
+  for (auto& [id, active] : active_) {
+    if (active.owner() != user) continue;
+    own.push_back(id);
+    std::erase_if(active.followers, [&](const auto& follower) {
+      if (follower.second == user) situation_.CloseLater(follower.first, revoked);
+      return follower.second == user;
+    });
+    if (active.errand) active.errand->answer.set_exception(revoked);
+  }
+  for (const std::string& id : own) Stop(id);
+}
+
+void Docket::HangUp(const std::exception_ptr& why) {
+  for (const auto& [id, active] : active_) {
+    for (const auto& [follower, user] : active.followers) follower->Close(why);
+    if (active.errand) active.errand->answer.set_exception(why);
+  }
+}
+
+void Docket::Changed(const std::string& id) {
+  const ActiveCampaign* active = Find(id);
+  if (active != nullptr && !active->followers.empty()) changed_.insert(id);
+}
+
+void Docket::Announce(bool all) {
+  for (auto entry = active_.begin(); all && entry != active_.end(); ++entry) Changed(entry->first);
+  for (const std::string& id : std::exchange(changed_, {})) {
+    ActiveCampaign* active = Find(id);
+    if (active == nullptr) continue;
+    pb::CampaignEvent event;
+    *event.mutable_progress() = active->progress;
+    for (std::string& title : fleet_.Titles(id)) event.add_working_on(std::move(title));
+    event.set_state(event.working_on().empty() ? Status::QUEUED : Status::RUNNING);
+    if (event.working_on().empty()) event.set_waiting(WhyWaiting(*active));
+    if (std::exchange(active->last_event, event.SerializeAsString()) == active->last_event)
+      continue;
+    for (const auto& [follower, user] : active->followers)
+      situation_.after_commit.emplace_back([to = follower, event] { to->Send(event); });
+  }
+}
+
+double Docket::NodeSeconds(const ActiveCampaign& active) const {
+  return active.row.node_seconds + scheduler_.LoadOf(active.id()).node_seconds;
+}
+
+std::string Docket::WhyWaiting(const ActiveCampaign& active) const {
+  if (std::string trouble = situation_.Trouble(); !trouble.empty()) return trouble;
+  if (active.missing) return "a stored file is damaged, and the nodes are asked for a copy";
+  if (scheduler_.IsIdle(active.id())) return "it is being planned";
+  return scheduler_.WhyWaiting(active.id());
+}
+
+}  // namespace qaas

@@ -1,0 +1,318 @@
+#include "controller/coordinate/fleet.h"
+
+#include <fmt/format.h>
+
+#include "common/daemon/log.h"
+#include "common/refusal.h"
+#include "controller/coordinate/demands.h"
+#include "controller/coordinate/offers.h"
+
+namespace qaas {
+namespace {
+
+constexpr std::size_t kMostNodes = 20'000;
+constexpr std::int64_t kOfflineUntilForgotten = 7 * 86400;
+
+pb::Lease LeaseOf(const LeaseRow& row) {
+  pb::Lease lease;
+  lease.set_campaign(row.campaign);
+  lease.set_key(row.task.key());
+  lease.set_attempt(row.attempt);
+  return lease;
+}
+
+bool Names(const pb::Lease& lease, const LeaseRow& row) {
+  return lease.campaign() == row.campaign && lease.key() == row.task.key();
+}
+
+}  // namespace
+
+Fleet::Fleet(Situation& situation, Scheduler& scheduler)
+    : situation_(situation), scheduler_(scheduler) {
+  for (const NodeRow& row : situation_.store.fleet.Nodes())
+    Publish(nodes_[row.offer.name()] = {.row = row, .heard = situation_.now});
+  for (LeaseRow& row : situation_.store.fleet.Leases()) {
+    nodes_.at(row.node).leases.insert(row.attempt);
+    leases_by_campaign_.emplace(row.campaign, row.attempt);
+    leases_[row.attempt].row = std::move(row);
+  }
+}
+
+void Fleet::Admit(const NodeRow& row) {
+  const auto known = nodes_.find(row.offer.name());
+  if (known == nodes_.end()) {
+    if (nodes_.size() < kMostNodes) return;
+    throw Refusal(Refusal::Kind::kOverLimit,
+                  fmt::format("the controller knows {} nodes, which is its limit", kMostNodes));
+  }
+  const pb::Offer& other = known->second.row.offer;
+  if (!known->second.line || other.instance() == row.offer.instance()) return;
+  const std::string cause = "another agent is connected as " + other.name();
+  // It may be this one's earlier self, whose silence has not been noticed yet.
+  if (other.identity() == row.offer.identity()) throw ConnectionLost(cause);
+  throw UserError(cause + "; give this one another --name");
+}
+
+std::vector<EndedLease> Fleet::Join(const AgentLine& line, const Caller& caller,
+                                    const pb::Hello& hello) {
+  if (names_.contains(line)) throw UserError("an agent said hello twice");
+  NodeRow row = RowOf(hello.offer(), caller, situation_.policy);
+  const std::string name = row.offer.name();
+  Admit(row);
+  std::vector<EndedLease> ended;
+  // A private controller's home may have come from another host.
+  for (auto other = nodes_.begin(); !situation_.policy.shared && other != nodes_.end();) {
+    if (const std::string other_name = (other++)->first; other_name != name)
+      Forget(other_name, ended);
+  }
+
+  Node& node = nodes_[name];
+  const pb::Offer& before = node.row.offer;
+  const std::string cause =
+      before.instance() == row.offer.instance() ? "" : fmt::format("the agent on {} died", name);
+  const bool same_cpus = before.cpus() == row.offer.cpus() &&
+                         before.cpu_count() == row.offer.cpu_count() &&
+                         before.node_class() == row.offer.node_class();
+  Disconnect(node, std::make_exception_ptr(ConnectionLost("its agent has connected again")));
+  node.line = line;
+  names_[line] = name;
+
+  std::set<std::uint32_t> unclaimed = node.leases;
+  for (const pb::Lease& held : hello.held()) {
+    const bool in_force = same_cpus && node.leases.contains(held.attempt()) &&
+                          Names(held, leases_.at(held.attempt()).row);
+    if (in_force) unclaimed.erase(held.attempt());
+    // The result of a campaign that was stopped by the controller's death is still welcome.
+    if (!in_force || !leases_.at(held.attempt()).booked) RevokeStray(node, held);
+  }
+  for (const std::uint32_t attempt : unclaimed) ended.push_back(End(attempt, cause));
+
+  row.drained = node.row.drained;
+  row.seen_unix = situation_.unix_seconds;
+  changed_ = changed_ || !cause.empty();
+  node.row = std::move(row);
+  situation_.store.fleet.SaveNode(node.row);
+  Log(Severity::kInfo, "node_joined", {{"node", name}, {"cpus", node.row.offer.cpus()}});
+  Publish(node);
+  for (EndedLease& lease : Hear(line, hello.heartbeat())) ended.push_back(std::move(lease));
+  return ended;
+}
+
+std::vector<EndedLease> Fleet::Hear(const AgentLine& line, const pb::Heartbeat& heartbeat) {
+  std::vector<EndedLease> ended;
+  Node* node = NodeOn(line);
+  if (node == nullptr) return ended;
+  const std::string& name = node->row.offer.name();
+  if (heartbeat.leaving()) {
+    Log(Severity::kInfo, "node_left", {{"node", name}});
+    EndAll(*node, "", ended);
+    Disconnect(*node, nullptr);
+    return ended;
+  }
+  if (std::string trouble = LastLines(heartbeat.trouble(), 1); trouble != node->trouble) {
+    Log(Severity::kWarning, trouble.empty() ? "node_recovered" : "node_troubled",
+        {{"node", name}, {"trouble", trouble}});
+    node->trouble = std::move(trouble);
+    Publish(*node);
+  }
+  pb::ControllerMessage message;
+  message.mutable_pulse()->set_lease_seconds(situation_.policy.lease_seconds);
+  Send(*node, std::move(message));
+  return ended;
+}
+
+std::optional<EndedLease> Fleet::Complete(const AgentLine& line, const pb::Lease& lease) {
+  Node* node = NodeOn(line);
+  if (node == nullptr) return std::nullopt;
+  pb::ControllerMessage receipt;
+  *receipt.mutable_acknowledge() = lease;
+  Send(*node, std::move(receipt));
+  if (node->strays.erase(lease.attempt()) > 0) Publish(*node);
+  if (!node->leases.contains(lease.attempt()) || !Names(lease, leases_.at(lease.attempt()).row))
+    return std::nullopt;
+  return End(lease.attempt(), "");
+}
+
+void Fleet::Drop(const AgentLine& line) {
+  const auto name = names_.find(line);
+  if (name == names_.end()) return;
+  Log(Severity::kWarning, "node_disconnected", {{"node", name->second}});
+  Disconnect(nodes_.at(name->second), nullptr);
+}
+
+std::vector<EndedLease> Fleet::Expire() {
+  std::vector<EndedLease> ended;
+  Strings forgotten;
+  for (auto& [name, node] : nodes_) {
+    if (node.line && situation_.unix_seconds - node.row.seen_unix > 86400) {
+      node.row.seen_unix = situation_.unix_seconds;
+      situation_.store.fleet.SaveNode(node.row);
+    }
+    if (situation_.now - node.heard <= situation_.policy.lease_seconds) continue;
+    if (node.line || !node.leases.empty()) {
+      Log(Severity::kWarning, "node_expired", {{"node", name}});
+      const std::string cause = fmt::format("the node {} went silent", name);
+      EndAll(node, cause, ended);
+      Disconnect(node, std::make_exception_ptr(ConnectionLost(cause)));
+    } else if (!node.row.drained &&
+               situation_.unix_seconds - node.row.seen_unix > kOfflineUntilForgotten) {
+      forgotten.push_back(name);
+    }
+  }
+  for (const std::string& name : forgotten) Forget(name, ended);
+  return ended;
+}
+
+std::vector<EndedLease> Fleet::Dismiss(const std::string& user) {
+  std::vector<EndedLease> ended;
+  for (auto node = nodes_.begin(); node != nodes_.end();) {
+    const auto& [name, its] = *node++;
+    if (its.row.user == user) Forget(std::string(name), ended);
+  }
+  return ended;
+}
+
+void Fleet::HangUp(const std::exception_ptr& why) {
+  for (const auto& [line, name] : names_) line->Close(why);
+}
+
+void Fleet::Assign(const Booking& booking, const pb::Campaign& brief, const std::string& account) {
+  LeaseRow row{.campaign = booking.campaign, .node = booking.node, .cpu_count = booking.cpu_count};
+  row.task.ParseFromString(booking.task.payload);
+  row.attempt = situation_.store.fleet.AddLease(row);
+
+  pb::ControllerMessage message;
+  pb::Assignment& assignment = *message.mutable_assignment();
+  *assignment.mutable_lease() = LeaseOf(row);
+  *assignment.mutable_campaign() = brief;
+  *assignment.mutable_task() = row.task;
+  assignment.set_cpu_count(row.cpu_count);
+  assignment.set_account(account);
+  Node& node = nodes_.at(row.node);
+  Send(node, std::move(message));
+
+  Log(Severity::kDebug, "task_started",
+      {{"campaign", row.campaign}, {"task", row.task.key()}, {"node", row.node}});
+  situation_.counters.set_tasks_started(situation_.counters.tasks_started() + 1);
+  node.leases.insert(row.attempt);
+  leases_by_campaign_.emplace(row.campaign, row.attempt);
+  Lease& lease = leases_[row.attempt];
+  lease = {std::move(row), true};
+}
+
+void Fleet::Book(const std::string& campaign) {
+  for (auto entry = leases_by_campaign_.lower_bound({campaign, 0});
+       entry != leases_by_campaign_.end() && entry->first == campaign; ++entry) {
+    Lease& lease = leases_.at(entry->second);
+    lease.booked = true;
+    scheduler_.Restore({lease.row.node, campaign, lease.row.cpu_count, Queued(lease.row.task)});
+  }
+}
+
+void Fleet::Revoke(const std::string& campaign) {
+  for (auto entry = leases_by_campaign_.lower_bound({campaign, 0});
+       entry != leases_by_campaign_.end() && entry->first == campaign;) {
+    const EndedLease ended = End((entry++)->second, "");
+    if (Node& node = nodes_.at(ended.node); node.line) RevokeStray(node, LeaseOf(ended));
+  }
+}
+
+void Fleet::AskFor(const pb::WantedBlob& wanted) {
+  pb::ControllerMessage message;
+  *message.mutable_wanted() = wanted;
+  for (const NodeTraits* node :
+       scheduler_.NodesFor({.owner = wanted.owner(), .account = wanted.account()})) {
+    Send(nodes_.at(node->name), message);
+  }
+}
+
+void Fleet::Drain(const std::string& name, bool drained) {
+  const auto node = nodes_.find(name);
+  if (node == nodes_.end())
+    throw UserError(fmt::format("there is no node '{}'; `qaas nodes` shows the names", name));
+  node->second.row.drained = drained;
+  situation_.store.fleet.SaveNode(node->second.row);
+  Log(Severity::kInfo, drained ? "node_drained" : "node_undrained", {{"node", name}});
+  Publish(node->second);
+}
+
+Strings Fleet::Titles(const std::string& campaign) const {
+  constexpr std::size_t kMost = 8;
+  Strings titles;
+  for (auto entry = leases_by_campaign_.lower_bound({campaign, 0});
+       entry != leases_by_campaign_.end() && entry->first == campaign && titles.size() < kMost;
+       ++entry) {
+    const LeaseRow& row = leases_.at(entry->second).row;
+    titles.push_back(row.task.title() + (situation_.policy.shared ? " on " + row.node : ""));
+  }
+  return titles;
+}
+
+// Any word from it renews its leases.
+Fleet::Node* Fleet::NodeOn(const AgentLine& line) {
+  const auto name = names_.find(line);
+  if (name == names_.end()) return nullptr;
+  Node& node = nodes_.at(name->second);
+  node.heard = situation_.now;
+  return &node;
+}
+
+void Fleet::Send(const Node& node, pb::ControllerMessage message) {
+  if (!node.line) return;
+  situation_.after_commit.emplace_back(
+      [line = node.line, message = std::move(message)] { line->Send(message); });
+}
+
+void Fleet::Disconnect(Node& node, const std::exception_ptr& why) {
+  if (!node.line) return;
+  names_.erase(node.line);
+  situation_.CloseLater(std::exchange(node.line, nullptr), why);
+  node.strays.clear();
+  node.row.seen_unix = situation_.unix_seconds - std::int64_t(situation_.now - node.heard);
+  Publish(node);
+}
+
+EndedLease Fleet::End(std::uint32_t attempt, const std::string& cause_of_loss) {
+  Lease lease = std::move(leases_.extract(attempt).mapped());
+  if (!situation_.store.fleet.EndLease(attempt)) throw std::logic_error("a lease ended twice");
+  nodes_.at(lease.row.node).leases.erase(attempt);
+  leases_by_campaign_.erase({lease.row.campaign, attempt});
+  if (lease.booked) scheduler_.Release(lease.row.campaign, lease.row.task.key());
+  return {std::move(lease.row), cause_of_loss};
+}
+
+void Fleet::EndAll(Node& node, const std::string& cause_of_loss, std::vector<EndedLease>& ended) {
+  while (!node.leases.empty()) ended.push_back(End(*node.leases.begin(), cause_of_loss));
+}
+
+void Fleet::RevokeStray(Node& node, const pb::Lease& lease) {
+  node.strays.insert(lease.attempt());
+  pb::ControllerMessage message;
+  *message.mutable_revoke() = lease;
+  Send(node, std::move(message));
+  if (!node.row.offer.name().empty()) Publish(node);
+}
+
+void Fleet::Forget(const std::string& name, std::vector<EndedLease>& ended) {
+  Node& node = nodes_.at(name);
+  EndAll(node, "", ended);
+  Disconnect(node, std::make_exception_ptr(
+                       Refusal(Refusal::Kind::kUnknownToken, "its token has been revoked")));
+  scheduler_.RemoveNode(name);
+  situation_.store.fleet.ForgetNode(name);
+  nodes_.erase(name);
+  changed_ = true;
+}
+
+void Fleet::Publish(const Node& node) {
+  using Availability = NodeTraits::Availability;
+  NodeTraits traits = TraitsOf(node.row, situation_.policy);
+  traits.availability = !node.line                                     ? Availability::kOffline
+                        : node.row.drained && situation_.policy.shared ? Availability::kDrained
+                        : !node.trouble.empty()                        ? Availability::kTroubled
+                        : !node.strays.empty()                         ? Availability::kEndingTasks
+                                                                       : Availability::kOpen;
+  scheduler_.SetNode(std::move(traits));
+}
+
+}  // namespace qaas

@@ -1,0 +1,42 @@
+#include "controller/coordinate/offers.h"
+
+#include <fmt/format.h>
+
+#include "common/blobs/digest.h"
+#include "common/errors.h"
+#include "common/names.h"
+
+namespace qaas {
+
+NodeRow RowOf(const pb::Offer& offer, const Caller& caller, const Policy& policy) {
+  constexpr std::size_t kLargestOffer = 32 << 10;
+  constexpr std::uint32_t kMostCpus = 65'536;
+  if (offer.ByteSizeLong() > kLargestOffer || std::size_t(offer.labels_size()) > kMostLabels + 1 ||
+      offer.cpu_count() == 0 || offer.cpu_count() > kMostCpus) {
+    throw UserError(fmt::format("an agent may offer 1 to {} CPUs and {} labels, in at most {}",
+                                kMostCpus, kMostLabels, FormatSize(kLargestOffer)));
+  }
+  if (policy.shared && !IsPlainName(offer.name()))
+    throw UserError(fmt::format("a node's name has {}", kPlainNameRule));
+  NodeRow row{.offer = offer, .user = caller.user};
+  if (!row.user.empty()) row.offer.set_name(row.user + "/" + offer.name());
+  return row;
+}
+
+NodeTraits TraitsOf(const NodeRow& row, const Policy& policy) {
+  const pb::Offer& offer = row.offer;
+  NodeTraits traits{.name = offer.name(),
+                    .node_class = offer.node_class(),
+                    .cpu_count = offer.cpu_count(),
+                    .core_count = offer.core_count(),
+                    .labels = {offer.labels().begin(), offer.labels().end()},
+                    .user = policy.shared ? row.user : std::string(kAdminName),
+                    .account = offer.account()};
+  if (!offer.compilers().empty())
+    traits.toolset = DigestOf(Join(offer.compilers(), "\n")).substr(0, 12);
+  traits.labels["name"] = traits.name;
+  traits.labels["class"] = traits.node_class;
+  return traits;
+}
+
+}  // namespace qaas

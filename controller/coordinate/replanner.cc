@@ -1,0 +1,189 @@
+#include "controller/coordinate/replanner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "common/daemon/log.h"
+#include "controller/coordinate/suspect.h"
+
+namespace qaas {
+namespace {
+
+QueuedTask Packed(const pb::Task& task, std::shared_ptr<const Demand> demand,
+                  const ActiveCampaign& active) {
+  QueuedTask queued = Queued(task);
+  queued.demand = std::move(demand);
+  queued.payload = task.SerializeAsString();
+  if (queued.use == QueuedTask::Use::kShared && active.lost_tasks.contains(task.key()))
+    queued.use = QueuedTask::Use::kAlone;
+  return queued;
+}
+
+}  // namespace
+
+void Replanner::PlanSome() {
+  for (const auto& [idle, most] : {std::pair(true, 64), std::pair(false, 2)}) {
+    for (int planned = 0; planned < most; ++planned) {
+      ActiveCampaign* active = docket_.NextToPlan(idle);
+      if (active == nullptr) break;
+      const std::string id = active->id();
+      try {
+        const Suspect suspect(id);
+        Replan(*active);
+      } catch (const StoreFailure&) {
+        throw;
+      } catch (const std::exception& error) {
+        docket_.Fail(id, error.what());
+      }
+      docket_.Changed(id);
+    }
+  }
+}
+
+void Replanner::GiveUp(const std::string& reason) {
+  no_agent_reason_ = reason;
+  for (const auto& [id, active] : docket_.all()) docket_.Touch(id);
+}
+
+void Replanner::Replan(ActiveCampaign& active) {
+  if (AwaitsBlob(active)) return;
+  Plan plan;
+  if (active.errand) {
+    plan.tasks = {active.errand->task};
+  } else {
+    const Dossier& dossier = docket_.dossiers().Read(active.id());
+    plan = PlanCampaign(dossier.campaign, situation_.families, dossier.history);
+  }
+  if (plan.ending) {
+    const bool judged = plan.ending->kind() == pb::Ending::VERDICT;
+    docket_.End(std::string(active.id()),
+                judged ? pb::CampaignStatus::FINISHED : pb::CampaignStatus::FAILED, *plan.ending);
+    return;
+  }
+  if (!no_agent_reason_.empty()) throw std::runtime_error(no_agent_reason_);
+  if (const std::string trouble = situation_.Trouble();
+      !trouble.empty() && !situation_.policy.shared) {
+    throw std::runtime_error(trouble + "; free some space, then use `qaas resume`");
+  }
+  active.progress = plan.progress;
+  active.surveying = plan.tasks.at(0).has_survey();
+  if (active.surveying) {
+    Survey(active, plan.tasks[0]);
+  } else {
+    Enqueue(active, plan.tasks);
+  }
+}
+
+// Where no copy comes, the campaign goes back to the task that made the file.
+bool Replanner::AwaitsBlob(ActiveCampaign& active) {
+  constexpr int kMostRewinds = 3;
+  if (!active.missing) return false;
+  const std::string digest = active.missing->digest;
+  const bool mended = vault_.Has(active.owner(), digest);
+  if (!mended && (situation_.now < active.missing->deadline || vault_.IsArriving(digest))) {
+    scheduler_.SetTasks(active.id(), {});
+    return true;
+  }
+  active.missing.reset();
+  if (mended) return false;
+
+  const History& history = docket_.dossiers().Read(active.id()).history;
+  const auto maker = std::ranges::find_if(history, [&](const pb::CompletedTask& completed) {
+    return Contains(completed.result().output_digests(), digest);
+  });
+  if (maker == history.end() || ++active.rewinds > kMostRewinds) {
+    throw std::runtime_error(fmt::format(
+        "the stored file {}, {}, is damaged, and no node has a copy; submit the campaign again",
+        digest, maker == history.end() ? "the source or an input" : "which a task made"));
+  }
+  Log(Severity::kWarning, "campaign_rewound",
+      {{"campaign", active.id()}, {"task", maker->task().key()}});
+  fleet_.Revoke(active.id());
+  situation_.store.campaigns.Rewind(active.id(), maker->task().key());
+  docket_.dossiers().Forget(active.id());
+  return false;
+}
+
+Prospect Replanner::ProspectOf(const std::string& node) const {
+  const NodeTraits& traits = scheduler_.Traits(node);
+  return {node, traits.node_class, traits.toolset, fleet_.nodes().at(node).compilers()};
+}
+
+void Replanner::Survey(ActiveCampaign& active, const pb::Task& task) {
+  Demand demand = DemandOf(task, active.brief, active.account, active.bars);
+  // Where no node is large enough, the largest shows what can be done.
+  const std::uint32_t wanted = std::exchange(demand.cpu_count, 0);
+  for (const NodeTraits* node : scheduler_.NodesFor(demand)) {
+    if (situation_.policy.shared)
+      demand.cpu_count = std::max(demand.cpu_count, std::min(wanted, node->cpu_count));
+  }
+
+  if (!active.scouting.empty()) {
+    std::vector<Prospect> prospects;
+    for (const NodeTraits* node : scheduler_.NodesFor(demand)) {
+      const Fleet::Node& known = fleet_.nodes().at(node->name);
+      // One that is only now offline may be on its way back, as after a restart.
+      if (!known.row.drained && situation_.now - known.heard <= situation_.policy.lease_seconds)
+        prospects.push_back(ProspectOf(node->name));
+    }
+    demand.only = active.scouting.WorthAsking(task.survey(), prospects);
+    if (demand.only.empty() && scheduler_.LoadOf(active.id()).running == 0) {
+      pb::CompletedTask completed;
+      *completed.mutable_task() = task;
+      *completed.mutable_result() = active.scouting.Merged(prospects);
+      pb::SurveyResult& survey = *completed.mutable_result()->mutable_survey();
+      survey.set_node_count(std::min<std::size_t>(
+          survey.node_count(), situation_.policy.LimitsOf(active.owner()).nodes));
+      if (active.errand) {
+        active.errand->answer.set_value(survey);
+        docket_.Stop(std::string(active.id()));
+        return;
+      }
+      active.scouting = {};
+      docket_.dossiers().AddResult(active.id(), std::move(completed), 0);
+      situation_.counters.set_results_stored(situation_.counters.results_stored() + 1);
+      Replan(active);
+      return;
+    }
+  }
+  CheckHope(active, task, demand);
+  scheduler_.SetTasks(active.id(), {Packed(task, std::make_shared<Demand>(demand), active)});
+  if (active.errand && situation_.policy.shared && !scheduler_.HasOpenNode(demand) &&
+      active.scouting.empty()) {
+    throw std::runtime_error("no node can be asked: " + scheduler_.WhyWaiting(active.id()));
+  }
+}
+
+void Replanner::Enqueue(ActiveCampaign& active, const std::vector<pb::Task>& tasks) {
+  std::map<Demand, std::shared_ptr<const Demand>> demands;
+  std::vector<QueuedTask> queue;
+  queue.reserve(tasks.size());
+  for (const pb::Task& task : tasks) {
+    auto& [demand, shared] =
+        *demands.try_emplace(DemandOf(task, active.brief, active.account, active.bars)).first;
+    if (!shared) {
+      CheckHope(active, task, demand);
+      shared = std::make_shared<Demand>(demand);
+    }
+    queue.push_back(Packed(task, shared, active));
+  }
+  scheduler_.SetTasks(active.id(), std::move(queue));
+}
+
+// A shared controller waits for a node with the right labels or class, which may yet join.
+void Replanner::CheckHope(const ActiveCampaign& active, const pb::Task& task,
+                          const Demand& demand) const {
+  const bool shared = situation_.policy.shared;
+  if (!shared && !fleet_.AnyConnected()) return;
+  const Fit nearest = scheduler_.NearestFit(demand).value_or(Fit::kFits);
+  if (nearest == Fit::kFits || (shared && nearest <= Fit::kOtherClass)) return;
+  if (nearest == Fit::kBarred) {
+    throw std::runtime_error(
+        fmt::format("no node can {}; {}", task.title(), active.bars.ReasonFor(task)));
+  }
+  throw std::runtime_error(ExplainMisfit(nearest, demand) +
+                           (nearest == Fit::kOtherClass ? "; resume it there" : ""));
+}
+
+}  // namespace qaas

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "controller/coordinate/docket.h"
+#include "controller/coordinate/vault.h"
+
+namespace qaas {
+
+// Asks the planner for a campaign's next tasks, and queues them or ends the campaign.
+class Replanner {
+ public:
+  Replanner(Situation& situation, Scheduler& scheduler, Fleet& fleet, Docket& docket, Vault& vault)
+      : situation_(situation),
+        scheduler_(scheduler),
+        fleet_(fleet),
+        docket_(docket),
+        vault_(vault) {}
+
+  // A plan costs as much as its whole history, so under load one plan follows many results.
+  void PlanSome();
+  Prospect ProspectOf(const std::string& node) const;
+  // For a private controller whose agent will not come: fails all work, now and later.
+  void GiveUp(const std::string& reason);
+
+ private:
+  void Replan(ActiveCampaign& active);
+  bool AwaitsBlob(ActiveCampaign& active);
+  void Survey(ActiveCampaign& active, const pb::Task& task);
+  void Enqueue(ActiveCampaign& active, const std::vector<pb::Task>& tasks);
+  void CheckHope(const ActiveCampaign& active, const pb::Task& task, const Demand& demand) const;
+
+  Situation& situation_;
+  Scheduler& scheduler_;
+  Fleet& fleet_;
+  Docket& docket_;
+  Vault& vault_;
+  std::string no_agent_reason_;
+};
+
+}  // namespace qaas

@@ -1,0 +1,81 @@
+#include "controller/daemon/private_controller.h"
+
+#include <unistd.h>
+
+#include <csignal>
+
+#include "common/account.h"
+#include "common/daemon/signals.h"
+#include "common/installation.h"
+#include "common/subprocess.h"
+#include "controller/service/server.h"
+
+namespace qaas {
+namespace {
+
+using std::chrono::steady_clock;
+
+// Starts the agent again when it dies, unless it keeps dying.
+class AgentKeeper {
+ public:
+  AgentKeeper(const Home& home, Engine& engine) : home_(home), engine_(engine) { Start(); }
+  AgentKeeper(const AgentKeeper&) = delete;
+
+  ~AgentKeeper() {
+    agent_->Signal(SIGTERM);
+    if (!agent_->WaitFor(std::chrono::minutes(1))) agent_->Signal(SIGKILL);
+  }
+
+  void Check() {
+    constexpr int kMostQuickDeaths = 3;
+    if (quick_deaths_ >= kMostQuickDeaths || !agent_->WaitFor({})) return;
+    const bool quick = steady_clock::now() - started_ < std::chrono::seconds(5);
+    quick_deaths_ = quick ? quick_deaths_ + 1 : 0;
+    if (quick_deaths_ < kMostQuickDeaths) {
+      Start();
+    } else {
+      engine_.Post([words = LastLines(ReadFile(home_.LogFile()), 1)](Coordinator& coordinator) {
+        coordinator.replanner.GiveUp("the agent keeps failing: " + words);
+      });
+    }
+  }
+
+ private:
+  void Start() {
+    started_ = steady_clock::now();
+    agent_.emplace(Command{.arguments = {MainProgram("qaas-agent"), "--private", home_.Address(),
+                                         "--home", home_.AgentFolder()}});
+  }
+
+  const Home& home_;
+  Engine& engine_;
+  std::optional<Subprocess> agent_;
+  steady_clock::time_point started_;
+  int quick_deaths_ = 0;
+};
+
+}  // namespace
+
+void ServePrivately(const Home& home, const std::function<void()>& on_ready) {
+  const SignalQueue signals({SIGTERM, SIGINT, SIGCHLD, SIGALRM});
+  const auto quit = [] { kill(getpid(), SIGTERM); };
+  const Policy policy{.admin_account = OwnAccountName()};
+  Gate gate;
+  Clients clients(quit);
+  Engine engine(home.ControllerFolder(), policy, quit);
+  {
+    const Server server({home, engine, gate, &clients}, std::nullopt);
+    on_ready();
+    AgentKeeper agent(home, engine);
+    constexpr unsigned kSecondsForFirstClient = 30;
+    alarm(kSecondsForFirstClient);
+    for (int signal = signals.Next(); signal != SIGTERM && signal != SIGINT;
+         signal = signals.Next()) {
+      if (signal == SIGCHLD) agent.Check();
+      if (signal == SIGALRM) clients.CloseIfEmpty();
+    }
+  }
+  engine.ThrowIfFatal();
+}
+
+}  // namespace qaas

@@ -1,0 +1,1 @@
+qaas_library(qaas_dashboard . qaas_tls qaas_export)
