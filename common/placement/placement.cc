@@ -52,6 +52,12 @@ std::vector<Topology> LargestFirst(std::vector<Topology> domains) {
   return domains;
 }
 
+std::vector<int> IdsOf(const Topology& cpus) {
+  std::vector<int> ids(cpus.size());
+  std::ranges::transform(cpus, ids.begin(), &Cpu::id);
+  return ids;
+}
+
 // Takes turns among the sockets, within each among its NUMA nodes, and so on.
 Topology TakingTurns(const Topology& cpus, std::span<const Part> parts) {
   if (parts.empty()) return cpus;

@@ -1,5 +1,5 @@
 // Ways to measure something other than the variant, each with a project that tries it.
-#include "tests/end_to_end/project.h"
+#include "tests/support/project/project.h"
 
 namespace qaas {
 namespace {

@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "common/file_lock.h"
-#include "tests/end_to_end/project.h"
+#include "tests/support/project/project.h"
 
 namespace qaas {
 namespace {

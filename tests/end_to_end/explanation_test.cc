@@ -1,5 +1,5 @@
 // Profiles within a campaign.
-#include "tests/end_to_end/project.h"
+#include "tests/support/project/project.h"
 
 namespace qaas {
 namespace {

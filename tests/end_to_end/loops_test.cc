@@ -1,7 +1,7 @@
 // From a program's source to its loops, and what to do about them.
 #include <algorithm>
 
-#include "tests/end_to_end/project.h"
+#include "tests/support/project/project.h"
 
 namespace qaas {
 namespace {

@@ -1,7 +1,7 @@
 // MPI programs, built through the wrappers of each family.
 #include <algorithm>
 
-#include "tests/end_to_end/project.h"
+#include "tests/support/project/project.h"
 
 namespace qaas {
 namespace {

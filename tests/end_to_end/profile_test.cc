@@ -8,7 +8,7 @@
 
 #include "common/installation.h"
 #include "common/shell.h"
-#include "tests/end_to_end/project.h"
+#include "tests/support/project/project.h"
 
 namespace qaas {
 namespace {

@@ -1,7 +1,7 @@
 // Running ranks, with each MPI.
 #include <csignal>
 
-#include "tests/end_to_end/project.h"
+#include "tests/support/project/project.h"
 
 namespace qaas {
 namespace {

@@ -1,5 +1,5 @@
 // The compilers' remarks within a campaign.
-#include "tests/end_to_end/project.h"
+#include "tests/support/project/project.h"
 
 namespace qaas {
 namespace {

@@ -1,7 +1,7 @@
 // Scaling studies. Their accuracy by wall time is for tests/bench/scaling.
 #include <algorithm>
 
-#include "tests/end_to_end/project.h"
+#include "tests/support/project/project.h"
 
 namespace qaas {
 namespace {
