@@ -246,7 +246,11 @@ class Agent {
     const bool due = double(now - trimmed_) >= trim_every;
     if (due) trimmed_ = now;
     lock.unlock();
-    if (due || is_full()) cache_.Trim(busy_since, is_full());
+    try {
+      if (due || is_full()) cache_.Trim(busy_since, is_full());
+    } catch (const std::system_error& error) {
+      Log(Severity::kWarning, "cache_not_trimmed", {{"cause", error.what()}});
+    }
 
     const bool full = is_full();
     lock.lock();

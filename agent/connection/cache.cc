@@ -89,13 +89,14 @@ void BlobCache::Trim(std::time_t busy_since, bool all) {
   std::vector<CachedItem> items;
   std::uint64_t total = 0;
   for (const fs::path& area : scratch_.Areas()) {
+    const bool building = fs::exists(area / "tasks") && !fs::is_empty(area / "tasks");
     for (auto& [name, item] : ItemsIn(area)) {
       for (const fs::path& path : item.paths) {
         if (const auto use = uses_.find(path); use != uses_.end())
           item.last_use = std::max(item.last_use, use->second->last);
       }
       // A build that is under way may be about to use it.
-      if (name == "/ccache" && !fs::is_empty(area / "tasks")) continue;
+      if (name == "/ccache" && building) continue;
       total += item.bytes;
       items.push_back(std::move(item));
     }

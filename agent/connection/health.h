@@ -5,8 +5,9 @@
 #include "common/files.h"
 
 namespace grpc {
+class CallbackGenericService;
 class Server;
-}
+}  // namespace grpc
 
 namespace qaas {
 
@@ -20,6 +21,7 @@ class HealthSocket {
 
  private:
   Descriptor home_;
+  std::unique_ptr<grpc::CallbackGenericService> no_other_service_;
   std::unique_ptr<grpc::Server> server_;
 };
 

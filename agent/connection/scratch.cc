@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <unistd.h>
@@ -76,7 +77,11 @@ void RemoveUntrusted(const fs::path& path) {
 }
 
 Scratch::Scratch(const AgentSettings& settings)
-    : folder_(MakeScratch(settings)), downloads_(folder_ / "agent/downloads") {
+    : folder_(MakeScratch(settings)),
+      in_use_(Open(folder_, O_RDONLY)),
+      downloads_(folder_ / "agent/downloads") {
+  // systemd's cleaner of temporary folders passes over one that is locked.
+  flock(in_use_.get(), LOCK_SH);
   downloads_.RemoveDrafts();
   for (const std::string& digest : downloads_.List()) downloads_.Remove(digest);
   for (const fs::path& area : Areas()) {

@@ -56,6 +56,7 @@ class Scratch {
   fs::path KeptFile(const pb::Lease& lease, uid_t account) const;
 
   fs::path folder_;
+  Descriptor in_use_;
   BlobStore downloads_;
 };
 

@@ -1,6 +1,8 @@
 #include "agent/connection/task_process.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <csignal>
 
@@ -65,7 +67,11 @@ pb::Completion TaskProcess::Run(const pb::Assignment& assignment, uid_t account,
   if (revoked_) return completion;
   // A private agent's scratch goes with each campaign.
   const fs::path cache = (settings.shared ? area : settings.home) / "ccache";
-  process_.emplace(Command{.arguments = {HelperProgram("qaas-task"), area, folder.path(), cache}});
+  const Descriptor nothing = Open("/dev/null", O_RDONLY);
+  const Descriptor words = MemoryFile();
+  process_.emplace(
+      Command{.arguments = {HelperProgram("qaas-task"), area, folder.path(), cache},
+              .descriptors = {{0, nothing.get()}, {1, words.get()}, {2, words.get()}}});
   lock.unlock();
   const int exit_code = process_->Wait();
   if (exit_code == kFolderOutOfReach) {
@@ -78,7 +84,10 @@ pb::Completion TaskProcess::Run(const pb::Assignment& assignment, uid_t account,
   if (exit_code != 0 || !ReadResult(file, *completion.mutable_result())) {
     completion.clear_result();
     if (revoked_) return completion;
-    completion.set_cause_of_death("qaas-task ended with status " + std::to_string(exit_code));
+    lseek(words.get(), 0, SEEK_SET);
+    const std::string last = LastLines(ReadSome(words), 1);
+    completion.set_cause_of_death("qaas-task ended with status " + std::to_string(exit_code) +
+                                  (last.empty() ? "" : " (" + std::string(Trim(last)) + ")"));
   }
   const std::string& failure =
       completion.has_result() ? completion.result().error() : completion.cause_of_death();

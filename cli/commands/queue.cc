@@ -16,7 +16,9 @@ std::string PriorityOf(const pb::QueueEntry& entry) {
 }
 
 std::string StatusOf(const pb::QueueEntry& entry) {
-  if (entry.running_tasks() == 0) return "waits: " + entry.waiting();
+  // With tasks both running and queued, it only lacks more nodes.
+  if (!entry.waiting().empty() && (entry.running_tasks() == 0 || entry.queued_tasks() == 0))
+    return "waits: " + entry.waiting();
   const pb::Progress& progress = entry.progress();
   return progress.phase() + (progress.detail().empty() ? "" : ": " + progress.detail());
 }

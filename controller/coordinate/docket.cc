@@ -225,7 +225,8 @@ void Docket::Announce(bool all) {
     *event.mutable_progress() = active->progress;
     for (std::string& title : fleet_.Titles(id)) event.add_working_on(std::move(title));
     event.set_state(event.working_on().empty() ? Status::QUEUED : Status::RUNNING);
-    if (event.working_on().empty()) event.set_waiting(WhyWaiting(*active));
+    if (event.working_on().empty() || !situation_.Trouble().empty())
+      event.set_waiting(WhyWaiting(*active));
     if (std::exchange(active->last_event, event.SerializeAsString()) == active->last_event)
       continue;
     for (const auto& [follower, user] : active->followers)

@@ -73,7 +73,8 @@ pb::Queue Views::Queue(const Caller& caller) const {
     entry.set_admin_priority(active->row.admin_priority);
     entry.set_queued_tasks(load.queued);
     entry.set_running_tasks(load.running);
-    if (load.queued > 0 || load.running == 0) entry.set_waiting(docket_.WhyWaiting(*active));
+    if (load.queued > 0 || load.running == 0 || !situation_.Trouble().empty())
+      entry.set_waiting(docket_.WhyWaiting(*active));
     *entry.mutable_progress() = active->progress;
     if (!MaySee(caller, active->owner())) entry.mutable_progress()->clear_detail();
     entry.set_node_seconds(active->row.node_seconds + load.node_seconds);

@@ -78,7 +78,7 @@ TEST_F(Coordinating, AVariantThatIsWrongOnOneNodeStaysRejected) {
   Start(3);
   int rounds = 0;
   service_->on_result = [&](Agent&, const pb::Assignment& work, pb::TaskResult& result) {
-    if (work.task().key() != "race/2") return;
+    if (work.task().key() != "race/4") return;
     ++rounds;
     for (auto& run : *result.mutable_round()->mutable_rounds(0)->mutable_runs()) {
       if (run.variant() == "v1") run.set_status(pb::RunResult::WRONG_OUTPUT);
