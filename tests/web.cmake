@@ -6,3 +6,8 @@ add_test(NAME LoopPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/test
 add_test(NAME ScalingPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/scaling.test.js)
 set_tests_properties(ReportPage ProfilePage LoopPage ScalingPage
   PROPERTIES ENVIRONMENT QAAS_RENDER_REPORT=$<TARGET_FILE:render_report>)
+
+qaas_tests(dashboard_tests unit/dashboard qaas_dashboard)
+# The dashboard in Chromium, against the real daemons.
+add_test(NAME DashboardPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/dashboard.test.js)
+set_tests_properties(DashboardPage PROPERTIES ENVIRONMENT QAAS_BIN=${QAAS_BIN})

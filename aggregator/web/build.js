@@ -1,4 +1,4 @@
-// node build.js OUT.html: the page as one file, with a comment where the report goes.
+// node build.js report|dashboard OUT.html: that page as one file.
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -6,6 +6,17 @@ import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL(".", import.meta.url));
+
+const PAGES = {
+  report: { folder: "src", rules: [], content: "<!--report-->" },
+  dashboard: {
+    folder: "src/dashboard",
+    rules: ["connect-src 'self'", "base-uri 'none'", "form-action 'none'"],
+    content: "<noscript><p>The dashboard needs JavaScript.</p></noscript>",
+  },
+};
+const [pageName, outFile] = process.argv.slice(2);
+const page = PAGES[pageName];
 
 /** The licence of each package that has code in the bundle. */
 function licenceNotices(metafile) {
@@ -25,7 +36,7 @@ function licenceNotices(metafile) {
 
 const { outputFiles, metafile } = await build({
   absWorkingDir: root,
-  entryPoints: ["src/main.tsx", "src/page.css"],
+  entryPoints: [`${page.folder}/main.tsx`, `${page.folder}/page.css`],
   outdir: "out",
   write: false,
   bundle: true,
@@ -43,22 +54,30 @@ if (/<!--|<\/script/i.test(script) || notices.includes("-->")) {
   throw new Error("the bundle holds text that would end its HTML element");
 }
 const digest = createHash("sha256").update(script).digest("base64");
+const policy = [
+  "default-src 'none'",
+  `script-src 'sha256-${digest}'`,
+  // Plot puts a style element into each chart.
+  "style-src 'unsafe-inline'",
+  "img-src data:",
+  ...page.rules,
+];
 
 writeFileSync(
-  process.argv[2],
+  outFile,
   `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-${digest}'; style-src 'unsafe-inline'; img-src data:">
-<title>qaas report</title>
+<meta http-equiv="Content-Security-Policy" content="${policy.join("; ")}">
+<title>qaas ${pageName}</title>
 <link rel="icon" href="data:,">
 <style>${style}</style>
 </head>
 <body>
 <div id="page"></div>
-<!--report-->
+${page.content}
 <script>${script}</script>
 <!-- This page includes the following libraries.
 
