@@ -13,12 +13,14 @@ bool Scheduler::ByTurn::operator()(const Campaign* a, const Campaign* b) const {
 void Scheduler::SetNode(NodeTraits traits) {
   Node& node = nodes_[traits.name];
   node.traits = std::move(traits);
+  ++node_changes_;
   UpdateFree(node);
 }
 
 void Scheduler::RemoveNode(const std::string& name) {
   free_.erase(&nodes_.at(name));
   nodes_.erase(name);
+  ++node_changes_;
 }
 
 std::vector<const NodeTraits*> Scheduler::NodesFor(const Demand& demand) const {

@@ -125,6 +125,8 @@ class Scheduler {
     double waiting_since = 0;
     // Within one Place: those before it have been passed over.
     std::set<Campaign*, ByTurn>::iterator next;
+    // Why no node is open to it, as of that many changes to the nodes.
+    mutable std::pair<std::uint64_t, std::string> obstacle;
   };
   using Lines = std::map<Demand, Line>;
   struct Campaign {
@@ -149,6 +151,7 @@ class Scheduler {
   void UpdateFree(Node& node);
   void Occupy(Campaign& campaign, Node& node, const QueuedTask& task, std::uint32_t cpu_count);
 
+  std::string ObstacleTo(const Demand& demand) const;
   Rank RankOf(const Line& line, const Campaign& campaign) const;
   Line* NextLine();
   bool MayUse(const Campaign& campaign, const Node& node) const;
@@ -158,6 +161,7 @@ class Scheduler {
 
   double now_ = 0;
   std::uint64_t counter_ = 0;
+  std::uint64_t node_changes_ = 1;
   std::map<std::string, Node> nodes_;
   // Open, with idle CPUs.
   std::set<Node*, ByName> free_;

@@ -23,16 +23,20 @@ std::string ExplainClosed(const std::vector<const NodeTraits*>& nodes) {
 
 }  // namespace
 
+std::string Scheduler::ObstacleTo(const Demand& demand) const {
+  if (HasOpenNode(demand)) return "";
+  const std::optional<Fit> nearest = NearestFit(demand);
+  return !nearest                ? "no agent has connected"
+         : nearest == Fit::kFits ? ExplainClosed(NodesFor(demand))
+                                 : ExplainMisfit(*nearest, demand);
+}
+
 std::string Scheduler::WhyWaiting(const std::string& id) const {
   const Campaign& campaign = campaigns_.at(id);
   if (!campaign.line) return "";
   const auto& [demand, line] = **campaign.line;
-  if (!HasOpenNode(demand)) {
-    const std::optional<Fit> nearest = NearestFit(demand);
-    return !nearest                ? "no agent has connected"
-           : nearest == Fit::kFits ? ExplainClosed(NodesFor(demand))
-                                   : ExplainMisfit(*nearest, demand);
-  }
+  if (line.obstacle.first != node_changes_) line.obstacle = {node_changes_, ObstacleTo(demand)};
+  if (!line.obstacle.second.empty()) return line.obstacle.second;
   const Owner& owner = *campaign.owner;
   if (owner.nodes.size() >= owner.most_nodes)
     return fmt::format("{} is at the limit of {}", demand.owner, CountOf(owner.most_nodes, "node"));
