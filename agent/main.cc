@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
   }
 
   std::signal(SIGPIPE, SIG_IGN);
-  qaas::RedirectGrpcLog([](const char* message) {
+  qaas::SetUpGrpc([](const char* message) {
     qaas::Log(qaas::Severity::kDebug, "grpc", {{"message", message}});
   });
   return qaas::ExitCodeOf("qaas-agent", [&] {

@@ -81,7 +81,7 @@ int main(int argc, char** argv) {
   }
 
   std::signal(SIGPIPE, SIG_IGN);
-  qaas::RedirectGrpcLog(qaas::LogGrpc);
+  qaas::SetUpGrpc(qaas::LogGrpc);
   if (is_private) return qaas::RunPrivately(folder);
   return qaas::ExitCodeOf("qaas-controller", [&] { qaas::RunShared(folder, options); });
 }

@@ -45,7 +45,7 @@ std::string CauseOf(const ConnectionLost& error) {
 class ControllerLink::Calls {
  public:
   explicit Calls(const std::string& access_file) {
-    RedirectGrpcLog([](const char*) {});
+    SetUpGrpc([](const char*) {});
     if (access_file.empty()) {
       hold_.emplace();
     } else {

@@ -1,5 +1,6 @@
 #include "common/rpc/channel.h"
 
+#include <absl/synchronization/mutex.h>
 #include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
 
@@ -102,9 +103,11 @@ void ThrowUnlessOk(const grpc::Status& status) {
   }
 }
 
-void RedirectGrpcLog(void (*sink)(const char* message)) {
+void SetUpGrpc(void (*sink)(const char* message)) {
   static void (*current)(const char*) = nullptr;
   current = sink;
+  // Debian leaves this aid to debugging on, at a cost to every lock.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
   gpr_set_log_function([](gpr_log_func_args* entry) { current(entry->message); });
 }
 

@@ -41,7 +41,7 @@ class Peer {
 grpc::Status StatusOf(const std::function<void()>& action);
 void ThrowUnlessOk(const grpc::Status& status);
 
-// gRPC would write its own complaints to standard error.
-void RedirectGrpcLog(void (*sink)(const char* message));
+// Call it first. gRPC would write its own complaints to standard error.
+void SetUpGrpc(void (*sink)(const char* message));
 
 }  // namespace qaas

@@ -22,7 +22,7 @@ class Coordinator {
   // Plans, and starts what can start.
   void Settle();
   // Settle has more to do.
-  bool HasBacklog() const { return docket.HasTouched() && situation.store_failure.empty(); }
+  bool HasBacklog() const { return replanner.HasBacklog() && situation.store_failure.empty(); }
   // Ends every open call at once.
   void HangUp(const std::exception_ptr& why);
 

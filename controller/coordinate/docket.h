@@ -82,7 +82,7 @@ class Docket {
   void Touch(const std::string& id);
   // `idle`: one that has no task queued or running, and so cannot wait.
   ActiveCampaign* NextToPlan(bool idle);
-  bool HasTouched() const { return !touched_.empty(); }
+  bool HasTurns(bool idle) const { return !(idle ? idle_turns_ : other_turns_).empty(); }
 
   void Follow(const std::string& id, const Follower& follower, const std::string& user);
   void Unfollow(const std::string& id, const Follower& follower);

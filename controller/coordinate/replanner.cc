@@ -10,6 +10,11 @@
 namespace qaas {
 namespace {
 
+// In tasks listed and results read, each of which takes about 20 µs. The first is for campaigns
+// that have tasks to go on with, and the second is how long callers may be kept waiting.
+constexpr double kWorkASecond = 4000;
+constexpr std::size_t kWorkAtOnce = 1500;
+
 QueuedTask Packed(const pb::Task& task, std::shared_ptr<const Demand> demand,
                   const ActiveCampaign& active) {
   QueuedTask queued = Queued(task);
@@ -23,22 +28,30 @@ QueuedTask Packed(const pb::Task& task, std::shared_ptr<const Demand> demand,
 }  // namespace
 
 void Replanner::PlanSome() {
-  for (const auto& [idle, most] : {std::pair(true, 64), std::pair(false, 2)}) {
-    for (int planned = 0; planned < most; ++planned) {
-      ActiveCampaign* active = docket_.NextToPlan(idle);
-      if (active == nullptr) break;
-      const std::string id = active->id();
-      try {
-        const Suspect suspect(id);
-        Replan(*active);
-      } catch (const StoreFailure&) {
-        throw;
-      } catch (const std::exception& error) {
-        docket_.Fail(id, error.what());
-      }
-      docket_.Changed(id);
+  credit_ = std::min(kWorkASecond, credit_ + kWorkASecond * (situation_.now - credited_at_));
+  credited_at_ = situation_.now;
+  for (const std::size_t end = work_ + kWorkAtOnce; work_ < end;) {
+    ActiveCampaign* active = docket_.NextToPlan(true);
+    if (active == nullptr && credit_ > 0) active = docket_.NextToPlan(false);
+    if (active == nullptr) break;
+    const std::string id = active->id();
+    const bool idle = scheduler_.IsIdle(id);
+    const std::size_t before = work_++;
+    try {
+      const Suspect suspect(id);
+      Replan(*active);
+    } catch (const StoreFailure&) {
+      throw;
+    } catch (const std::exception& error) {
+      docket_.Fail(id, error.what());
     }
+    if (!idle) credit_ -= double(work_ - before);
+    docket_.Changed(id);
   }
+}
+
+bool Replanner::HasBacklog() const {
+  return docket_.HasTurns(true) || (credit_ > 0 && docket_.HasTurns(false));
 }
 
 void Replanner::GiveUp(const std::string& reason) {
@@ -54,6 +67,7 @@ void Replanner::Replan(ActiveCampaign& active) {
   } else {
     const Dossier& dossier = docket_.dossiers().Read(active.id());
     plan = PlanCampaign(dossier.campaign, situation_.families, dossier.history);
+    work_ += plan.tasks.size() + dossier.history.size();
   }
   if (plan.ending) {
     const bool judged = plan.ending->kind() == pb::Ending::VERDICT;

@@ -17,6 +17,7 @@ class Replanner {
 
   // A plan costs as much as its whole history, so under load one plan follows many results.
   void PlanSome();
+  bool HasBacklog() const;
   Prospect ProspectOf(const std::string& node) const;
   // For a private controller whose agent will not come: fails all work, now and later.
   void GiveUp(const std::string& reason);
@@ -34,6 +35,9 @@ class Replanner {
   Docket& docket_;
   Vault& vault_;
   std::string no_agent_reason_;
+  std::size_t work_ = 0;
+  double credit_ = 0;
+  double credited_at_ = -INFINITY;
 };
 
 }  // namespace qaas

@@ -24,7 +24,7 @@ int NthCpu(std::size_t number) {
 }  // namespace
 
 Cluster::Cluster() : programs_(MainProgram("qaas-agent").parent_path()) {
-  RedirectGrpcLog([](const char*) {});
+  SetUpGrpc([](const char*) {});
   environment_["QAAS_ACCESS"] = home_ / "admin.access";
   Put(In("controller.yaml"), "");
   // Tasks of other accounts write here too.

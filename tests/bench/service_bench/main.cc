@@ -25,7 +25,7 @@ using std::chrono::steady_clock;
 
 constexpr int kUsers = 10;
 // Some are built before the last campaign has come to its variants.
-constexpr int kVariants = 110;
+constexpr int kVariants = 125;
 
 struct Figures {
   double queued_tasks = 0;
@@ -247,7 +247,7 @@ int main() {
   getrlimit(RLIMIT_NOFILE, &files);
   files.rlim_cur = files.rlim_max;
   setrlimit(RLIMIT_NOFILE, &files);
-  qaas::RedirectGrpcLog([](const char*) {});
+  qaas::SetUpGrpc([](const char*) {});
   const qaas::Figures tenth = qaas::Trial(100).Run();
   return qaas::Report(tenth, qaas::Trial(1000).Run()) ? 0 : 1;
 }
