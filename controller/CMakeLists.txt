@@ -6,4 +6,5 @@ qaas_library(qaas_tls tls qaas_common OpenSSL::Crypto)
 qaas_library(qaas_service service qaas_coordinate qaas_rpc qaas_tls)
 add_subdirectory(dashboard)
 qaas_library(qaas_controller daemon qaas_service qaas_dashboard)
-qaas_program(qaas-controller . ${QAAS_BIN} qaas_controller CLI11::CLI11)
+# Planning fragments glibc's heap, in which a busy controller then spends 40% of its time.
+qaas_program(qaas-controller . ${QAAS_BIN} qaas_controller CLI11::CLI11 PkgConfig::jemalloc)

@@ -51,7 +51,7 @@ class Agent {
     for (Seconds pause = 100ms; const std::shared_ptr<AgentLink> link = Dial(); pause *= 1.5) {
       std::string cause = "the controller ended the call";
       try {
-        link->Serve([&](pb::ControllerMessage message) { Receive(std::move(message)); });
+        link->Serve([&](const pb::ControllerMessage& message) { Receive(message); });
       } catch (const ConnectionLost& error) {
         cause = error.what();
       } catch (const std::exception&) {
@@ -155,7 +155,7 @@ class Agent {
     return was_connected;
   }
 
-  void Receive(pb::ControllerMessage message) {
+  void Receive(const pb::ControllerMessage& message) {
     std::list<Held> acknowledged;
     const std::lock_guard lock(mutex_);
     unanswered_ = 0;
@@ -165,27 +165,25 @@ class Agent {
       courier_.SetLink(link_);
       ShowHealth();
     }
-    if (message.has_assignment()) {
-      Job& job = Begin(message.assignment().lease(), [assignment = message.assignment()](Job& its) {
-                   return its.Do(assignment);
-                 }).job;
-      if (closing_) job.Revoke();
-    } else if (message.has_revoke()) {
-      if (const auto held = Find(message.revoke()); held != jobs_.end()) held->job.Revoke();
-    } else if (message.has_acknowledge()) {
-      const auto held = Find(message.acknowledge());
-      if (held == jobs_.end() || !held->completion) return;
+    if (const Seconds beat(message.pulse().lease_seconds() / kBeatsInLease); beat > 0s)
+      beat_ = beat;
+    for (const pb::Lease& lease : message.acknowledged()) {
+      const auto held = Find(lease);
+      if (held == jobs_.end() || !held->completion) continue;
       held->job.Forget();
       acknowledged.splice(acknowledged.end(), jobs_, held);
-      changed_.notify_all();
-    } else if (message.has_wanted()) {
-      copies_.push_back(
-          std::async(std::launch::async, SendCopy, std::cref(workshop_), message.wanted()));
-    } else if (const Seconds beat(message.pulse().lease_seconds() / kBeatsInLease);
-               beat > 0s && beat != beat_) {
-      beat_ = beat;
-      changed_.notify_all();
     }
+    for (const pb::Assignment& assignment : message.assignments()) {
+      Job& job =
+          Begin(assignment.lease(), [assignment](Job& its) { return its.Do(assignment); }).job;
+      if (closing_) job.Revoke();
+    }
+    for (const pb::Lease& lease : message.revoked()) {
+      if (const auto held = Find(lease); held != jobs_.end()) held->job.Revoke();
+    }
+    for (const pb::WantedBlob& wanted : message.wanted())
+      copies_.push_back(std::async(std::launch::async, SendCopy, std::cref(workshop_), wanted));
+    changed_.notify_all();
   }
 
   std::list<Held>::iterator Find(const pb::Lease& lease) {

@@ -21,14 +21,14 @@ std::optional<pb::AgentMessage> AgentLink::NextToSend() {
   return next;
 }
 
-void AgentLink::Serve(const std::function<void(pb::ControllerMessage)>& on_message) {
+void AgentLink::Serve(const std::function<void(const pb::ControllerMessage&)>& on_message) {
   const auto stream = pb::Agents::Stub(controller_.channel()).Work(call_.get());
   std::thread writer([&] {
     while (const std::optional<pb::AgentMessage> message = NextToSend()) {
       if (!stream->Write(*message)) break;
     }
   });
-  for (pb::ControllerMessage message; stream->Read(&message);) on_message(std::move(message));
+  for (pb::ControllerMessage message; stream->Read(&message);) on_message(message);
   std::unique_lock lock(mutex_);
   ended_ = true;
   changed_.notify_one();

@@ -21,7 +21,7 @@ class AgentLink {
   void Send(pb::AgentMessage message);
   void Cut() { call_->TryCancel(); }
   // Returns when the controller ends the call well, and otherwise throws as ThrowUnlessOk does.
-  void Serve(const std::function<void(pb::ControllerMessage)>& on_message);
+  void Serve(const std::function<void(const pb::ControllerMessage&)>& on_message);
 
  private:
   std::optional<pb::AgentMessage> NextToSend();

@@ -115,18 +115,14 @@ std::vector<EndedLease> Fleet::Hear(const AgentLine& line, const pb::Heartbeat& 
     node->trouble = std::move(trouble);
     Publish(*node);
   }
-  pb::ControllerMessage message;
-  message.mutable_pulse()->set_lease_seconds(situation_.policy.lease_seconds);
-  Send(*node, std::move(message));
+  MessageTo(*node).mutable_pulse()->set_lease_seconds(situation_.policy.lease_seconds);
   return ended;
 }
 
 std::optional<EndedLease> Fleet::Complete(const AgentLine& line, const pb::Lease& lease) {
   Node* node = NodeOn(line);
   if (node == nullptr) return std::nullopt;
-  pb::ControllerMessage receipt;
-  *receipt.mutable_acknowledge() = lease;
-  Send(*node, std::move(receipt));
+  *MessageTo(*node).add_acknowledged() = lease;
   if (node->strays.erase(lease.attempt()) > 0) Publish(*node);
   if (!node->leases.contains(lease.attempt()) || !Names(lease, leases_.at(lease.attempt()).row))
     return std::nullopt;
@@ -181,15 +177,13 @@ void Fleet::Assign(const Booking& booking, const pb::Campaign& brief, const std:
   row.task.ParseFromString(booking.task.payload);
   row.attempt = situation_.store.fleet.AddLease(row);
 
-  pb::ControllerMessage message;
-  pb::Assignment& assignment = *message.mutable_assignment();
+  Node& node = nodes_.at(row.node);
+  pb::Assignment& assignment = *MessageTo(node).add_assignments();
   *assignment.mutable_lease() = LeaseOf(row);
   *assignment.mutable_campaign() = brief;
   *assignment.mutable_task() = row.task;
   assignment.set_cpu_count(row.cpu_count);
   assignment.set_account(account);
-  Node& node = nodes_.at(row.node);
-  Send(node, std::move(message));
 
   Log(Severity::kDebug, "task_started",
       {{"campaign", row.campaign}, {"task", row.task.key()}, {"node", row.node}});
@@ -218,11 +212,9 @@ void Fleet::Revoke(const std::string& campaign) {
 }
 
 void Fleet::AskFor(const pb::WantedBlob& wanted) {
-  pb::ControllerMessage message;
-  *message.mutable_wanted() = wanted;
   for (const NodeTraits* node :
        scheduler_.NodesFor({.owner = wanted.owner(), .account = wanted.account()})) {
-    Send(nodes_.at(node->name), message);
+    if (Node& known = nodes_.at(node->name); known.line) *MessageTo(known).add_wanted() = wanted;
   }
 }
 
@@ -257,16 +249,20 @@ Fleet::Node* Fleet::NodeOn(const AgentLine& line) {
   return &node;
 }
 
-void Fleet::Send(const Node& node, pb::ControllerMessage message) {
-  if (!node.line) return;
-  situation_.after_commit.emplace_back(
-      [line = node.line, message = std::move(message)] { line->Send(message); });
+// The one that goes to a connected node after the next commit.
+pb::ControllerMessage& Fleet::MessageTo(Node& node) {
+  if (const auto pending = node.pending.lock()) return *pending;
+  const auto message = std::make_shared<pb::ControllerMessage>();
+  node.pending = message;
+  situation_.after_commit.emplace_back([line = node.line, message] { line->Send(*message); });
+  return *message;
 }
 
 void Fleet::Disconnect(Node& node, const std::exception_ptr& why) {
   if (!node.line) return;
   names_.erase(node.line);
   situation_.CloseLater(std::exchange(node.line, nullptr), why);
+  node.pending.reset();
   node.strays.clear();
   node.row.seen_unix = situation_.unix_seconds - std::int64_t(situation_.now - node.heard);
   Publish(node);
@@ -287,9 +283,7 @@ void Fleet::EndAll(Node& node, const std::string& cause_of_loss, std::vector<End
 
 void Fleet::RevokeStray(Node& node, const pb::Lease& lease) {
   node.strays.insert(lease.attempt());
-  pb::ControllerMessage message;
-  *message.mutable_revoke() = lease;
-  Send(node, std::move(message));
+  *MessageTo(node).add_revoked() = lease;
   if (!node.row.offer.name().empty()) Publish(node);
 }
 

@@ -40,6 +40,7 @@ class Fleet {
     NodeRow row;
     // Null while it is offline.
     AgentLine line;
+    std::weak_ptr<pb::ControllerMessage> pending;
     double heard = 0;
     std::string trouble;
     // By attempt.
@@ -87,7 +88,7 @@ class Fleet {
  private:
   Node* NodeOn(const AgentLine& line);
   void Admit(const NodeRow& row);
-  void Send(const Node& node, pb::ControllerMessage message);
+  pb::ControllerMessage& MessageTo(Node& node);
   void Disconnect(Node& node, const std::exception_ptr& why);
   EndedLease End(std::uint32_t attempt, const std::string& cause_of_loss);
   void EndAll(Node& node, const std::string& cause_of_loss, std::vector<EndedLease>& ended);

@@ -12,8 +12,8 @@ namespace {
 
 // In tasks listed and results read, each of which takes about 20 µs. The first is for campaigns
 // that have tasks to go on with, and the second is how long callers may be kept waiting.
-constexpr double kWorkASecond = 4000;
-constexpr std::size_t kWorkAtOnce = 1500;
+constexpr double kWorkASecond = 1000;
+constexpr std::size_t kWorkAtOnce = 500;
 
 QueuedTask Packed(const pb::Task& task, std::shared_ptr<const Demand> demand,
                   const ActiveCampaign& active) {

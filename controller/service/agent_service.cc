@@ -13,8 +13,6 @@ class AgentStream final : public Outbox<AgentReactor, pb::ControllerMessage> {
 
   void Start(const Gate::Pass& pass) {
     pass_ = pass;
-    // An assignment or a revocation for each of a large node's CPUs.
-    set_most_queued(8192);
     WhenDone([this, line = AgentLine(self())] {
       backend_.engine.Post([line](Coordinator& coordinator) { coordinator.fleet.Drop(line); });
     });

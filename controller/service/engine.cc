@@ -12,7 +12,7 @@ namespace {
 using std::chrono::steady_clock;
 
 // Enough to share a commit's cost, and few enough that a command never waits long.
-constexpr std::size_t kLargestBatch = 128;
+constexpr std::size_t kLargestBatch = 96;
 
 std::exception_ptr Stopping() {
   return std::make_exception_ptr(ConnectionLost("the controller is stopping"));
@@ -92,12 +92,13 @@ std::optional<std::vector<Engine::Job>> Engine::NextBatch() {
                     [&] { return stopping_ || has_jobs() || coordinator_->HasBacklog(); });
   if (stopping_ && !has_jobs()) return std::nullopt;
   std::vector<Job> batch;
-  for (std::deque<Job>* queue : {&asked_, &posted_}) {
-    for (std::size_t taken = 0; taken < kLargestBatch && !queue->empty(); ++taken) {
-      batch.push_back(std::move(queue->front()));
-      queue->pop_front();
-    }
-  }
+  const auto take = [&](std::deque<Job>& queue, std::size_t most) {
+    for (; most > 0 && !queue.empty(); --most, queue.pop_front())
+      batch.push_back(std::move(queue.front()));
+  };
+  take(asked_, kLargestBatch);
+  // Whoever asked waits for the whole batch.
+  take(posted_, batch.empty() ? kLargestBatch : kLargestBatch / 8);
   return batch;
 }
 

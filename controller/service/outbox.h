@@ -28,7 +28,7 @@ class Outbox : public Reactor, public Listener<Message> {
   void Send(const Message& message) override {
     const std::lock_guard lock(mutex_);
     if (last_status_) return;
-    if (queue_.size() >= most_queued_) {
+    if (queue_.size() >= kMostQueued) {
       last_status_ = {grpc::StatusCode::UNAVAILABLE, "the caller does not read what it is sent"};
       return;
     }
@@ -44,7 +44,6 @@ class Outbox : public Reactor, public Listener<Message> {
   }
 
   void WhenDone(std::function<void()> action) { when_done_ = std::move(action); }
-  void set_most_queued(std::size_t count) { most_queued_ = count; }
 
  protected:
   // gRPC forbids any step after the last.
@@ -55,6 +54,8 @@ class Outbox : public Reactor, public Listener<Message> {
   const std::shared_ptr<Outbox>& self() const { return self_; }
 
  private:
+  static constexpr std::size_t kMostQueued = 1024;
+
   void CloseWith(const grpc::Status& status) {
     const std::lock_guard lock(mutex_);
     if (last_status_) return;
@@ -86,7 +87,6 @@ class Outbox : public Reactor, public Listener<Message> {
   std::shared_ptr<Outbox> self_;
   std::mutex mutex_;
   std::deque<Message> queue_;
-  std::size_t most_queued_ = 256;
   std::optional<grpc::Status> last_status_;
   std::function<void()> when_done_;
 };

@@ -92,12 +92,13 @@ class Crowd::Member final
       RemoveHold();
       return;
     }
-    if (incoming_.has_acknowledge() && job_ &&
-        job_->lease().attempt() == incoming_.acknowledge().attempt()) {
+    for (const pb::Lease& lease : incoming_.acknowledged()) {
+      if (!job_ || job_->lease().attempt() != lease.attempt()) continue;
       job_.reset();
       ++crowd_.acknowledged_;
-    } else if (incoming_.has_assignment()) {
-      job_ = std::move(*incoming_.mutable_assignment());
+    }
+    for (pb::Assignment& assignment : *incoming_.mutable_assignments()) {
+      job_ = std::move(assignment);
       answered_ = false;
       if (job_->task().key().starts_with("build/v")) crowd_.SawVariant(job_->lease().campaign());
       if (!crowd_.holding_) Answer();

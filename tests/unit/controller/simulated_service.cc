@@ -120,14 +120,16 @@ void SimulatedService::StepAgent(Agent& agent) {
     if (*trouble > 0 && --*trouble > 0) return;
   }
   if (agent.wire && agent.cut_off == 0) {
-    for (const pb::ControllerMessage& message : std::exchange(agent.wire->down, {}))
-      Hear(agent, message);
+    for (const pb::ControllerMessage& message : std::exchange(agent.wire->down, {})) {
+      // What it heard before may have killed it.
+      if (agent.wire) Hear(agent, message);
+    }
   }
   if (agent.wire && (++agent.silent_seconds > policy.lease_seconds ||
                      (agent.wire->closed && agent.cut_off == 0))) {
     agent.wire.reset();
   }
-  if (!agent.wire) Dial(agent);
+  if (!agent.wire && agent.dead == 0) Dial(agent);
   if (agent.wire && agent.wire->up.empty()) agent.wire->up.emplace_back().mutable_heartbeat();
 
   const auto due = std::ranges::find_if(
@@ -147,16 +149,18 @@ void SimulatedService::Dial(Agent& agent) {
 
 void SimulatedService::Hear(Agent& agent, const pb::ControllerMessage& message) {
   agent.silent_seconds = 0;
-  const pb::Lease& lease = message.has_revoke() ? message.revoke() : message.acknowledge();
-  const auto job = std::ranges::find_if(agent.jobs, [&](const Job& one) {
-    return one.assignment.lease().attempt() == lease.attempt();
-  });
-  if (job != agent.jobs.end() && message.has_acknowledge()) agent.jobs.erase(job);
-  if (job != agent.jobs.end() && message.has_revoke() && !job->completion)
-    Finish(agent, *job, Pick(0, 3) == 0);
-  if (!message.has_assignment()) return;
+  const auto holds = [](const pb::Lease& lease) {
+    return [&](const Job& job) { return job.assignment.lease().attempt() == lease.attempt(); };
+  };
+  for (const pb::Lease& lease : message.acknowledged()) agent.jobs.remove_if(holds(lease));
+  for (const pb::Assignment& assignment : message.assignments()) Take(agent, assignment);
+  for (const pb::Lease& lease : message.revoked()) {
+    const auto job = std::ranges::find_if(agent.jobs, holds(lease));
+    if (job != agent.jobs.end() && !job->completion) Finish(agent, *job, Pick(0, 3) == 0);
+  }
+}
 
-  const pb::Assignment& assignment = message.assignment();
+void SimulatedService::Take(Agent& agent, const pb::Assignment& assignment) {
   std::uint32_t busy = assignment.cpu_count();
   for (const Job& other : agent.jobs) busy += other.completion ? 0 : other.assignment.cpu_count();
   Require(busy <= agent.offer.cpu_count(), "a node got more than it has CPUs for");

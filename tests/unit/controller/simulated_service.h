@@ -70,6 +70,7 @@ class SimulatedService {
   void StepAgent(Agent& agent);
   void Dial(Agent& agent);
   void Hear(Agent& agent, const pb::ControllerMessage& message);
+  void Take(Agent& agent, const pb::Assignment& assignment);
   void Finish(Agent& agent, Job& job, bool with_result);
 
   std::mt19937_64 random_;
