@@ -254,7 +254,8 @@ pb::ControllerMessage& Fleet::MessageTo(Node& node) {
   if (const auto pending = node.pending.lock()) return *pending;
   const auto message = std::make_shared<pb::ControllerMessage>();
   node.pending = message;
-  situation_.after_commit.emplace_back([line = node.line, message] { line->Send(*message); });
+  situation_.after_commit.emplace_back(
+      [line = node.line, message] { line->Send(std::move(*message)); });
   return *message;
 }
 

@@ -22,7 +22,7 @@ template <typename Message>
 class Listener {
  public:
   virtual ~Listener() = default;
-  virtual void Send(const Message& message) = 0;
+  virtual void Send(Message message) = 0;
   // Null for a call that ends well.
   virtual void Close(const std::exception_ptr& why) = 0;
 };

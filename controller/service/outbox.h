@@ -25,14 +25,14 @@ class Outbox : public Reactor, public Listener<Message> {
     return stream;
   }
 
-  void Send(const Message& message) override {
+  void Send(Message message) override {
     const std::lock_guard lock(mutex_);
     if (last_status_) return;
     if (queue_.size() >= kMostQueued) {
       last_status_ = {grpc::StatusCode::UNAVAILABLE, "the caller does not read what it is sent"};
       return;
     }
-    queue_.push_back(message);
+    queue_.push_back(std::move(message));
     if (queue_.size() == 1) this->StartWrite(&queue_.front());
   }
 

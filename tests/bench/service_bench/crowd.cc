@@ -29,6 +29,13 @@ class Crowd::Member final
     Send(message);
   }
 
+  bool AnswerHeld() {
+    const std::lock_guard lock(mutex_);
+    if (!job_ || answered_) return false;
+    Answer();
+    return true;
+  }
+
   // Returns whether its call is over.
   bool HangUp() {
     const std::lock_guard lock(mutex_);
@@ -148,6 +155,12 @@ void Crowd::Begin(std::size_t campaigns) {
 void Crowd::Hold(bool holding) {
   holding_ = holding;
   Tend();
+}
+
+void Crowd::AnswerOne() {
+  for (const auto& member : members_) {
+    if (member->AnswerHeld()) return;
+  }
 }
 
 void Crowd::Tend() {

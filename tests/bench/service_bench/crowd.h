@@ -21,6 +21,8 @@ class Crowd {
   // They keep a variant's build unanswered once so many campaigns have come to their variants.
   void Begin(std::size_t campaigns);
   void Hold(bool holding);
+  // While holding.
+  void AnswerOne();
   // Those whose connection has ended dial again, and all send a heartbeat if one is due.
   void Tend();
 

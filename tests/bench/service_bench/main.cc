@@ -25,7 +25,7 @@ using std::chrono::steady_clock;
 
 constexpr int kUsers = 10;
 // Some are built before the last campaign has come to its variants.
-constexpr int kVariants = 125;
+constexpr int kVariants = 135;
 
 struct Figures {
   double queued_tasks = 0;
@@ -37,6 +37,7 @@ struct Figures {
   double seconds_to_answer = 0;
   double seconds_to_first_result = 0;
   double seconds_to_all_agents = 0;
+  double seconds_to_whole_queue = 0;
   double lost_results = 0;
 };
 
@@ -62,9 +63,7 @@ class Trial {
     Await([&] { return crowd_->holding(); });
     std::this_thread::sleep_for(3s);
 
-    const pb::Queue queue = Queue().value();
-    for (const pb::QueueEntry& entry : queue.campaigns())
-      figures_.queued_tasks += entry.queued_tasks();
+    figures_.queued_tasks = QueuedTasks();
     figures_.queue_ms_at_rest = MedianQueueTime([&, left = 9]() mutable { return left-- > 0; });
     Restart();
     Flow();
@@ -108,6 +107,13 @@ class Trial {
     return answered ? std::optional(queue) : std::nullopt;
   }
 
+  double QueuedTasks() const {
+    const pb::Queue queue = Queue().value();
+    double count = 0;
+    for (const pb::QueueEntry& entry : queue.campaigns()) count += entry.queued_tasks();
+    return count;
+  }
+
   void SubmitAll() {
     const fs::path source = folder_.path() / "settings";
     pb::BlobId blob;
@@ -146,13 +152,14 @@ class Trial {
     return times[times.size() / 2];
   }
 
-  // With the whole queue, and a result waiting on every node.
+  // With the whole queue, a task on every node, and a result that is ready meanwhile.
   void Restart() {
     NotePeak();
     const auto killed = steady_clock::now();
     Kill();
     Start(admin_.address);
     const std::size_t before = crowd_->acknowledged();
+    crowd_->AnswerOne();
     while (!Queue()) std::this_thread::sleep_for(20ms);
     figures_.seconds_to_answer = SecondsSince(killed);
     auto first_result = std::async(std::launch::async, [&] {
@@ -160,18 +167,23 @@ class Trial {
         std::this_thread::sleep_for(2ms);
       return SecondsSince(killed);
     });
-    crowd_->Hold(false);
     Await([&] { return crowd_->connected() == size_; });
     figures_.seconds_to_all_agents = SecondsSince(killed);
     figures_.seconds_to_first_result = first_result.get();
+    Await([&] {
+      std::this_thread::sleep_for(200ms);
+      return QueuedTasks() >= figures_.queued_tasks - 1;
+    });
+    figures_.seconds_to_whole_queue = SecondsSince(killed);
   }
 
-  // Through 70% of the queue, with the replanning that follows a restart.
+  // Through 50 builds a campaign.
   void Flow() {
     const std::size_t before = crowd_->acknowledged();
     const double cpu_before = CpuSeconds();
     const auto start = steady_clock::now();
-    const auto flowing = [&] { return crowd_->acknowledged() - before < std::size_t(70) * size_; };
+    const auto flowing = [&] { return crowd_->acknowledged() - before < std::size_t(50) * size_; };
+    crowd_->Hold(false);
     auto queue_time = std::async(std::launch::async, [&] { return MedianQueueTime(flowing); });
     Await([&] { return !flowing(); });
     const auto results = double(crowd_->acknowledged() - before);
@@ -235,6 +247,7 @@ bool Report(const Figures& tenth, const Figures& whole) {
   row("from SIGKILL to an answer, s", &Figures::seconds_to_answer, 0, 2);
   row("from SIGKILL to a stored result, s", &Figures::seconds_to_first_result, 0, 2);
   row("from SIGKILL until all agents are back, s", &Figures::seconds_to_all_agents, 0, INFINITY);
+  row("from SIGKILL until all is planned again, s", &Figures::seconds_to_whole_queue, 0, INFINITY);
   row("acknowledged results missing after SIGKILL", &Figures::lost_results, 0, 0);
   return met;
 }

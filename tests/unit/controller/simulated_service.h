@@ -17,8 +17,8 @@ class SimulatedService {
     std::deque<pb::AgentMessage> up;
     bool closed = false;
 
-    void Send(const pb::ControllerMessage& message) override {
-      if (!closed) down.push_back(message);
+    void Send(pb::ControllerMessage message) override {
+      if (!closed) down.push_back(std::move(message));
     }
     void Close(const std::exception_ptr&) override { closed = true; }
   };
