@@ -9,7 +9,7 @@
 #address: qaas.example.org:7070
 
 # Where the dashboard and /metrics are served. Without it, nowhere. An example:
-#dashboard: 0.0.0.0:7071
+#dashboard: 0.0.0.0:7443
 
 # The site's own certificate, in place of the one made at the first start. Without `ca`, callers
 # trust their system's authorities. An example:
