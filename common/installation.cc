@@ -2,6 +2,8 @@
 
 #include <unistd.h>
 
+#include "common/reclaim.h"
+
 namespace qaas {
 namespace {
 
@@ -25,8 +27,8 @@ fs::path HelperProgram(std::string_view name) { return Prefix() / "libexec/qaas"
 fs::path DataFolder() { return Prefix() / "share/qaas"; }
 
 fs::path RuntimeFolder() {
-  // Not $TMPDIR or $XDG_RUNTIME_DIR, which differ between a login, cron and a batch job.
-  fs::path folder = "/tmp/qaas-" + std::to_string(geteuid());
+  fs::path folder = RuntimeFolderOf(geteuid());
+  Reclaim(folder, 0);
   MakePrivateFolder(folder);
   return folder;
 }

@@ -1,5 +1,5 @@
-// How qaas-task is talked to: `qaas-task SCRATCH FOLDER CACHE` reads an Assignment from the
-// folder, and leaves a TaskResult there.
+// How qaas-task is talked to: `qaas-task SCRATCH FOLDER CACHE PARENT_PID` reads an Assignment from
+// the folder, and leaves a TaskResult there.
 #pragma once
 
 #include <string_view>

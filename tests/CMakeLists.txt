@@ -37,7 +37,7 @@ qaas_library(qaas_project support/project qaas_test_support qaas_proto)
 add_dependencies(qaas_project qaas qaas-controller qaas-agent qaas-task qaas-launch qaas-shim
                  qaas-analyze)
 qaas_tests(end_to_end_tests end_to_end qaas_project)
-qaas_tests(service_tests service qaas_project qaas_rpc qaas_invented_work)
+qaas_tests(service_tests service qaas_project qaas_connection qaas_invented_work)
 
 add_subdirectory(unit/analyze)
 qaas_tests(loops_tests unit/loops qaas_analyze)

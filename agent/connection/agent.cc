@@ -10,6 +10,7 @@
 #include "agent/connection/health.h"
 #include "agent/connection/job.h"
 #include "agent/connection/offer.h"
+#include "agent/connection/outcomes.h"
 #include "common/daemon/signals.h"
 #include "common/file_lock.h"
 
@@ -21,15 +22,6 @@ using Seconds = std::chrono::duration<double>;
 
 constexpr int kBeatsInLease = 4;
 
-std::string OutcomeOf(const pb::Completion& completion) {
-  if (completion.has_cause_of_death()) return completion.cause_of_death();
-  if (completion.has_missing_digest()) return "the controller has lost one of its files";
-  if (!completion.has_result()) return "given back";
-  return completion.result().has_unfit()   ? completion.result().unfit()
-         : completion.result().has_error() ? "error"
-                                           : "done";
-}
-
 // Its tasks go on while the controller is out of reach. When it is back, it says which still count.
 class Agent {
  public:
@@ -38,9 +30,10 @@ class Agent {
     if (settings.shared) health_.emplace(settings.home);
     const std::lock_guard lock(mutex_);
     for (const auto& kept : scratch_.Kept()) {
-      Begin(kept.first.lease(), [kept](Job& job) {
+      // Its files are older than this agent.
+      Begin(kept.first.lease(), [kept, claim = disk_.ClaimSince(0)](Job& job) {
         return job.Redeliver(kept.first, kept.second);
-      }).inherited = true;
+      });
     }
   }
 
@@ -52,12 +45,16 @@ class Agent {
       std::string cause = "the controller ended the call";
       try {
         link->Serve([&](const pb::ControllerMessage& message) { Receive(message); });
-      } catch (const ConnectionLost& error) {
+      } catch (const UserError& error) {
+        const auto* refusal = dynamic_cast<const Refusal*>(&error);
         cause = error.what();
-      } catch (const std::exception&) {
-        const std::lock_guard lock(mutex_);
-        HangUp();
-        throw;
+        if (refusal == nullptr || refusal->kind() != Refusal::Kind::kTooFast) {
+          const std::lock_guard lock(mutex_);
+          HangUp();
+          throw;
+        }
+      } catch (const std::exception& error) {
+        cause = error.what();
       }
       std::unique_lock lock(mutex_);
       if (HangUp()) {
@@ -79,13 +76,10 @@ class Agent {
     while (!leaving_) {
       const Seconds beat = beat_;
       if (changed_.wait_for(lock, beat, [&] { return leaving_ || beat_ != beat; })) continue;
-      std::erase_if(copies_, [](const auto& copy) { return IsReady(copy); });
+      chores_.remove_if(IsReady);
       // Never beside a task, which may be timed.
-      if (jobs_.empty()) {
-        lock.unlock();
-        CheckDisk();
-        lock.lock();
-      }
+      if (jobs_.empty() && chores_.empty())
+        chores_.push_back(std::async(std::launch::async, [this] { disk_.Check(); }));
       if (!link_) continue;
       if (++unanswered_ > kBeatsInLease) link_->Cut();
       SendHeartbeat();
@@ -111,7 +105,7 @@ class Agent {
   // Once no other thread uses it.
   void AwaitTasks() {
     for (Held& held : jobs_) held.finished.wait();
-    copies_.clear();
+    chores_.clear();
   }
 
  private:
@@ -119,8 +113,6 @@ class Agent {
     Held(const Workshop& workshop, const pb::Lease& lease) : job(workshop, lease) {}
 
     Job job;
-    // From an earlier agent.
-    bool inherited = false;
     std::optional<pb::Completion> completion;
     // Last, so that its destructor waits while the rest is still there.
     std::future<void> finished;
@@ -182,7 +174,7 @@ class Agent {
       if (const auto held = Find(lease); held != jobs_.end()) held->job.Revoke();
     }
     for (const pb::WantedBlob& wanted : message.wanted())
-      copies_.push_back(std::async(std::launch::async, SendCopy, std::cref(workshop_), wanted));
+      chores_.push_back(std::async(std::launch::async, SendCopy, std::cref(workshop_), wanted));
     changed_.notify_all();
   }
 
@@ -232,33 +224,14 @@ class Agent {
     if (health_) health_->Set(connected_ && trouble_.empty());
   }
 
-  // Returns whether it is too full to work on. The controller hears that before any Completion.
-  bool CheckDisk() {
-    const auto is_full = [&] { return scratch_.FreeBytes() < settings_.reserve_bytes; };
-    std::unique_lock lock(mutex_);
-    const std::time_t now = std::time(nullptr);
-    std::time_t busy_since = now;
-    for (const Held& held : jobs_)
-      busy_since = std::min(busy_since, held.inherited ? 0 : held.job.started());
-    const double trim_every = std::min(jobs_.empty() ? 3600.0 : 60.0, settings_.cache.keep_seconds);
-    const bool due = double(now - trimmed_) >= trim_every;
-    if (due) trimmed_ = now;
-    lock.unlock();
-    try {
-      if (due || is_full()) cache_.Trim(busy_since, is_full());
-    } catch (const std::system_error& error) {
-      Log(Severity::kWarning, "cache_not_trimmed", {{"cause", error.what()}});
-    }
-
-    const bool full = is_full();
-    lock.lock();
+  // The controller hears of it before any Completion that follows.
+  void OnDiskChecked(bool full) {
+    const std::lock_guard lock(mutex_);
     const std::string trouble = full ? "the disk of its work folders is nearly full" : "";
-    if (std::exchange(trouble_, trouble) != trouble) {
-      Log(full ? Severity::kError : Severity::kInfo, full ? "disk_full" : "disk_has_room");
-      SendHeartbeat();
-      ShowHealth();
-    }
-    return full;
+    if (std::exchange(trouble_, trouble) == trouble) return;
+    Log(full ? Severity::kError : Severity::kInfo, full ? "disk_full" : "disk_has_room");
+    SendHeartbeat();
+    ShowHealth();
   }
 
   const AgentSettings& settings_;
@@ -266,7 +239,9 @@ class Agent {
   const pb::Offer offer_;
   BlobCache cache_{scratch_, settings_.cache};
   Courier courier_;
-  const Workshop workshop_{settings_, scratch_, cache_, courier_, [this] { return CheckDisk(); }};
+  DiskKeeper disk_{settings_, scratch_, cache_, [this](bool full) { OnDiskChecked(full); }};
+  std::shared_mutex quiet_;
+  const Workshop workshop_{settings_, scratch_, cache_, disk_, courier_, quiet_};
   std::optional<HealthSocket> health_;
 
   std::mutex mutex_;
@@ -277,12 +252,11 @@ class Agent {
   int unanswered_ = 0;
   Seconds beat_ = 5s;
   std::string trouble_;
-  std::time_t trimmed_ = 0;
   // It starts no more tasks; and it dials no more.
   bool closing_ = false;
   bool leaving_ = false;
   std::list<Held> jobs_;
-  std::list<std::future<void>> copies_;
+  std::list<std::future<void>> chores_;
 };
 
 Descriptor ClaimHome(const AgentSettings& settings) {

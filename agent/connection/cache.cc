@@ -10,6 +10,9 @@
 namespace qaas {
 namespace {
 
+// Each level takes a descriptor.
+constexpr int kDeepest = 64;
+
 struct CachedItem {
   std::time_t last_use = 0;
   std::uint64_t bytes = 0;
@@ -24,6 +27,13 @@ std::string StateOf(const Descriptor& file) {
                      status.st_ctim.tv_nsec);
 }
 
+// A task could make one of terabytes, to keep the agent reading.
+bool HasHoles(const Descriptor& file) {
+  struct stat status{};
+  fstat(file.get(), &status);
+  return status.st_size > 4 * status.st_blocks * 512 + (1 << 20);
+}
+
 void Measure(const fs::path& path, CachedItem& item) {
   struct stat status{};
   if (lstat(path.c_str(), &status) != 0) return;
@@ -34,6 +44,7 @@ void Measure(const fs::path& path, CachedItem& item) {
   std::error_code error;
   for (fs::recursive_directory_iterator entry(path, error), end; !error && entry != end;
        entry.increment(error)) {
+    if (entry.depth() >= kDeepest) entry.disable_recursion_pending();
     if (lstat(entry->path().c_str(), &status) != 0) continue;
     item.last_use = std::max(item.last_use, status.st_ctime);
     item.bytes += status.st_blocks * 512;
@@ -66,9 +77,9 @@ void BlobCache::Provide(uid_t account, const std::string& digest, const Fetch& f
 
   const std::lock_guard fetching(turn->fetching);
   if (const Descriptor file = blobs.OpenFile(digest)) {
-    const std::string state = StateOf(file);
-    if (state == use->state || DigestOfFile(file) == digest) {
-      use->state = state;
+    if (use->state.empty() ? !HasHoles(file) && DigestOfFile(file) == digest
+                           : use->state == StateOf(file)) {
+      use->state = StateOf(file);
       return;
     }
     Log(Severity::kWarning, "blob_damaged", {{"digest", digest}});
@@ -103,9 +114,10 @@ void BlobCache::Trim(std::time_t busy_since, bool all) {
   }
   std::ranges::sort(items, {}, &CachedItem::last_use);
   const std::time_t too_old = std::time(nullptr) - std::time_t(limits_.keep_seconds);
+  // On a small disk, half is for the tasks themselves.
+  const std::uint64_t limit = std::min(limits_.bytes, (total + scratch_.FreeBytes()) / 2);
   for (const CachedItem& item : items) {
-    if (item.last_use >= busy_since || (!all && total <= limits_.bytes && item.last_use > too_old))
-      break;
+    if (item.last_use >= busy_since || (!all && total <= limit && item.last_use > too_old)) break;
     for (const fs::path& path : item.paths) RemoveUntrusted(path);
     total -= item.bytes;
   }

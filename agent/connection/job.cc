@@ -1,8 +1,7 @@
 #include "agent/connection/job.h"
 
-#include <algorithm>
-
 #include "agent/connection/accounts.h"
+#include "agent/connection/outcomes.h"
 #include "common/rpc/blob_transfer.h"
 
 namespace qaas {
@@ -13,15 +12,6 @@ pb::BlobId IdOf(const std::string& digest, const std::string& campaign) {
   id.set_digest(digest);
   id.set_campaign(campaign);
   return id;
-}
-
-bool WentWell(const pb::TaskResult& result) {
-  if (result.has_build()) return result.build().status() == pb::BuildResult::BUILT;
-  if (result.has_profile()) return !result.profile().profile().partial();
-  return result.has_round() && std::ranges::all_of(result.round().rounds(), [](const auto& round) {
-           return std::ranges::all_of(
-               round.runs(), [](const auto& run) { return run.status() == pb::RunResult::OK; });
-         });
 }
 
 void SendUp(const Workshop& workshop, uid_t account, const pb::BlobId& id) {
@@ -42,7 +32,7 @@ pb::Completion Job::Bare() const {
 }
 
 pb::Completion Job::Do(const pb::Assignment& assignment) {
-  if (workshop_.disk_is_full()) return Bare();
+  if (workshop_.disk.Check()) return Bare();
   pb::Completion completion = Bare();
   try {
     completion = Work(assignment);
@@ -51,12 +41,20 @@ pb::Completion Job::Do(const pb::Assignment& assignment) {
   } catch (const std::exception& error) {
     completion.mutable_result()->set_unfit(Printable(error.what()));
   }
-  // On a full disk anything fails, and no variant must be blamed for that.
-  if (workshop_.disk_is_full() && !WentWell(completion.result())) {
+  if (IsDiskToBlame(completion.result())) {
     Forget();
     completion.set_cause_of_death("the disk of its work folders filled up");
   }
   return Deliver(completion);
+}
+
+// The cache or a neighbour may have taken the room. A task that was lost runs alone next, so a
+// variant that fills the cleared disk again has done so itself.
+bool Job::IsDiskToBlame(const pb::TaskResult& result) const {
+  if (!workshop_.settings.shared) return false;
+  const bool ran_out = RanOutOfDisk(result);
+  const bool still_full = workshop_.disk.Check(ran_out);
+  return ran_out && (workshop_.disk.IsFirstShortage(lease_) || still_full || result.has_error());
 }
 
 pb::Completion Job::Work(const pb::Assignment& assignment) {
@@ -74,6 +72,8 @@ pb::Completion Job::Work(const pb::Assignment& assignment) {
       return completion;
     }
   }
+  std::unique_lock quiet(workshop_.quiet, std::defer_lock);
+  if (assignment.task().has_round() || assignment.task().has_profile()) quiet.lock();
   pb::Completion completion = process_.Run(Localised(assignment, account_, workshop_.settings),
                                            account_, workshop_.scratch, workshop_.settings);
   if (completion.has_result()) workshop_.scratch.Keep(completion, account_);
@@ -105,6 +105,7 @@ void Job::Revoke() {
 }
 
 void SendCopy(const Workshop& workshop, const pb::WantedBlob& wanted) {
+  const std::shared_lock not_beside_a_round(workshop.quiet);
   try {
     SendUp(workshop, AccountFor(wanted.owner(), wanted.account(), workshop.settings),
            IdOf(wanted.digest(), wanted.campaign()));

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <ctime>
-#include <functional>
+#include <shared_mutex>
 
-#include "agent/connection/cache.h"
 #include "agent/connection/courier.h"
+#include "agent/connection/disk_keeper.h"
 #include "agent/connection/task_process.h"
 
 namespace qaas {
@@ -14,9 +13,10 @@ struct Workshop {
   const AgentSettings& settings;
   const Scratch& scratch;
   BlobCache& cache;
+  DiskKeeper& disk;
   Courier& courier;
-  // Clears what it can, and then tells whether the disk is still too full to work on.
-  std::function<bool()> disk_is_full;
+  // A timed task holds it alone, so that no copy is sent beside it.
+  std::shared_mutex& quiet;
 };
 
 // One lease, from its assignment to a Completion whose files the controller has.
@@ -25,7 +25,6 @@ class Job {
   Job(const Workshop& workshop, pb::Lease lease) : workshop_(workshop), lease_(std::move(lease)) {}
 
   const pb::Lease& lease() const { return lease_; }
-  std::time_t started() const { return started_; }
 
   // These two throw Courier::Recalled if the agent exits before a result's files have gone.
   pb::Completion Do(const pb::Assignment& assignment);
@@ -38,12 +37,13 @@ class Job {
 
  private:
   pb::Completion Work(const pb::Assignment& assignment);
+  bool IsDiskToBlame(const pb::TaskResult& result) const;
   pb::Completion Deliver(const pb::Completion& completion);
   pb::Completion Bare() const;
 
   const Workshop& workshop_;
   const pb::Lease lease_;
-  const std::time_t started_ = std::time(nullptr);
+  const DiskKeeper::Claim claim_ = workshop_.disk.ClaimSince(std::time(nullptr));
   uid_t account_ = 0;
   Courier::Trips fetching_;
   TaskProcess process_;

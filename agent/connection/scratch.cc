@@ -10,6 +10,8 @@
 #include <cctype>
 
 #include "common/errors.h"
+#include "common/reclaim.h"
+#include "common/subprocess.h"
 
 namespace qaas {
 namespace {
@@ -27,6 +29,7 @@ fs::path MakeScratch(const AgentSettings& settings) {
     const fs::path parent = settings.scratch.empty() ? fs::temp_directory_path() : settings.scratch;
     const fs::path folder =
         parent / ("qaas-work-" + DigestOf(settings.home.native()).substr(0, 12));
+    Reclaim(folder, 0);
     MakePrivateFolder(folder);
     MakePrivateFolder(folder / "agent");
     MakePrivateFolder(folder / "agent/kept");
@@ -66,11 +69,11 @@ void AccountFolder::Give(const fs::path& file, const std::string& name) const {
 }
 
 void RemoveUntrusted(const fs::path& path) {
-  // remove_all goes by descriptors, so no link can be slipped in. Only others than root need
-  // RemoveTree, for read-only folders, and their tasks are their own.
-  std::error_code ignored;
+  // rm goes by descriptors, so no link can be slipped in, and no tree is too deep for it. Others
+  // than root need RemoveTree for read-only folders, and their tasks are their own.
   if (geteuid() == 0) {
-    fs::remove_all(path, ignored);
+    Capture({.arguments = {"/bin/rm", "-rf", "--one-file-system", "--", path}},
+            std::chrono::hours(1));
   } else {
     RemoveTree(path);
   }

@@ -6,6 +6,7 @@
 
 #include <csignal>
 
+#include "agent/connection/outcomes.h"
 #include "common/installation.h"
 #include "common/rpc/channel.h"
 #include "common/task_files.h"
@@ -32,11 +33,14 @@ std::optional<pb::TaskResult> LossOf(const pb::Task& task, const std::string& ca
 }
 
 bool ReadResult(const Descriptor& file, pb::TaskResult& result) {
-  constexpr off_t kLargest = kLargestRequest - 4096;
   struct stat status{};
   if (!file || fstat(file.get(), &status) != 0) return false;
-  if (status.st_size <= kLargest) return result.ParseFromString(ReadSome(file, status.st_size));
-  result.set_error("a task's result is over the limit of " + FormatSize(kLargestRequest));
+  if (status.st_size > kLargestRequest) {
+    result.set_error("a task's result is over the limit of " + FormatSize(kLargestRequest));
+  } else if (!result.ParseFromString(ReadSome(file, status.st_size))) {
+    return false;
+  }
+  KeepWithinLimits(result);
   return true;
 }
 
@@ -70,7 +74,8 @@ pb::Completion TaskProcess::Run(const pb::Assignment& assignment, uid_t account,
   const Descriptor nothing = Open("/dev/null", O_RDONLY);
   const Descriptor words = MemoryFile();
   process_.emplace(
-      Command{.arguments = {HelperProgram("qaas-task"), area, folder.path(), cache},
+      Command{.arguments = {HelperProgram("qaas-task"), area, folder.path(), cache,
+                            std::to_string(getpid())},
               .descriptors = {{0, nothing.get()}, {1, words.get()}, {2, words.get()}}});
   lock.unlock();
   const int exit_code = process_->Wait();
@@ -80,10 +85,10 @@ pb::Completion TaskProcess::Run(const pb::Assignment& assignment, uid_t account,
   }
   const Descriptor file = AccountFolder(folder.path(), account).OpenFile(std::string(kResultFile));
   lock.lock();
+  // What ended it may have made a build fail on its way.
+  if (revoked_) return completion;
 
   if (exit_code != 0 || !ReadResult(file, *completion.mutable_result())) {
-    completion.clear_result();
-    if (revoked_) return completion;
     lseek(words.get(), 0, SEEK_SET);
     const std::string last = LastLines(ReadSome(words), 1);
     completion.set_cause_of_death("qaas-task ended with status " + std::to_string(exit_code) +
@@ -91,7 +96,7 @@ pb::Completion TaskProcess::Run(const pb::Assignment& assignment, uid_t account,
   }
   const std::string& failure =
       completion.has_result() ? completion.result().error() : completion.cause_of_death();
-  if (auto loss = revoked_ || failure.empty() ? std::nullopt : LossOf(assignment.task(), failure)) {
+  if (auto loss = failure.empty() ? std::nullopt : LossOf(assignment.task(), failure)) {
     *completion.mutable_result() = std::move(*loss);
   }
   return completion;

@@ -12,6 +12,7 @@
 #include "common/daemon/signals.h"
 #include "common/environment.h"
 #include "common/errors.h"
+#include "common/reclaim.h"
 
 namespace qaas {
 namespace {
@@ -34,7 +35,8 @@ constexpr unsigned kSecondsToObey = 10;
 // What root has in its environment is not for others.
 void KeepOnlyHarmlessVariables() {
   for (const auto& [name, value] : CurrentEnvironment()) {
-    if (!MatchesAny({"PATH", "TMPDIR", "HWLOC_*", "SLURM_*", "QAAS_*"}, name))
+    if (!MatchesAny({"PATH", "TMPDIR", "HWLOC_*", "SLURM_JOB_ID", "SLURM_CONF*", "QAAS_COMPILERS"},
+                    name))
       unsetenv(name.c_str());
   }
 }
@@ -44,6 +46,7 @@ void KeepOnlyHarmlessVariables() {
 void GoOnAs(const UnixAccount& account, const fs::path& folder, Descriptor& lock) {
   if (lchown(folder.c_str(), account.uid, account.gid) != 0)
     ThrowErrno("cannot hand over " + folder.string());
+  Reclaim(RuntimeFolderOf(account.uid), account.uid);
   AdoptOrphans();
   sigset_t before;
   sigprocmask(SIG_BLOCK, nullptr, &before);

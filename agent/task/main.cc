@@ -52,7 +52,7 @@ pb::TaskResult Work(const pb::Assignment& assignment, const fs::path& cache, Wor
   return result;
 }
 
-void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cache) {
+void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cache, pid_t parent) {
   pb::Assignment assignment;
   if (!assignment.ParseFromString(ReadFile(folder / kAssignmentFile))) {
     throw std::runtime_error("the assignment is damaged");
@@ -61,6 +61,7 @@ void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cac
 
   // Until there are processes to end, dying is all that is needed.
   prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != parent) throw Cancelled();
   const pb::Task& task = assignment.task();
   const bool timed = task.has_survey() ? task.survey().diagnose() : !task.has_build();
   // A command may be one of a pipeline, and must wait for no other.
@@ -78,6 +79,8 @@ void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cac
   Workspace workspace(scratch, folder);
   pb::TaskResult result = Work(assignment, cache, workspace);
   EndDescendants();
+  // A SIGTERM to the whole service may be what made a compiler fail.
+  ThrowIfCancelled();
   result.set_started_unix(started.count());
   result.set_seconds(
       std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
@@ -88,12 +91,12 @@ void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cac
 }  // namespace qaas
 
 int main(int argc, char** argv) {
-  if (argc != 4) {
+  if (argc != 5) {
     std::fputs("qaas-task is started by qaas-agent\n", stderr);
     return 2;
   }
   try {
-    qaas::DoTask(argv[1], argv[2], argv[3]);
+    qaas::DoTask(argv[1], argv[2], argv[3], std::atoi(argv[4]));
     return 0;
   } catch (const std::exception& error) {
     qaas::EndDescendants();

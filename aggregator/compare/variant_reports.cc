@@ -88,18 +88,46 @@ void AddRuns(const pb::Campaign& campaign, const VariantRecord& variant, pb::Var
   }
 }
 
-void AddMedians(const pb::Campaign& campaign, pb::VariantReport& row) {
+// Variants leave the race at different times, and so have different shares of each node. The
+// baseline, which is in every round, shows how each node compares with them all.
+template <typename Figure>
+double MedianOverNodes(const VariantRecord& variant, const VariantRecord& baseline,
+                       const Figure& figure) {
+  std::vector<double> all;
+  std::map<std::string, std::vector<double>> by_node;
+  for (const RunRecord& run : ReportedRuns(baseline)) {
+    all.push_back(figure(*run.result));
+    by_node[*run.node].push_back(all.back());
+  }
+  std::map<std::string, double> factors;
+  for (const auto& [node, own] : by_node)
+    factors[node] = by_node.size() > 1 ? Median(all) / Median(own) : 1;
+  std::vector<double> values;
+  for (const RunRecord& run : ReportedRuns(variant))
+    values.push_back(figure(*run.result) * factors.try_emplace(*run.node, 1).first->second);
+  return Median(values);
+}
+
+void AddMedians(const pb::Campaign& campaign, const VariantRecord& variant,
+                const VariantRecord& baseline, pb::VariantReport& row) {
   const auto median = [&](const auto& figure) {
     std::vector<double> values;
     for (const pb::RunReport& run : row.runs()) values.push_back(figure(run));
     return Median(values);
   };
-  row.set_seconds(median([](const pb::RunReport& run) { return run.seconds(); }));
-  row.set_metric(median([](const pb::RunReport& run) { return run.metric(); }));
+  row.set_seconds(
+      MedianOverNodes(variant, baseline, [](const pb::RunResult& run) { return run.seconds(); }));
+  row.set_metric(campaign.metrics().empty()
+                     ? row.seconds()
+                     : MedianOverNodes(variant, baseline, [](const pb::RunResult& run) {
+                         return run.metrics(0).value();
+                       }));
   for (const pb::Metric& metric : campaign.metrics()) {
     (*row.mutable_metrics())[metric.name()] =
         median([&](const pb::RunReport& run) { return run.metrics().at(metric.name()); });
   }
+  if (!campaign.metrics().empty())
+    (*row.mutable_metrics())[campaign.metrics(0).name()] = row.metric();
 }
 
 void AddSpeedup(const CampaignRecord& record, std::size_t index, double margin,
@@ -152,7 +180,7 @@ pb::VariantReport ReportVariant(const pb::Campaign& campaign, const CampaignReco
   if (variant.build != nullptr) AddBuild(*variant.build, row);
   AddRuns(campaign, variant, row);
   if (variant.ok()) {
-    AddMedians(campaign, row);
+    AddMedians(campaign, variant, record.variants[record.baseline], row);
     AddSpeedup(record, index, campaign.measure().margin(), row);
   }
   return row;

@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "aggregator/compare/speedups.h"
 #include "aggregator/compare/variant_reports.h"
 #include "aggregator/compare/wording.h"
+#include "aggregator/stats/averages.h"
 
 namespace qaas {
 namespace {
@@ -72,6 +75,20 @@ void NoteCoarseMetric(const pb::Campaign& campaign, const CampaignRecord& record
       campaign.metrics(0).name(), FormatShare(*speedup->coarse_step), FormatShare(margin)));
 }
 
+void NoteNodes(const pb::Report& report, Strings& notes) {
+  const pb::VariantReport& baseline = RowOf(report, report.campaign().baseline());
+  std::map<std::string, std::vector<double>> by_node;
+  for (const pb::RunReport& run : baseline.runs()) by_node[run.node()].push_back(run.seconds());
+  if (by_node.size() < 2) return;
+  std::set<double> medians;
+  for (const auto& [node, seconds] : by_node) medians.insert(Median(seconds));
+  notes.push_back(fmt::format(
+      "The rounds ran on {} nodes, on which {} took from {} to {}. Speed-ups compare runs of one "
+      "node, and the medians are corrected for the nodes' differences.",
+      by_node.size(), baseline.name(), FormatDuration(*medians.begin()),
+      FormatDuration(*medians.rbegin())));
+}
+
 // Builds' notes and runs' findings, for the two variants that the verdict rests on.
 void NoteOddities(const pb::Report& report, Strings& notes) {
   const pb::VariantReport& baseline = RowOf(report, report.campaign().baseline());
@@ -114,6 +131,7 @@ Strings VerdictNotes(const pb::Campaign& campaign, const CampaignRecord& record,
         "would say more about its work.",
         best.name(), FormatDuration(best.seconds())));
   }
+  NoteNodes(report, notes);
   NoteOddities(report, notes);
   Append(notes, record.notes);
   return notes;

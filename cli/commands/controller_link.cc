@@ -59,9 +59,13 @@ class ControllerLink::Calls {
 
   // One that has answered is likely to be back. One that has not may be at another address.
   void Patiently(const std::function<void(grpc::ClientContext&)>& attempt) {
-    for (std::optional<steady_clock::time_point> since;; std::this_thread::sleep_for(kPause)) {
+    for (steady_clock::time_point since = steady_clock::now();;
+         std::this_thread::sleep_for(kPause)) {
+      const steady_clock::time_point start = steady_clock::now();
       const auto waited = [&] {
-        return steady_clock::now() - *(since = since.value_or(steady_clock::now()));
+        // A long transfer that is cut is not the same outage as the last.
+        if (answered_ && steady_clock::now() - start > 60s) since = steady_clock::now();
+        return steady_clock::now() - since;
       };
       try {
         attempt(*peer().NewCall());
@@ -74,6 +78,12 @@ class ControllerLink::Calls {
         if (waited() > (answered_ ? 120s : 3s)) throw ConnectionLost(OutOfReach(error));
       }
     }
+  }
+
+  // Before a first call that may be long.
+  void Connect() {
+    answered_ =
+        answered_ || peer().channel()->WaitForConnected(std::chrono::system_clock::now() + 1s);
   }
 
   std::string OutOfReach(const ConnectionLost& error) const {
@@ -140,6 +150,7 @@ pb::Preview ControllerLink::Plan(const pb::Campaign& campaign, bool diagnose) {
 }
 
 pb::CampaignStatus ControllerLink::Submit(const pb::Campaign& campaign, const BlobStore& blobs) {
+  calls_->Connect();
   for (const std::string& digest : blobs.List()) {
     pb::BlobId id;
     id.set_digest(digest);
@@ -258,6 +269,7 @@ void ControllerLink::RemoveUser(const std::string& name) {
 pb::UserList ControllerLink::Users() { return calls_->Call(&AdminStub::ListUsers, pb::Empty()); }
 
 void ControllerLink::Backup(const std::function<void(const BackupReader&)>& attempt) {
+  calls_->Connect();
   calls_->Patiently([&](grpc::ClientContext& call) {
     attempt([&](const std::function<void(const pb::BackupPart&)>& visit) {
       const auto reader = AdminStub(calls_->peer().channel()).Backup(&call, {});

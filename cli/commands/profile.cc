@@ -54,7 +54,8 @@ pb::ProfileResult RunTask(const Strings& command, double start_seconds) {
   const bool nohup = std::signal(SIGHUP, SIG_IGN) == SIG_IGN;
   // Ctrl-C reaches the program by itself.
   std::signal(SIGINT, SIG_IGN);
-  const int exit_code = Subprocess({.arguments = {HelperProgram("qaas-task"), path, path, path},
+  const int exit_code = Subprocess({.arguments = {HelperProgram("qaas-task"), path, path, path,
+                                                  std::to_string(getpid())},
                                     .own_session = nohup})
                             .Wait();
   std::signal(SIGINT, SIG_DFL);

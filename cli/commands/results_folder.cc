@@ -15,7 +15,7 @@
 namespace qaas {
 namespace {
 
-// The campaign may be another user's, who could have named any path, or left a link to one.
+// Its build could have left a link to anything.
 fs::path FileWithin(const fs::path& folder, const fs::path& name) {
   std::error_code absent;
   fs::path file = fs::canonical(folder / name, absent);
@@ -24,22 +24,13 @@ fs::path FileWithin(const fs::path& folder, const fs::path& name) {
   return file;
 }
 
-void DraftBest(ControllerLink& controller, const pb::Report& report, const fs::path& folder) {
+void DraftProgram(ControllerLink& controller, const pb::Report& report, const fs::path& folder) {
   const pb::BestBuild& best = report.best_build();
   const TemporaryFolder work;
   const BlobStore blobs(work.path() / "blobs");
-  try {
-    controller.Fetch(report.campaign().id(), best.bundle().digest(), blobs);
-  } catch (const BlobLost& error) {
-    fmt::print(stderr, "qaas: best/ has no program, since {}; `qaas with` builds it again\n",
-               error.what());
-    fs::create_directory(folder);
-    WriteFile(folder / "variant.yaml", VariantFileText(best.variant_file()));
-    return;
-  }
+  controller.Fetch(report.campaign().id(), best.bundle().digest(), blobs);
   Unpack(blobs.PathOf(best.bundle().digest()), work.path() / "bundle");
 
-  fs::create_directory(folder);
   Strings files = ToStrings(best.bundle().own_libraries());
   files.push_back(best.bundle().executable());
   for (const fs::path file : files)
@@ -54,7 +45,22 @@ LD_LIBRARY_PATH=$here${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} exec "$here"/)sh" +
                            ShellQuote(program) + " \"$@\"\n");
     fs::permissions(starter, fs::status(folder / program).permissions());
   }
-  WriteFile(folder / "variant.yaml", VariantFileText(best.variant_file()));
+}
+
+void DraftBest(ControllerLink& controller, const pb::Report& report, const fs::path& folder) {
+  fs::create_directory(folder);
+  try {
+    // Only its owner is told a campaign's folder.
+    if (controller.Status(report.campaign().id()).results_folder().empty()) {
+      fmt::print(stderr, "best/ has no program, since the campaign is another user's.\n");
+    } else {
+      DraftProgram(controller, report, folder);
+    }
+  } catch (const BlobLost& error) {
+    fmt::print(stderr, "qaas: best/ has no program, since {}; `qaas with` builds it again\n",
+               error.what());
+  }
+  WriteFile(folder / "variant.yaml", VariantFileText(report.best_build().variant_file()));
 }
 
 void DraftStored(ControllerLink& controller, const pb::Report& report, const fs::path& draft) {

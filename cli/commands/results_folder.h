@@ -14,7 +14,8 @@ fs::path OutFolder(const std::string& out);
 void CheckResultsFolder(const fs::path& folder);
 
 // Replaces the files that qaas wrote there before, and no others.
-// The controller, if one has the report, adds the logs and the best build.
+// The controller, if one has the report, adds the logs and the best build; but not the program of
+// another user, whose archive may hold anything.
 void WriteResultsFolder(const pb::Report& report, const fs::path& folder,
                         ControllerLink* controller = nullptr);
 

@@ -46,13 +46,15 @@ std::optional<pb::CampaignEvent> ShowProgress(ControllerLink& controller, const 
   }
 }
 
-// A `watcher` did not start the campaign, and neither stops nor deletes it.
+// Who submitted a campaign deletes it if it is bad input. Who only watches does not stop it.
+enum class Part { kSubmitter, kResumer, kWatcher };
+
 int FollowToTheEnd(ControllerLink& controller, const std::string& id, const fs::path& folder,
-                   bool watcher = false) {
+                   Part part) {
   CatchInterruptions();
   fmt::print(stderr, "Campaign {}\n", id);
   const std::optional<pb::CampaignEvent> last = ShowProgress(controller, id);
-  if (!last && watcher && controller.shared()) {
+  if (!last && part == Part::kWatcher && controller.shared()) {
     fmt::print(stderr, "The campaign goes on. `qaas wait {}` follows it again.\n", id);
     return 128 + interrupted_by;
   }
@@ -63,7 +65,7 @@ int FollowToTheEnd(ControllerLink& controller, const std::string& id, const fs::
   }
   const pb::Ending& ending = last->ending();
   if (ending.kind() == pb::Ending::BAD_INPUT) {
-    if (!watcher) controller.Delete(id);
+    if (part == Part::kSubmitter) controller.Delete(id);
     throw UserError(ending.message());
   }
   if (ending.kind() != pb::Ending::VERDICT)
@@ -124,7 +126,7 @@ int RunCommand(const Arguments& arguments) {
   CheckResultsFolder(arguments.out.empty() ? UsualFolder() / "ID" : OutFolder(arguments.out));
   std::optional<ControllerLink> controller;
   const pb::CampaignStatus status = Submit(arguments.file, arguments, controller);
-  return FollowToTheEnd(*controller, status.id(), status.results_folder());
+  return FollowToTheEnd(*controller, status.id(), status.results_folder(), Part::kSubmitter);
 }
 
 int SubmitCommand(const Arguments& arguments) {
@@ -145,7 +147,8 @@ int SubmitCommand(const Arguments& arguments) {
 int WaitCommand(const Arguments& arguments) {
   ControllerLink controller(arguments);
   const pb::CampaignStatus status = controller.Status(arguments.id);
-  return FollowToTheEnd(controller, status.id(), ResultsFolderFor(status, arguments), true);
+  return FollowToTheEnd(controller, status.id(), ResultsFolderFor(status, arguments),
+                        Part::kWatcher);
 }
 
 int ResumeCommand(const Arguments& arguments) {
@@ -153,7 +156,7 @@ int ResumeCommand(const Arguments& arguments) {
   const pb::CampaignStatus status = FindCampaign(controller, arguments.id);
   const fs::path folder = ResultsFolderFor(status, arguments);
   controller.Resume(status.id());
-  return FollowToTheEnd(controller, status.id(), folder);
+  return FollowToTheEnd(controller, status.id(), folder, Part::kResumer);
 }
 
 int ReportCommand(const Arguments& arguments) {

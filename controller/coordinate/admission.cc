@@ -50,6 +50,12 @@ void CheckBounds(const pb::Campaign& campaign) {
   AtMost(campaign.studies_size(), 20, "scaling studies");
   AtMost(campaign.measure().rounds(), 10'000, "rounds");
   AtMost(campaign.node_labels_size(), kMostLabels, "labels");
+  // Each task has a copy of its compiler's setup. A preset gives fewer than 100 variants.
+  std::uint64_t setup_bytes = 0;
+  for (const pb::CompilerChoice& compiler : campaign.compilers())
+    setup_bytes += compiler.ByteSizeLong();
+  AtMost(setup_bytes * (campaign.variants_size() + (campaign.presets().empty() ? 0 : 100)),
+         256 << 20, "bytes of compilers' setup scripts, counted for each variant");
   CheckLayout(campaign.run().ranks(), campaign.run().threads());
   for (const pb::Study& study : campaign.studies()) CheckStudy(study);
   for (const auto& [name, value] : campaign.node_labels())

@@ -63,7 +63,8 @@ void Coordinator::TouchThoseThatWait(bool nodes_changed) {
   const bool shared = situation.policy.shared;
   const bool all = !shared && (nodes_changed || !situation.Trouble().empty());
   for (const auto& [id, active] : docket.all()) {
-    if (all || active.missing || !active.scouting.empty() || (nodes_changed && active.surveying))
+    if (all || active.missing || !active.scouting.empty() ||
+        (nodes_changed && (active.surveying || scheduler.IsStranded(id))))
       docket.Touch(id);
   }
 }
@@ -82,9 +83,13 @@ void Coordinator::EnforceTimeLimits() {
 }
 
 void Coordinator::Settle() {
+  constexpr std::size_t kMostBytesAtOnce = 16 << 20;
+  placed_ = false;
   if (situation.store_failure.empty()) replanner.PlanSome();
   if (situation.Trouble().empty()) {
-    for (const Booking& booking : scheduler.Place()) {
+    const std::vector<Booking> started = scheduler.Place(kMostBytesAtOnce);
+    placed_ = !started.empty();
+    for (const Booking& booking : started) {
       const ActiveCampaign& active = *docket.Find(booking.campaign);
       fleet.Assign(booking, active.brief, active.account);
       docket.Changed(booking.campaign);

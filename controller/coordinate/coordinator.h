@@ -22,7 +22,9 @@ class Coordinator {
   // Plans, and starts what can start.
   void Settle();
   // Settle has more to do.
-  bool HasBacklog() const { return replanner.HasBacklog() && situation.store_failure.empty(); }
+  bool HasBacklog() const {
+    return (placed_ || replanner.HasBacklog()) && situation.store_failure.empty();
+  }
   // Ends every open call at once.
   void HangUp(const std::exception_ptr& why);
 
@@ -43,6 +45,8 @@ class Coordinator {
   double tidied_at_ = -INFINITY;
   double swept_at_ = -INFINITY;
   bool ticked_ = false;
+  // More may have been held back for its size.
+  bool placed_ = false;
 };
 
 }  // namespace qaas

@@ -86,6 +86,8 @@ void Docket::Close(const std::string& id_of_active) {
   }
   const ActiveCampaign& active = entry.mapped();
   const std::string& id = active.id();
+  // Should the store fail below, nobody else knows of them.
+  for (const auto& [follower, user] : active.followers) situation_.CloseOnFailure(follower);
   fleet_.Revoke(id);
   const double node_seconds = NodeSeconds(active);
   scheduler_.RemoveCampaign(id);
@@ -199,9 +201,11 @@ void Docket::Dismiss(const std::string& user) {
       if (follower.second == user) situation_.CloseLater(follower.first, revoked);
       return follower.second == user;
     });
-    if (active.errand) active.errand->answer.set_exception(revoked);
   }
-  for (const std::string& id : own) Stop(id);
+  for (const std::string& id : own) {
+    if (const auto& errand = active_.at(id).errand) errand->answer.set_exception(revoked);
+    Stop(id);
+  }
 }
 
 void Docket::HangUp(const std::exception_ptr& why) {

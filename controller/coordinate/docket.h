@@ -37,6 +37,7 @@ struct ActiveCampaign {
   pb::Campaign brief;
   std::string account;
   std::uint64_t number = 0;
+  std::size_t brief_bytes = brief.ByteSizeLong();
   pb::Progress progress;
   bool surveying = false;
   Scouting scouting;

@@ -11,6 +11,7 @@ namespace qaas {
 namespace {
 
 constexpr std::size_t kMostNodes = 20'000;
+constexpr std::size_t kMostNodesOfUser = 1000;
 constexpr std::int64_t kOfflineUntilForgotten = 7 * 86400;
 
 pb::Lease LeaseOf(const LeaseRow& row) {
@@ -41,9 +42,14 @@ Fleet::Fleet(Situation& situation, Scheduler& scheduler)
 void Fleet::Admit(const NodeRow& row) {
   const auto known = nodes_.find(row.offer.name());
   if (known == nodes_.end()) {
-    if (nodes_.size() < kMostNodes) return;
+    // '0' follows '/'.
+    const std::size_t own = row.user.empty() ? 0
+                                             : std::distance(nodes_.lower_bound(row.user + "/"),
+                                                             nodes_.lower_bound(row.user + "0"));
+    if (nodes_.size() < kMostNodes && own < kMostNodesOfUser) return;
     throw Refusal(Refusal::Kind::kOverLimit,
-                  fmt::format("the controller knows {} nodes, which is its limit", kMostNodes));
+                  fmt::format("the limit is {} nodes, and {} that serve one user", kMostNodes,
+                              kMostNodesOfUser));
   }
   const pb::Offer& other = known->second.row.offer;
   if (!known->second.line || other.instance() == row.offer.instance()) return;
@@ -59,6 +65,8 @@ std::vector<EndedLease> Fleet::Join(const AgentLine& line, const Caller& caller,
   NodeRow row = RowOf(hello.offer(), caller, situation_.policy);
   const std::string name = row.offer.name();
   Admit(row);
+  if (std::uint32_t(hello.held_size()) > row.offer.cpu_count() + 4096)
+    throw UserError("an agent holds more tasks than it can have been given");
   std::vector<EndedLease> ended;
   // A private controller's home may have come from another host.
   for (auto other = nodes_.begin(); !situation_.policy.shared && other != nodes_.end();) {
@@ -110,7 +118,9 @@ std::vector<EndedLease> Fleet::Hear(const AgentLine& line, const pb::Heartbeat& 
     return ended;
   }
   if (std::string trouble = LastLines(heartbeat.trouble(), 1); trouble != node->trouble) {
-    Log(Severity::kWarning, trouble.empty() ? "node_recovered" : "node_troubled",
+    // A user's own agent must not be able to fill the log.
+    Log(node->row.user.empty() ? Severity::kWarning : Severity::kDebug,
+        trouble.empty() ? "node_recovered" : "node_troubled",
         {{"node", name}, {"trouble", trouble}});
     node->trouble = std::move(trouble);
     Publish(*node);
@@ -144,7 +154,8 @@ std::vector<EndedLease> Fleet::Expire() {
       node.row.seen_unix = situation_.unix_seconds;
       situation_.store.fleet.SaveNode(node.row);
     }
-    if (situation_.now - node.heard <= situation_.policy.lease_seconds) continue;
+    const double silence = situation_.now - situation_.backlog_seconds - node.heard;
+    if (silence <= situation_.policy.lease_seconds) continue;
     if (node.line || !node.leases.empty()) {
       Log(Severity::kWarning, "node_expired", {{"node", name}});
       const std::string cause = fmt::format("the node {} went silent", name);
@@ -207,7 +218,10 @@ void Fleet::Revoke(const std::string& campaign) {
   for (auto entry = leases_by_campaign_.lower_bound({campaign, 0});
        entry != leases_by_campaign_.end() && entry->first == campaign;) {
     const EndedLease ended = End((entry++)->second, "");
-    if (Node& node = nodes_.at(ended.node); node.line) RevokeStray(node, LeaseOf(ended));
+    Node& node = nodes_.at(ended.node);
+    if (!node.line) continue;
+    RevokeStray(node, LeaseOf(ended));
+    Publish(node);
   }
 }
 
@@ -285,7 +299,6 @@ void Fleet::EndAll(Node& node, const std::string& cause_of_loss, std::vector<End
 void Fleet::RevokeStray(Node& node, const pb::Lease& lease) {
   node.strays.insert(lease.attempt());
   *MessageTo(node).add_revoked() = lease;
-  if (!node.row.offer.name().empty()) Publish(node);
 }
 
 void Fleet::Forget(const std::string& name, std::vector<EndedLease>& ended) {

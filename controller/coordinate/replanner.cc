@@ -20,6 +20,7 @@ QueuedTask Packed(const pb::Task& task, std::shared_ptr<const Demand> demand,
   QueuedTask queued = Queued(task);
   queued.demand = std::move(demand);
   queued.payload = task.SerializeAsString();
+  queued.weight = queued.payload.size() + active.brief_bytes;
   if (queued.use == QueuedTask::Use::kShared && active.lost_tasks.contains(task.key()))
     queued.use = QueuedTask::Use::kAlone;
   return queued;

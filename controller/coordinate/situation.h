@@ -21,6 +21,8 @@ struct Situation {
   // Stands still while the controller does, so that a pause ends no lease.
   double now = 0;
   std::int64_t unix_seconds = 0;
+  // How long the oldest message of an agent has been waiting to be heard.
+  double backlog_seconds = 0;
   std::uint64_t free_disk_bytes = UINT64_MAX;
   // Why the store takes no writes.
   std::string store_failure;
@@ -36,6 +38,10 @@ struct Situation {
                   const std::function<void()>& last_word = nullptr) {
     if (last_word) after_commit.push_back(last_word);
     after_commit.emplace_back([call, why] { call->Close(why); });
+    CloseOnFailure(call);
+  }
+  template <typename Call>
+  void CloseOnFailure(const Call& call) {
     after_failure.emplace_back([call](const std::exception_ptr& failure) { call->Close(failure); });
   }
 

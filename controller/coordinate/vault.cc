@@ -11,6 +11,18 @@
 
 namespace qaas {
 
+void CheckRoom(std::uint64_t bytes, std::uint64_t free, const Policy& policy) {
+  // Half of the reserve is for the files of tasks that are under way, and half for the store.
+  const std::uint64_t kept = policy.reserve_bytes / 2;
+  if (free >= kept && bytes <= free - kept) return;
+  const std::string cause =
+      fmt::format("the controller's disk has no room for {} more, with {} free", FormatSize(bytes),
+                  FormatSize(free));
+  // With the disk that full, the queue shows what everybody is waiting for.
+  if (free < policy.reserve_bytes) throw std::system_error(ENOSPC, std::generic_category(), cause);
+  throw std::runtime_error(cause);
+}
+
 void Vault::CheckLimit(const std::string& owner, std::uint64_t more_bytes) const {
   const std::uint64_t limit = situation_.policy.LimitsOf(owner).disk_bytes;
   std::uint64_t used = situation_.store.blobs.BytesOf(owner);
@@ -25,22 +37,13 @@ void Vault::CheckLimit(const std::string& owner, std::uint64_t more_bytes) const
 
 void Vault::BeginUpload(const Arrival& arrival) {
   if (!IsDigest(arrival.digest)) throw UserError("a file came without its digest");
-  if (!situation_.store.blobs.Holds(arrival.owner, arrival.digest))
-    CheckLimit(arrival.owner, arrival.bytes);
-
-  // Half of the reserve is for the files of tasks that are under way, and half for the store.
-  std::uint64_t spoken_for = situation_.policy.reserve_bytes / 2;
-  const std::uint64_t free = situation_.free_disk_bytes;
-  const bool ever_fits = free >= spoken_for && arrival.bytes <= free - spoken_for;
-  for (const auto& [digest, other] : arriving_) spoken_for += other.bytes;
-  if (!ever_fits || spoken_for + arrival.bytes > free) {
-    const std::string cause =
-        fmt::format("the controller's disk has no room for a file of {}, with {} free",
-                    FormatSize(arrival.bytes), FormatSize(free));
-    if (ever_fits || (situation_.policy.shared && !situation_.Trouble().empty()))
-      throw ConnectionLost(cause);
-    throw std::runtime_error(cause);
-  }
+  // A second copy of what the owner has takes its place, and so needs no more of their limit.
+  const auto [first, end] = arriving_.equal_range(arrival.digest);
+  const bool replaces =
+      situation_.store.blobs.HeldBytes(arrival.owner, arrival.digest) == arrival.bytes &&
+      std::distance(first, end) < 4;
+  if (!replaces) CheckLimit(arrival.owner, arrival.bytes);
+  CheckRoom(arrival.bytes, situation_.free_disk_bytes, situation_.policy);
   arriving_.emplace(arrival.digest, arrival);
 }
 

@@ -17,11 +17,14 @@ struct Arrival {
   std::uint64_t bytes = 0;
 };
 
+// Throws unless so many bytes fit: ENOSPC where the disk is full, and not the file just large.
+void CheckRoom(std::uint64_t bytes, std::uint64_t free, const Policy& policy);
+
 class Vault {
  public:
   Vault(Situation& situation, const BlobStore& files) : situation_(situation), files_(files) {}
 
-  // Keeps room for it until EndUpload. Throws where the owner's limit or the disk has none.
+  // It counts against its owner until EndUpload. Throws where their limit or the disk has no room.
   void BeginUpload(const Arrival& arrival);
   // The draft is verified, and on the disk.
   void Accept(const Arrival& arrival, const fs::path& draft);

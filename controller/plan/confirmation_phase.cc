@@ -22,8 +22,9 @@ bool Confirm(CampaignState& state, std::size_t challenger, std::size_t wanted) {
   const auto pairs = std::size_t(std::clamp(affordable, 0.0, double(wanted)));
   state.record.confirmation_cut_by_budget = pairs < wanted;
   if (pairs < kFewestPairs) return true;
-  for (std::size_t done = 0; done < pairs && state.entry(challenger).ok();) {
-    if (done >= kFewestPairs && BudgetLeft(state) <= 0) {
+  // Pairs that only warm up a further node count for nothing, and must not go on for ever.
+  for (std::size_t done = 0, tries = 0; done < pairs && state.entry(challenger).ok(); ++tries) {
+    if ((done >= kFewestPairs || tries >= 2 * kFewestPairs) && BudgetLeft(state) <= 0) {
       state.record.confirmation_cut_by_budget = true;
       break;
     }

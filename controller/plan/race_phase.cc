@@ -112,13 +112,20 @@ bool Race(CampaignState& state) {
   contenders.insert(contenders.end(), admitted.begin(), admitted.end());
   std::size_t allowance = std::max(kRunsEach * contenders.size(), kSmallestAllowance);
   for (std::size_t round = 1;; ++round) {
-    if (!PlayRounds(state, {.others = contenders})) {
+    const std::optional<std::size_t> warm = PlayRounds(state, {.others = contenders});
+    if (!warm) {
       if (state.plan.ending) return false;
       SetProgress(
           state, "race",
           fmt::format("round {}, {} left", round, CountOf(contenders.size() + 1, "variant")),
           SecondsLeft(state, round - 1, allowance));
       return false;
+    }
+    if (*warm == 0 && round > 1) {
+      // The race has moved to another node, and plays that round again.
+      if (DropOutpaced(state, Referee(state), false).empty() || !FitBudget(state)) return true;
+      --round;
+      continue;
     }
     allowance -= contenders.size();
     const Referee referee(state);

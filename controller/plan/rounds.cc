@@ -99,14 +99,16 @@ void Accept(const RunRecord& run, Entry& entry) {
   entry.runs.push_back(run);
 }
 
-// Returns whether the round was free of warm-ups.
+// Returns whether the round was free of warm-ups. `follows`: its node had done another of the same
+// batches before, which is entered on its own.
 bool EnterRound(CampaignState& state, const RoundRequest& request, const std::string& node,
-                const pb::RoundResult::Round& round) {
+                bool follows, const pb::RoundResult::Round& round) {
   ++state.rounds_played;
   state.record.run_count += round.runs_size();
   std::vector<Observation> observations;
   observations.reserve(round.runs_size());
   bool cold = false;
+  bool has_newcomer = false;
   for (const pb::RunResult& run : round.runs()) {
     const std::size_t index = state.roster->Find(run.variant()).value();
     Entry& entry = state.entry(index);
@@ -116,7 +118,8 @@ bool EnterRound(CampaignState& state, const RoundRequest& request, const std::st
       Reject(run, entry);
       continue;
     }
-    const bool first_on_node = !Contains(entry.nodes, node);
+    const bool first_on_node = !follows && !Contains(entry.nodes, node);
+    has_newcomer = has_newcomer || entry.runs.empty();
     if (first_on_node) entry.nodes.push_back(node);
     observations.push_back({index, CostOf(state.campaign, run)});
     Accept({.result = &run,
@@ -128,11 +131,14 @@ bool EnterRound(CampaignState& state, const RoundRequest& request, const std::st
            entry);
     cold = cold || entry.runs.back().warm_up;
   }
-  const double drift =
-      request.phase == pb::RoundTask::RACE ? state.table.AddRound(observations) : 0;
+  // The race forgives a variant one cold run, and that is its first.
+  const bool only_warms_up = cold && !has_newcomer;
+  const bool counts = request.phase == pb::RoundTask::RACE && !only_warms_up;
+  const double drift = counts ? state.table.AddRound(observations) : 0;
   for (const Observation& observation : observations) {
     RunRecord& run = state.entry(observation.entrant).runs.back();
     run.drift = drift;
+    run.warm_up = run.warm_up || only_warms_up;
     run.cold_round = cold;
   }
   return !cold;
@@ -152,12 +158,13 @@ void LearnOverhead(CampaignState& state, const pb::TaskResult& result) {
 }
 
 std::optional<std::size_t> EnterBatch(CampaignState& state, const RoundRequest& request,
-                                      const Batch& batch, const pb::TaskResult& result) {
+                                      const Batch& batch, const pb::TaskResult& result,
+                                      bool follows) {
   state.rounds_played = batch.first - 1;
   const auto& rounds = result.round().rounds();
   std::size_t warm_rounds = 0;
   for (const pb::RoundResult::Round& round : rounds) {
-    if (EnterRound(state, request, result.node(), round)) ++warm_rounds;
+    if (EnterRound(state, request, result.node(), follows, round)) ++warm_rounds;
   }
 
   const Entry& baseline = state.baseline();
@@ -228,7 +235,12 @@ std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& 
   if (std::ranges::count(results, nullptr) > 0) return std::nullopt;
   std::size_t warm_rounds = 0;
   for (std::size_t i = 0; i < batches.size(); ++i) {
-    const std::optional<std::size_t> warm = EnterBatch(state, request, batches[i], *results[i]);
+    const bool follows = std::ranges::any_of(results, [&](const pb::TaskResult* other) {
+      return other->node() == results[i]->node() &&
+             other->started_unix() < results[i]->started_unix();
+    });
+    const std::optional<std::size_t> warm =
+        EnterBatch(state, request, batches[i], *results[i], follows);
     if (!warm) return std::nullopt;
     warm_rounds += *warm;
   }

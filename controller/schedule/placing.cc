@@ -4,18 +4,26 @@
 #include "controller/schedule/scheduler.h"
 
 namespace qaas {
+namespace {
 
-std::vector<Booking> Scheduler::Place() {
+// Besides the warm-up, a node that is new to a race fetches and unpacks its builds.
+constexpr double kSecondsToMove = 5;
+
+}  // namespace
+
+std::vector<Booking> Scheduler::Place(std::size_t most_weight) {
   std::erase_if(lines_, [](const auto& line) { return line.second.campaigns.empty(); });
   std::vector<Booking> started;
   if (free_.empty()) return started;
   for (auto& [demand, line] : lines_) line.next = line.campaigns.begin();
 
   std::vector<Node*> held;
-  while (held.size() < free_.size()) {
+  for (std::size_t weight = 0; held.size() < free_.size() && weight < most_weight;) {
     Line* line = NextLine();
     if (line == nullptr) break;
+    const std::size_t before = started.size();
     TakeTurn(*line, started, held);
+    if (started.size() > before) weight += started.back().task.weight;
   }
   for (Node* node : held) node->held = false;
   for (auto& [name, owner] : owners_) owner.emptying = 0;
@@ -75,7 +83,7 @@ Scheduler::Node* Scheduler::WarmNodeFor(const Campaign& campaign) {
     if (running.timed) in_own_use.insert(running.node);
   }
   Node* best = nullptr;
-  std::pair best_wait(task.estimated_seconds, UINT32_MAX);
+  std::pair best_wait(task.estimated_seconds + kSecondsToMove, UINT32_MAX);
   for (const std::string& name : campaign.warm_nodes) {
     const auto found = nodes_.find(name);
     if (found == nodes_.end()) continue;

@@ -29,6 +29,8 @@ struct QueuedTask {
   double estimated_seconds = 0;
   // The scheduler only carries it.
   std::string payload;
+  // What starting it costs the caller.
+  std::size_t weight = 0;
 };
 
 struct Booking {
@@ -70,8 +72,8 @@ class Scheduler {
   // In place of those that it had queued, in their order. Running ones are not queued again.
   void SetTasks(const std::string& id, std::vector<QueuedTask> tasks);
 
-  // Starts all that can start now.
-  std::vector<Booking> Place();
+  // Starts all that can start now, or as many as come to that weight.
+  std::vector<Booking> Place(std::size_t most_weight = SIZE_MAX);
   // A task that an earlier scheduler started.
   void Restore(const Booking& booking);
   void Release(const std::string& campaign, const std::string& key);
@@ -79,6 +81,8 @@ class Scheduler {
   CampaignLoad LoadOf(const std::string& campaign) const;
   // It has no task queued or running.
   bool IsIdle(const std::string& campaign) const;
+  // No node that is open fits its next task.
+  bool IsStranded(const std::string& campaign) const;
   std::size_t NodesOf(const std::string& owner) const;
   // Why its queued tasks do not start. Empty if it has none.
   std::string WhyWaiting(const std::string& campaign) const;
@@ -151,7 +155,7 @@ class Scheduler {
   void UpdateFree(Node& node);
   void Occupy(Campaign& campaign, Node& node, const QueuedTask& task, std::uint32_t cpu_count);
 
-  std::string ObstacleTo(const Demand& demand) const;
+  const std::string& ObstacleTo(const Lines::value_type& line) const;
   Rank RankOf(const Line& line, const Campaign& campaign) const;
   Line* NextLine();
   bool MayUse(const Campaign& campaign, const Node& node) const;

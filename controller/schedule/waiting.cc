@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "common/text.h"
 #include "controller/schedule/scheduler.h"
 
@@ -23,20 +25,27 @@ std::string ExplainClosed(const std::vector<const NodeTraits*>& nodes) {
 
 }  // namespace
 
-std::string Scheduler::ObstacleTo(const Demand& demand) const {
-  if (HasOpenNode(demand)) return "";
+const std::string& Scheduler::ObstacleTo(const Lines::value_type& line) const {
+  const Demand& demand = line.first;
+  auto& [as_of, obstacle] = line.second.obstacle;
+  if (std::exchange(as_of, node_changes_) == node_changes_) return obstacle;
+  if (HasOpenNode(demand)) return obstacle = "";
   const std::optional<Fit> nearest = NearestFit(demand);
-  return !nearest                ? "no agent has connected"
-         : nearest == Fit::kFits ? ExplainClosed(NodesFor(demand))
-                                 : ExplainMisfit(*nearest, demand);
+  return obstacle = !nearest                ? "no agent has connected"
+                    : nearest == Fit::kFits ? ExplainClosed(NodesFor(demand))
+                                            : ExplainMisfit(*nearest, demand);
+}
+
+bool Scheduler::IsStranded(const std::string& id) const {
+  const Campaign& campaign = campaigns_.at(id);
+  return campaign.line && !ObstacleTo(**campaign.line).empty();
 }
 
 std::string Scheduler::WhyWaiting(const std::string& id) const {
   const Campaign& campaign = campaigns_.at(id);
   if (!campaign.line) return "";
   const auto& [demand, line] = **campaign.line;
-  if (line.obstacle.first != node_changes_) line.obstacle = {node_changes_, ObstacleTo(demand)};
-  if (!line.obstacle.second.empty()) return line.obstacle.second;
+  if (IsStranded(id)) return ObstacleTo(**campaign.line);
   const Owner& owner = *campaign.owner;
   if (owner.nodes.size() >= owner.most_nodes)
     return fmt::format("{} is at the limit of {}", demand.owner, CountOf(owner.most_nodes, "node"));

@@ -10,7 +10,7 @@ using grpc::Status;
 
 constexpr Gate::Roles kAnybody = {Caller::Role::kAdmin, Caller::Role::kAgent, Caller::Role::kUser};
 
-// Room on the disk for one upload.
+// One upload's part of its owner's limit.
 class Reservation {
  public:
   explicit Reservation(Engine& engine) : engine_(engine) {}
@@ -51,21 +51,24 @@ class BlobService final : public pb::Blobs::Service {
       const Gate::Pass pass = Admit(gate_, *call, kAnybody);
       const auto read = [&](pb::Chunk* chunk) {
         gate_.CheckStillValid(pass);
+        CheckRoom(0, fs::space(engine_.blobs().folder()).available, engine_.policy());
         return reader->Read(chunk);
       };
-      pb::Chunk first;
-      if (!read(&first)) throw ConnectionLost("the upload was cut");
-      Reservation reservation(engine_);
-      reservation.Make(pass.caller, first);
       try {
+        pb::Chunk first;
+        if (!reader->Read(&first)) throw ConnectionLost("the upload was cut");
+        Reservation reservation(engine_);
+        reservation.Make(pass.caller, first);
         const TemporaryFolder drafts = engine_.blobs().Drafts();
         ReceiveBlob(std::move(first), read, drafts.path() / "blob");
         SyncToDisk(drafts.path() / "blob");
         reservation.Fill(drafts.path() / "blob");
       } catch (const std::system_error& error) {
-        // Something else has filled it since, which the next try will be told.
-        if (error.code() != std::errc::no_space_on_device || !engine_.policy().shared) throw;
-        throw ConnectionLost("the controller's disk is full");
+        // An agent keeps its result until there is room.
+        if (error.code() != std::errc::no_space_on_device ||
+            pass.caller.role != Caller::Role::kAgent)
+          throw;
+        throw ConnectionLost(error.what());
       }
     });
   }

@@ -96,9 +96,12 @@ std::optional<std::vector<Engine::Job>> Engine::NextBatch() {
     for (; most > 0 && !queue.empty(); --most, queue.pop_front())
       batch.push_back(std::move(queue.front()));
   };
-  take(asked_, kLargestBatch);
+  take(asked_, kLargestBatch / 6);
   // Whoever asked waits for the whole batch.
-  take(posted_, batch.empty() ? kLargestBatch : kLargestBatch / 8);
+  take(posted_, batch.empty() ? kLargestBatch : kLargestBatch / 4);
+  const std::chrono::duration<double> unheard =
+      posted_.empty() ? steady_clock::duration() : steady_clock::now() - posted_.front().queued;
+  situation_.backlog_seconds = unheard.count();
   return batch;
 }
 
@@ -138,7 +141,7 @@ void Engine::Run() {
     for (std::deque<Job>* queue : {&asked_, &posted_})
       std::ranges::move(std::exchange(*queue, {}), std::back_inserter(batch));
     lock.unlock();
-    FailAll(batch, std::make_exception_ptr(std::runtime_error(error.what())));
+    FailAll(batch, std::make_exception_ptr(ConnectionLost(error.what())));
     on_fatal_();
     return;
   }

@@ -55,6 +55,7 @@ class Engine {
     Action action;
     Outcome outcome;
     std::exception_ptr error;
+    std::chrono::steady_clock::time_point queued = std::chrono::steady_clock::now();
   };
 
   void Await(Action action);

@@ -17,6 +17,7 @@ using Role = Caller::Role;
 using std::chrono::steady_clock;
 
 constexpr int kAgentTransfersAtOnce = 64;
+constexpr int kBriefCallsAtOnce = 16;
 constexpr int kAgentLinesAtOnce = 20'000;
 constexpr double kBurstSeconds = 5;
 
@@ -67,15 +68,22 @@ Gate::Pass Gate::AdmitOrThrow(const std::string& token, Roles roles, bool brief)
   }
 
   const bool agent = caller.role == Role::kAgent;
-  Allowance& allowance = allowances_[{(agent ? "/" : "") + caller.user, agent && brief}];
-  if (!agent) Spend(allowance, caller.user);
-  const int most = !agent ? limits_.at_once : brief ? kAgentTransfersAtOnce : kAgentLinesAtOnce;
-  if (allowance.open >= most)
-    throw Refusal(Kind::kTooFast, fmt::format("the limit of {} requests at once is reached", most));
+  Allowance& allowance = allowances_[{caller.user, agent}];
+  // Transfers are not counted, since a task cannot go on without them.
+  if (!agent || (!brief && !caller.user.empty())) Spend(allowance, caller.user);
+  const int most_brief = caller.user.empty() ? kAgentTransfersAtOnce : kBriefCallsAtOnce;
+  const int most_open = agent ? kAgentLinesAtOnce : limits_.at_once;
+  if (allowance.open >= most_open || (brief && allowance.brief >= most_brief)) {
+    throw Refusal(Kind::kTooFast,
+                  fmt::format("the limit of {} requests at once is reached",
+                              allowance.open >= most_open ? most_open : most_brief));
+  }
   ++allowance.open;
-  return {caller, known->first, std::shared_ptr<void>(&allowance, [this](Allowance* held) {
+  allowance.brief += int(brief);
+  return {caller, known->first, std::shared_ptr<void>(&allowance, [this, brief](Allowance* held) {
             const std::lock_guard lock(mutex_);
             --held->open;
+            held->brief -= int(brief);
           })};
 }
 

@@ -35,7 +35,7 @@ class Gate {
   explicit Gate(const RequestLimits& limits) : limits_(limits), needs_tokens_(true) {}
 
   void SetTokens(std::map<std::string, Caller> by_digest);
-  // These throw Refusal. An agent's call that is `brief` keeps a thread, so few may be open.
+  // These throw Refusal. A call that is `brief` keeps a thread, so few may be open.
   Pass Admit(const std::string& token, Roles roles, bool brief = true);
   void CheckStillValid(const Pass& pass) const;
   std::uint64_t refused() const;
@@ -45,6 +45,7 @@ class Gate {
     double spent = 0;
     std::chrono::steady_clock::time_point since;
     int open = 0;
+    int brief = 0;
   };
 
   Pass AdmitOrThrow(const std::string& token, Roles roles, bool brief);
@@ -54,6 +55,7 @@ class Gate {
   bool needs_tokens_ = false;
   mutable std::mutex mutex_;
   std::map<std::string, Caller> tokens_;
+  // By user, and whether it is for their agents.
   std::map<std::pair<std::string, bool>, Allowance> allowances_;
   std::uint64_t refused_ = 0;
   std::chrono::steady_clock::time_point logged_;

@@ -14,9 +14,11 @@ void BlobRecords::Hold(const std::string& owner, const std::string& digest, std:
       {digest, owner, bytes, unix_seconds});
 }
 
-bool BlobRecords::Holds(const std::string& owner, const std::string& digest) const {
-  return database_.Read("SELECT 1 FROM holdings WHERE digest = ? AND owner = ?", {digest, owner})
-      .Next();
+std::optional<std::uint64_t> BlobRecords::HeldBytes(const std::string& owner,
+                                                    const std::string& digest) const {
+  SqlRows row =
+      database_.Read("SELECT bytes FROM holdings WHERE digest = ? AND owner = ?", {digest, owner});
+  return row.Next() ? std::optional(row.Integer(0)) : std::nullopt;
 }
 
 bool BlobRecords::IsHeld(const std::string& digest) const {

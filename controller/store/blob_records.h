@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "common/text.h"
@@ -15,7 +16,10 @@ class BlobRecords {
 
   void Hold(const std::string& owner, const std::string& digest, std::uint64_t bytes,
             std::int64_t unix_seconds);
-  bool Holds(const std::string& owner, const std::string& digest) const;
+  std::optional<std::uint64_t> HeldBytes(const std::string& owner, const std::string& digest) const;
+  bool Holds(const std::string& owner, const std::string& digest) const {
+    return HeldBytes(owner, digest).has_value();
+  }
   bool IsHeld(const std::string& digest) const;
 
   void Use(const std::string& campaign, const std::string& owner, const std::string& digest);

@@ -3,8 +3,8 @@
 
 #include <csignal>
 
+#include "agent/connection/scratch.h"
 #include "common/account.h"
-#include "common/blobs/digest.h"
 #include "tests/service/cluster.h"
 
 namespace qaas {
@@ -47,10 +47,19 @@ class Accounts : public Cluster {
 };
 
 TEST_F(Accounts, ATaskReachesNeitherTheAgentsCredentialsNorAnothersFiles) {
-  StartAgent("n1", {.environment = {{"ROOT_SECRET", "hunter2"}}});
+  // qaas-task hands its own environment to this, which runs as the user.
+  const fs::path analyzer = In("installed/libexec/qaas/qaas-analyze");
+  fs::rename(analyzer, In("installed/libexec/qaas/real"));
+  Put(analyzer, "#!/bin/sh\nenv >>" + In("seen").string() + "\nexec " +
+                    In("installed/libexec/qaas/real").string() + " \"$@\"\n");
+  fs::permissions(analyzer, fs::perms(0755));
+  fs::permissions(Put(In("seen"), ""), fs::perms(0666));
+  StartAgent("n1", {.environment = {{"ROOT_SECRET", "hunter2"}, {"SLURM_JWT", "hunter2"}}});
   WriteCampaign();
   const std::string id = Submit({"--access", ann_, "--set", "profile=best"});
   EXPECT_GT(Finish(id).profiles(0).metrics().ByteSizeLong(), 0);
+  EXPECT_THAT(ReadFile(In("seen")), AllOf(HasSubstr("PATH="), Not(HasSubstr("hunter2"))));
+  EXPECT_FALSE(fs::exists(In("out/best/sleeper")));
   const fs::path anns = InScratch("blobs").at(0);
   const std::string blob = fs::directory_iterator(anns)->path();
   const std::string agent = "/proc/" + std::to_string(daemons_.at("n1").pid());
@@ -70,18 +79,35 @@ TEST_F(Accounts, ATaskReachesNeitherTheAgentsCredentialsNorAnothersFiles) {
     EXPECT_THAT(log, HasSubstr(target + ": Permission denied"));
 }
 
-TEST_F(Accounts, ALinkThatATaskLeavesMakesRootReadAndRemoveNothing) {
+TEST_F(Accounts, ALinkThatATaskLeavesMakesRootRemoveNothing) {
   StartAgent("n1");
   const fs::path kept = Put(In("roots/file"), "root's own");
-  const std::string log =
-      AsEve(kFindTask + std::string("ln -s ") + In("roots").string() + " ../folder\nln -s " +
-            kept.string() + " ../result\nfor blob in ../../../blobs/*; do ln -sf " + kept.string() +
-            " $blob; done\nkill -KILL $task; sleep 9\n");
-  EXPECT_THAT(log, HasSubstr("was lost 3 times"));
+  EXPECT_THAT(AsEve(kFindTask + std::string("ln -s ") + In("roots").string() +
+                    " ../folder\nkill -KILL $task; sleep 9\n"),
+              HasSubstr("was lost 3 times"));
   EXPECT_EQ(ReadFile(kept), "root's own");
-  EXPECT_EQ(fs::status(kept).permissions(), fs::perms(0644));
-  EXPECT_FALSE(fs::exists(home_ / "controller/blobs" / DigestOf("root's own")));
-  EXPECT_THAT(LogOf("n1"), Not(HasSubstr("lost one of its files")));
+  EXPECT_TRUE(fs::is_empty(InScratch("tasks").at(0)));
+}
+
+TEST_F(Accounts, RootReadsOnlyPlainFilesOfTheAccountInItsFolders) {
+  const uid_t nobody = FindAccount("nobody")->uid;
+  const AccountFolder folder(In("theirs"), nobody);
+  folder.Give(Put(In("draft"), "given"), "plain");
+  fs::create_symlink(folder.path() / "plain", folder.path() / "link");
+  fs::create_hard_link(home_ / "agent.access", folder.path() / "hard");
+  ASSERT_TRUE(Shell("cd ../theirs && mkfifo pipe && chown -h nobody pipe link").ok());
+  EXPECT_EQ(ReadAll(folder.OpenFile("plain")), "given");
+  for (const char* name : {"link", "hard", "pipe"}) EXPECT_FALSE(folder.OpenFile(name)) << name;
+}
+
+TEST_F(Accounts, AFolderThatAnotherAccountPlantedStopsNoAgent) {
+  StartAgent("n1");
+  const fs::path scratch = fs::directory_iterator(In("scratch"))->path();
+  Stop("n1", SIGTERM);
+  fs::create_directory(scratch);
+  ASSERT_EQ(chown(scratch.c_str(), FindAccount("daemon")->uid, -1), 0);
+  StartAgent("n1");
+  EXPECT_THAT(AsEve("id"), HasSubstr("(daemon)"));
 }
 
 TEST_F(Accounts, ATaskThatKillsItsKeepersLeavesNoProcess) {

@@ -144,7 +144,8 @@ TEST_F(Faults, TheLateResultOfAnAgentPausedPastItsLeaseDoesNotCount) {
   Signal("n1", SIGCONT);
   const pb::Report report = Finish(id);
   EXPECT_LT(report.campaign().run_count(), Count("runs"));
-  EXPECT_THAT(Qaas({"logs", id, "orig"}).out, Not(testing::ContainsRegex("OK, [3-9][.0-9]* s")));
+  EXPECT_THAT(LogOf("controller"),
+              HasSubstr(R"("task":"baseline/1","cause":"the node n1 went silent")"));
   EXPECT_TRUE(Eventually([&] { return MatchesAny({"*n1 *idle*n2*"}, Qaas({"nodes"}).out); }));
 }
 
@@ -302,6 +303,22 @@ TEST_F(Faults, AFullDiskOnANodeIsBlamedOnNoVariant) {
   EXPECT_THAT(Qaas({"nodes"}).out, HasSubstr("nearly full"));
   fs::remove(small_disk_ / "filler");
   Finish(id);
+}
+
+TEST_F(Faults, ADiskThatWasFullForAMomentFailsNoVariantButOneThatFillsItDoes) {
+  if (!MountSmallDisk(In("scratch"))) GTEST_SKIP() << "no right to mount";
+  StartController();
+  StartAgent("n1", {"reserve: 4MiB"});
+  WriteCampaign();
+  Write("build.sh", "if [ $1 = hog ] || { [ $1 = quick ] && mkdir " + In("once").string() +
+                        "; }; then cat /dev/zero >filler || exit; fi\n");
+  const pb::Report report = Finish(Submit(
+      {"--set", "build.command=sh build.sh ${NAME:-orig} && {cc} -DMS=150 sleeper.c -o sleeper",
+       "--set",
+       "variants=[{name: quick, add_flags: -UMS -DMS=20, env: {NAME: quick}}, {name: hog, "
+       "add_flags: -O1, env: {NAME: hog}}]"}));
+  EXPECT_TRUE(fs::exists(In("once")));
+  EXPECT_EQ(VariantOf(report, "hog").status(), pb::VariantReport::BUILD_FAILED);
 }
 
 TEST_F(Faults, ATaskThatKeepsKillingItsNodesFailsWithThatReason) {

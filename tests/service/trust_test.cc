@@ -217,6 +217,14 @@ TEST_F(Trust, RequestsPastALimitAreRefusedAndTheServiceGoesOn) {
   EXPECT_THAT(MessageOf<Refusal>([&] { Send(ann, Put(In("large"), std::string(2 << 20, 'x'))); }),
               HasSubstr("limit of 1 MiB"));
   pb::Campaign campaign = InventedCampaign(1, Send(ann, Put(In("small"), "x")).digest());
+  pb::Chunk lie;
+  lie.mutable_id()->set_digest(campaign.source().digest());
+  lie.set_total_bytes(2 << 20);
+  pb::Empty reply;
+  const auto lying = ann.NewCall();
+  const auto writer = pb::Blobs::Stub(ann.channel()).Upload(lying.get(), &reply);
+  writer->WriteLast(lie, {});
+  EXPECT_THAT(writer->Finish().error_message(), HasSubstr("limit of 1 MiB"));
   pb::CampaignId id;
   id.set_id(SubmitRaw(ann, campaign));
   campaign.mutable_build()->set_command(std::string(kLargestRequest, 'x'));

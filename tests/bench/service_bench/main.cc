@@ -38,6 +38,7 @@ struct Figures {
   double seconds_to_first_result = 0;
   double seconds_to_all_agents = 0;
   double seconds_to_whole_queue = 0;
+  double files_a_second = 0;
   double lost_results = 0;
 };
 
@@ -69,6 +70,7 @@ class Trial {
     Flow();
     NotePeak();
     crowd_->Hold(true);
+    SendFiles();
     Kill();
     CountLosses();
     return figures_;
@@ -192,6 +194,30 @@ class Trial {
     figures_.queue_ms_under_load = queue_time.get();
   }
 
+  // A real build sends three, before its result.
+  void SendFiles() {
+    constexpr int kSenders = 16;
+    constexpr int kFilesEach = 100;
+    const auto start = steady_clock::now();
+    std::vector<std::jthread> senders;
+    senders.reserve(kSenders);
+    for (int sender = 0; sender < kSenders; ++sender) {
+      senders.emplace_back([this] {
+        const Peer peer(admin_);
+        for (int number = 0; number < kFilesEach; ++number) {
+          const std::string text = RandomHex() + std::string(16 << 10, 'x');
+          const Descriptor file = MemoryFile();
+          WriteAll(file, text);
+          pb::BlobId id;
+          id.set_digest(DigestOf(text));
+          Upload(peer, *peer.NewCall(), file, id);
+        }
+      });
+    }
+    senders.clear();
+    figures_.files_a_second = kSenders * kFilesEach / SecondsSince(start);
+  }
+
   void CountLosses() {
     const Store store{Database(folder_.path() / "home/controller/store.sqlite")};
     std::size_t stored = 0;
@@ -241,6 +267,7 @@ bool Report(const Figures& tenth, const Figures& whole) {
   // Linear cost is an equal cost for each result.
   row("controller's CPU time a result, us", &Figures::cpu_microseconds_a_result, 0,
       std::round(1.5 * tenth.cpu_microseconds_a_result));
+  row("files of 16 KiB stored a second", &Figures::files_a_second, 0, INFINITY);
   row("qaas queue at rest, median ms", &Figures::queue_ms_at_rest, 0, 200);
   row("qaas queue under load, median ms", &Figures::queue_ms_under_load, 0, 200);
   row("controller's peak memory, MiB", &Figures::peak_mib, 0, 300);

@@ -56,6 +56,24 @@ class Coordinating : public testing::Test {
     };
   }
 
+  // Each node is slower than the one before, and v1's first run on each takes ten times as long.
+  void MakeNodesUnequal(const std::function<void(Agent&, const pb::Task&)>& also = nullptr) {
+    service_->on_result = [=, warm = std::set<std::string>()](Agent& agent,
+                                                              const pb::Assignment& work,
+                                                              pb::TaskResult& result) mutable {
+      if (!result.has_round()) return;
+      for (auto& run : *result.mutable_round()->mutable_rounds(0)->mutable_runs()) {
+        const bool cold = run.variant() == "v1" && warm.insert(agent.offer.name()).second;
+        run.set_seconds(run.seconds() * (agent.offer.name().back() - '0') * (cold ? 10 : 1));
+      }
+      if (also) also(agent, work.task());
+    };
+  }
+
+  static double SecondsOf(const pb::Report& report, const std::string& name) {
+    return std::ranges::find(report.variants(), name, &pb::VariantReport::name)->seconds();
+  }
+
   std::optional<SimulatedService> service_;
   std::string id_;
 };
@@ -72,6 +90,47 @@ TEST_F(Coordinating, BuildsAndCertainRoundsSpreadAndEachNodeWarmsUpFirst) {
     race_rounds += done.task().key().starts_with("race/") ? 1 : 0;
   EXPECT_EQ(race_rounds, 12 + 3);
   EXPECT_EQ(report.verdict().best(), "v1");
+}
+
+TEST_F(Coordinating, NeitherUnequalNodesNorColdRunsShowInTheFigures) {
+  Start(3);
+  // The race is on one node, and the confirmation on others.
+  MakeNodesUnequal([&](Agent& agent, const pb::Task& task) {
+    if (task.key().starts_with("confirmation") && NodesOf("race/*").contains(agent.offer.name()))
+      service_->Kill(agent, 5000);
+  });
+  const pb::Report report = Run(Campaign(3));
+  ASSERT_GT(NodesOf("confirmation/*").size(), 1);
+  EXPECT_NEAR(report.verdict().speedup().low(), 2, 0.02);
+  EXPECT_NEAR(report.verdict().speedup().high(), 2, 0.02);
+  EXPECT_NEAR(SecondsOf(report, "orig") / SecondsOf(report, "v1"), 2, 0.02);
+  EXPECT_NEAR(SecondsOf(report, "orig") / SecondsOf(report, "v2"), 1, 0.01);
+  EXPECT_THAT(report.verdict().DebugString(), HasSubstr("The rounds ran on"));
+}
+
+TEST_F(Coordinating, ARaceThatMustMoveDropsNobodyForTheirWarmUps) {
+  Start(3);
+  MakeNodesUnequal([&](Agent& agent, const pb::Task& task) {
+    if (task.key() == "race/4" && agent.offer.name() == *NodesOf("race/3").begin())
+      service_->Kill(agent, 5000);
+  });
+  const pb::Report report = Run(Campaign(4));
+  ASSERT_NE(NodesOf("race/3"), NodesOf("race/4"));
+  EXPECT_EQ(report.verdict().best(), "v1");
+}
+
+TEST_F(Coordinating, ACampaignFailsOnceNoNodeHasTheCompilersThatItBeganWith) {
+  Start(1);
+  pb::Campaign campaign = Campaign(2);
+  campaign.mutable_variants(1)->clear_compiler();
+  const std::string id = service_->Submit("ann", campaign);
+  while (service_->store.campaigns.Results(id).empty()) service_->Step();
+  service_->Ask([](Coordinator& coordinator) { coordinator.fleet.Drain("n1", true); });
+  for (int second = 0; second < 9; ++second) service_->Step();
+  service_->agents[0].offer.set_compilers(0, "gcc 13.1.0");
+  service_->Kill(service_->agents[0], 1);
+  service_->RunToTheEnd();
+  EXPECT_THAT(service_->Row(id).status.summary(), HasSubstr("the default compilers"));
 }
 
 TEST_F(Coordinating, AVariantThatIsWrongOnOneNodeStaysRejected) {
