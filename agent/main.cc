@@ -21,9 +21,7 @@ int main(int argc, char** argv) {
       ->type_name("NAME");
   app.add_option("--config", options.file, "Settings, as in agent.yaml")->type_name("FILE");
   // How a private controller starts it.
-  app.add_option("--private", options.private_address)
-      ->group("")
-      ->excludes("--access", "--name", "--config");
+  app.add_option("--private", options.private_address)->group("");
   app.set_version_flag("--version", qaas::Version());
   try {
     app.parse(argc, argv);

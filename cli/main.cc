@@ -45,6 +45,8 @@ class CommandLine {
     try {
       app_.parse(wraps ? static_cast<int>(dashes - argv) : argc, argv);
     } catch (const CLI::ParseError& error) {
+      if (std::string_view(error.what()).starts_with("A subcommand is required"))
+        throw UserError("`qaas user` takes add, agent, remove or list");
       return app_.exit(error) == 0 ? 0 : kExitBadInput;
     }
     if (!loose_words_.empty())
@@ -210,7 +212,7 @@ class CommandLine {
         ->required();
 
     CLI::App* user = app_.add_subcommand("user", "Add, remove and list users")->group(group_);
-    AddAccess(user->require_subcommand(1));
+    AddAccess(user->require_subcommand(1)->footer("`qaas user COMMAND --help` tells more."));
     group_ = "Commands";
     CLI::App* add = Add("add", UserAddCommand, "Print a new user's access file",
                         "Example: qaas user add alice > alice.access", user);

@@ -72,7 +72,7 @@ int main(int argc, char** argv) {
       ->type_name("HOST:PORT");
   app.add_option("--config", options.file, "Settings, as in controller.yaml")->type_name("FILE");
   // How qaas starts it.
-  app.add_flag("--private", is_private)->group("")->excludes("--listen", "--dashboard", "--config");
+  app.add_flag("--private", is_private)->group("");
   app.set_version_flag("--version", qaas::Version());
   try {
     app.parse(argc, argv);
@@ -82,6 +82,10 @@ int main(int argc, char** argv) {
 
   std::signal(SIGPIPE, SIG_IGN);
   qaas::SetUpGrpc(qaas::LogGrpc);
-  if (is_private) return qaas::RunPrivately(folder);
-  return qaas::ExitCodeOf("qaas-controller", [&] { qaas::RunShared(folder, options); });
+  if (is_private && (options.file + options.listen + options.dashboard).empty())
+    return qaas::RunPrivately(folder);
+  return qaas::ExitCodeOf("qaas-controller", [&] {
+    if (is_private) throw qaas::UserError("--private takes no option but --home");
+    qaas::RunShared(folder, options);
+  });
 }

@@ -20,8 +20,12 @@ Strings CompilersOnPath() {
   CompilerFinder finder(families, CurrentEnvironment());
   Strings found;
   for (const Family& family : families.all()) {
-    for (const pb::Toolchain& toolchain : finder.Installed(family))
-      found.push_back(Describe(LeadingTool(toolchain)));
+    for (const pb::Toolchain& toolchain : finder.Installed(family)) {
+      const std::string name = Describe(LeadingTool(toolchain));
+      found.push_back(name);
+      if (!toolchain.cxx().path().empty()) found.push_back(name + " C++");
+      if (!toolchain.fortran().path().empty()) found.push_back(name + " Fortran");
+    }
   }
   return found;
 }

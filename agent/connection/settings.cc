@@ -23,7 +23,10 @@ AgentSettings ReadAgentSettings(const AgentOptions& options, const Environment& 
                          .home = fs::absolute(options.home),
                          .name = HostName(),
                          .scratch = Lookup(environment, "QAAS_SCRATCH")};
-  if (!options.private_address.empty()) return settings;
+  if (!options.private_address.empty()) {
+    if ((options.access_file + options.name + options.file).empty()) return settings;
+    throw UserError("--private takes no option but --home");
+  }
   if (options.access_file.empty())
     throw UserError("give --access FILE, with the agent.access of the controller's home");
 

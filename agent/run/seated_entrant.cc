@@ -28,8 +28,7 @@ SeatedEntrant Seat(const pb::Campaign& campaign, const pb::RoundTask::Entrant& e
     seated.problem = error.what();
     if (entrant.has_layout()) return seated;
     throw UserError("`run`: " + seated.problem + "; ask for fewer " +
-                    (layout.ranks() > 1 ? "ranks or " : "") +
-                    "threads, or start qaas with more CPUs");
+                    (layout.ranks() > 1 ? "ranks or " : "") + "threads, or give qaas more CPUs");
   }
   return seated;
 }

@@ -156,8 +156,8 @@ void AddStatus(const CampaignRecord& record, const VariantRecord& variant, pb::V
   row.set_log_tail(judged.log_tail);
   if (judged.status == pb::VariantReport::STATUS_UNSPECIFIED) {
     row.set_status(pb::VariantReport::SKIPPED);
-    row.set_reason(judged.build != nullptr ? "the campaign ended before a run of it did"
-                                           : "the campaign ended before its build did");
+    row.set_reason(judged.build != nullptr ? "no run of it has finished"
+                                           : "its build has not finished");
   }
   if (!variant.same_as) return;
   row.set_same_as(judged.name());

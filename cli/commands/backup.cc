@@ -20,7 +20,7 @@ int BackupCommand(const Arguments& arguments) {
   const TemporaryFolder folder(file.parent_path());
   const fs::path draft = folder.path() / "backup";
   controller.Backup([&](const ControllerLink::BackupReader& read) {
-    ArchiveWriter writer(draft);
+    ArchiveWriter writer(draft, ArchiveWriter::Names::kPlain);
     read([&](const pb::BackupPart& part) {
       if (!part.path().empty()) writer.BeginPrivateFile(part.path(), part.total_bytes());
       writer.Write(part.data());

@@ -32,14 +32,6 @@ pb::User UserNamed(const std::string& name) {
   return user;
 }
 
-// gRPC's words start with its own state, and end with the cause.
-std::string CauseOf(const ConnectionLost& error) {
-  const std::string words = error.what();
-  if (MatchesAny({"*[Hh]andshake*", "*peer certificate*"}, words))
-    return "its certificate is not the one that the access file names, or it is no qaas controller";
-  return words.starts_with("failed to connect") ? words.substr(words.rfind(": ") + 2) : words;
-}
-
 }  // namespace
 
 class ControllerLink::Calls {
@@ -87,7 +79,7 @@ class ControllerLink::Calls {
   }
 
   std::string OutOfReach(const ConnectionLost& error) const {
-    return fmt::format("cannot use the controller at {}: {}", access_.address, CauseOf(error));
+    return fmt::format("cannot use the controller at {}: {}", access_.address, error.what());
   }
 
   template <typename Service, typename Request, typename Reply>

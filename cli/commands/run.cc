@@ -136,7 +136,12 @@ int SubmitCommand(const Arguments& arguments) {
     CheckCampaign(RequestFor(file, arguments), Families::Load());
   std::optional<ControllerLink> controller;
   for (const std::string& file : files) {
-    fmt::print("{}\n", Submit(file, arguments, controller).id());
+    try {
+      fmt::print("{}\n", Submit(file, arguments, controller).id());
+    } catch (const std::exception&) {
+      if (files.size() > 1) fmt::print(stderr, "{} and those after it are not queued:\n", file);
+      throw;
+    }
     std::fflush(stdout);
   }
   if (!controller->shared())

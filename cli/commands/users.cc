@@ -17,16 +17,20 @@ void PrintSecret(const std::string& text) {
   if (fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode))
     fchmod(STDOUT_FILENO, S_IRUSR | S_IWUSR);
   fmt::print("{}", text);
-  if (std::fflush(stdout) != 0) ThrowErrno("cannot write the access file");
+  if (std::fflush(stdout) != 0)
+    ThrowErrno("the access file is lost, so remove the user and add them again; cannot write it");
 }
+
+std::string OutOf(bool limited, const std::string& limit) { return limited ? " of " + limit : ""; }
 
 }  // namespace
 
 int UserAddCommand(const Arguments& arguments) {
   const std::string account = arguments.account.empty() ? arguments.name : arguments.account;
   PrintSecret(ControllerLink(arguments).AddUser(arguments.name, account));
-  fmt::print(stderr, "Added {}, whose campaigns run as the Unix account {}.\n", arguments.name,
-             account);
+  fmt::print(stderr,
+             "Added {}, whose campaigns run as the Unix account {}, which the nodes must have.\n",
+             arguments.name, account);
   return 0;
 }
 
@@ -46,10 +50,16 @@ int UserRemoveCommand(const Arguments& arguments) {
 
 int UserListCommand(const Arguments& arguments) {
   const pb::UserList list = ControllerLink(arguments).Users();
-  std::vector<Strings> rows = {{"NAME", "ACCOUNT", "IN QUEUE", "NODES", "DISK"}};
+  std::vector<Strings> rows = {{"NAME", "ACCOUNT", "IN QUEUE", "NODES", "DISK", "TIME LIMIT"}};
   for (const pb::User& user : list.users()) {
-    rows.push_back({user.name(), user.account(), std::to_string(user.campaigns()),
-                    std::to_string(user.nodes()), FormatSize(user.disk_bytes())});
+    rows.push_back({user.name(), user.account(),
+                    std::to_string(user.campaigns()) +
+                        OutOf(user.has_most_campaigns(), std::to_string(user.most_campaigns())),
+                    std::to_string(user.nodes()) +
+                        OutOf(user.has_most_nodes(), std::to_string(user.most_nodes())),
+                    FormatSize(user.disk_bytes()) +
+                        OutOf(user.has_most_disk_bytes(), FormatSize(user.most_disk_bytes())),
+                    user.has_most_node_seconds() ? FormatDuration(user.most_node_seconds()) : "-"});
   }
   PrintListing(arguments.json, list, rows, "");
   return 0;

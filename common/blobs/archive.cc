@@ -69,13 +69,15 @@ fs::path Inside(const fs::path& folder, const char* name) {
 
 }  // namespace
 
-ArchiveWriter::ArchiveWriter(const fs::path& file)
+ArchiveWriter::ArchiveWriter(const fs::path& file, Names names)
     : archive_(archive_write_new(), archive_write_free) {
   archive* writer = archive_.get();
   Check(writer, archive_write_add_filter_zstd(writer), file);
   // pax keeps nanoseconds, by which make orders generated files.
   Check(writer, archive_write_set_format_pax(writer), file);
-  Check(writer, archive_write_set_options(writer, "hdrcharset=BINARY,compression-level=1"), file);
+  Check(writer, archive_write_set_options(writer, "compression-level=1"), file);
+  if (names == Names::kAnyBytes)
+    Check(writer, archive_write_set_options(writer, "hdrcharset=BINARY"), file);
   Check(writer, archive_write_open_filename(writer, file.c_str()), file);
 }
 

@@ -17,7 +17,10 @@ class ArchiveWriter {
   // Given a path relative to the tree. A folder that is refused is not entered.
   using Filter = std::function<bool(const fs::path& relative)>;
 
-  explicit ArchiveWriter(const fs::path& file);
+  // GNU tar warns of each entry that allows any bytes in its name.
+  enum class Names { kAnyBytes, kPlain };
+
+  explicit ArchiveWriter(const fs::path& file, Names names = Names::kAnyBytes);
 
   // One file, or one folder without its contents, following links. Passes over pipes and devices.
   void Add(const fs::path& from, const fs::path& name);

@@ -25,6 +25,13 @@ grpc::Status Failure(StatusCode code, const std::exception& error) {
   return {code, ValidUtf8(std::string_view(error.what()).substr(0, 2000))};
 }
 
+// gRPC's words start with its own state, and end with the cause.
+std::string PlainCause(const std::string& words) {
+  if (MatchesAny({"*[Hh]andshake*", "*peer certificate*", "*ALPN*"}, words))
+    return "its certificate is not the one that the access file names, or it is no qaas controller";
+  return words.starts_with("failed to connect") ? words.substr(words.rfind(": ") + 2) : words;
+}
+
 }  // namespace
 
 Peer::Peer(const Access& access) : token_(access.token) {
@@ -99,7 +106,7 @@ void ThrowUnlessOk(const grpc::Status& status) {
     default:
       if (message.find("larger than max") != message.npos)
         throw Refusal(Refusal::Kind::kOverLimit, message);
-      throw ConnectionLost(message);
+      throw ConnectionLost(PlainCause(message));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <openssl/pem.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +16,15 @@ namespace {
 const Pattern& TokenPattern() {
   static const Pattern pattern("qaas_[0-9a-f]{64}");
   return pattern;
+}
+
+bool AreCertificates(const std::string& pem) {
+  const std::unique_ptr<BIO, decltype(&BIO_free)> text(BIO_new_mem_buf(pem.data(), int(pem.size())),
+                                                       BIO_free);
+  STACK_OF(X509_INFO)* all = PEM_X509_INFO_read_bio(text.get(), nullptr, nullptr, nullptr);
+  const bool any = sk_X509_INFO_num(all) > 0;
+  sk_X509_INFO_pop_free(all, X509_INFO_free);
+  return any;
 }
 
 void KeepFromOthers(const fs::path& file) {
@@ -43,10 +53,8 @@ Access ReadAccessFile(const fs::path& file) {
   if (const auto name = map.Find("server_name")) access.server_name = Trim(name->Line());
   if (const auto authority = map.Find("ca")) {
     access.authority = authority->Text();
-    if (!MatchesAny({"*-----BEGIN CERTIFICATE-----*\n*\n-----END CERTIFICATE-----*"},
-                    access.authority)) {
+    if (!AreCertificates(access.authority))
       authority->Fail("is not a whole certificate; copy the file again");
-    }
   }
   KeepFromOthers(file);
   return access;

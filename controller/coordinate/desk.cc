@@ -17,6 +17,13 @@ bool HasEnded(const CampaignRow& row) {
   return row.status.state() != Status::QUEUED && row.status.state() != Status::STOPPED;
 }
 
+void CheckIsNotAdmin(const std::string& user) {
+  if (user != kAdminName) return;
+  throw UserError(
+      "the admin's files are in the controller's home; to replace one, delete it there and restart "
+      "the controller");
+}
+
 }  // namespace
 
 CampaignRow Desk::RowFor(const Caller& caller, const std::string& id) const {
@@ -157,7 +164,8 @@ std::string Desk::AddUser(const pb::User& user) {
     throw UserError(fmt::format("the name of a user or an account has {}", kPlainNameRule));
   if (user.account() == "root")
     throw UserError("no user's campaigns may run as root; give another --account");
-  if (user.name() == kAdminName || users.AccountOf(user.name())) {
+  CheckIsNotAdmin(user.name());
+  if (users.AccountOf(user.name())) {
     throw UserError(fmt::format("there is a user {} already; remove it first for a new access file",
                                 user.name()));
   }
@@ -169,6 +177,7 @@ std::string Desk::AddUser(const pb::User& user) {
 }
 
 void Desk::CheckIsUser(const std::string& user) const {
+  CheckIsNotAdmin(user);
   if (!situation_.store.users.AccountOf(user))
     throw UserError(fmt::format("there is no user '{}'; `qaas user list` shows them", user));
 }

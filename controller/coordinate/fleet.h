@@ -43,6 +43,8 @@ class Fleet {
     std::weak_ptr<pb::ControllerMessage> pending;
     double heard = 0;
     std::string trouble;
+    // Why it could not do its last task, if it could not.
+    std::string turned_down;
     // By attempt.
     std::set<std::uint32_t> leases;
     // Tasks that its agent still has though nobody wants them. It takes no other meanwhile.
@@ -74,6 +76,9 @@ class Fleet {
   void Book(const std::string& campaign);
   // No result of its tasks in hand will count.
   void Revoke(const std::string& campaign);
+  void SetTurnedDown(const std::string& node, const std::string& reason) {
+    nodes_.at(node).turned_down = reason;
+  }
   void AskFor(const pb::WantedBlob& wanted);
   void Drain(const std::string& name, bool drained);
 

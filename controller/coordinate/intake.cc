@@ -69,12 +69,16 @@ void Intake::TakeResult(EndedLease lease, pb::TaskResult result) {
     return;
   }
   docket_.Touch(id);
+  const std::string lack = LastLines(result.unfit(), 5);
+  fleet_.SetTurnedDown(lease.node, lack);
   if (result.has_error()) {
     // Not stored, so that `qaas resume` tries the task again.
     docket_.Fail(id, (situation_.policy.shared ? "on " + lease.node + ": " : "") +
                          LastLines(result.error(), 20));
   } else if (result.has_unfit()) {
-    active->bars.Add(lease.task, lease.node, LastLines(result.unfit(), 5));
+    Log(Severity::kWarning, "task_turned_down",
+        {{"campaign", id}, {"task", lease.task.key()}, {"node", lease.node}, {"cause", lack}});
+    active->bars.Add(lease.task, lease.node, lack);
   } else if (!fault.empty()) {
     docket_.Fail(id, fmt::format("the result of '{}' from {} is unsound: {}", lease.task.title(),
                                  lease.node, fault));

@@ -194,8 +194,8 @@ void Replanner::CheckHope(const ActiveCampaign& active, const pb::Task& task,
   const Fit nearest = scheduler_.NearestFit(demand).value_or(Fit::kFits);
   if (nearest == Fit::kFits || (shared && nearest <= Fit::kOtherClass)) return;
   if (nearest == Fit::kBarred) {
-    throw std::runtime_error(
-        fmt::format("no node can {}; {}", task.title(), active.bars.ReasonFor(task)));
+    throw std::runtime_error(fmt::format("no node can take its task '{}'; {}", task.title(),
+                                         active.bars.ReasonFor(task)));
   }
   throw std::runtime_error(ExplainMisfit(nearest, demand) +
                            (nearest == Fit::kOtherClass ? "; resume it there" : ""));

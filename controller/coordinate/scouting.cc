@@ -15,16 +15,29 @@ std::ptrdiff_t CountMissing(const pb::SurveyResult& result) {
                                [](const Compiler& one) { return one.candidates().empty(); });
 }
 
+std::ptrdiff_t CountLanguages(const pb::Toolchain& toolchain) {
+  return std::ranges::count_if(
+      kLanguages, [&](Language language) { return !ToolOf(toolchain, language).path().empty(); });
+}
+
 bool IsBetter(const Compiler& other, const Compiler& known) {
   if (other.candidates().empty() || known.candidates().empty()) return !other.candidates().empty();
-  return known.discovered() && strverscmp(LeadingTool(other.candidates(0)).version().c_str(),
-                                          LeadingTool(known.candidates(0)).version().c_str()) > 0;
+  const pb::Toolchain& theirs = other.candidates(0);
+  const pb::Toolchain& ours = known.candidates(0);
+  if (CountLanguages(theirs) != CountLanguages(ours))
+    return CountLanguages(theirs) > CountLanguages(ours);
+  return known.discovered() &&
+         strverscmp(LeadingTool(theirs).version().c_str(), LeadingTool(ours).version().c_str()) > 0;
 }
 
 }  // namespace
 
 void Scouting::Add(const Prospect& node, const pb::SurveyResult& result) {
-  answers_.push_back({node, result});
+  // The richest first, since its default compilers are the likeliest to build the project.
+  const auto poorer = std::ranges::find_if(answers_, [&](const Answer& answer) {
+    return answer.node.compilers.size() < node.compilers.size();
+  });
+  answers_.insert(poorer, {node, result});
 }
 
 pb::SurveyResult Scouting::MergedIn(const std::string& node_class) const {
@@ -68,7 +81,7 @@ std::set<std::string> Scouting::WorthAsking(const pb::SurveyTask& task,
                                             const std::vector<Prospect>& prospects) const {
   const std::string& best_class = Leader().node.node_class;
   const bool missing = CountMissing(MergedIn(best_class)) > 0;
-  if (task.diagnose() || (!missing && !task.discover())) return {};
+  if (task.diagnose()) return {};
 
   std::set<std::string> asked;
   std::set<std::pair<std::string, std::string>> announced;

@@ -39,7 +39,7 @@ class Scouting {
   };
 
   pb::SurveyResult MergedIn(const std::string& node_class) const;
-  // The first of the best class.
+  // The first in `answers_` of the best class.
   const Answer& Leader() const;
 
   std::vector<Answer> answers_;

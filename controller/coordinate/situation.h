@@ -49,7 +49,8 @@ struct Situation {
   std::string Trouble() const {
     if (!store_failure.empty()) return store_failure;
     if (free_disk_bytes >= policy.reserve_bytes) return "";
-    return "the controller's disk is nearly full, with " + FormatSize(free_disk_bytes) + " free";
+    return "the controller's disk is nearly full, with " + FormatSize(free_disk_bytes) +
+           " free and a `reserve` of " + FormatSize(policy.reserve_bytes);
   }
 };
 

@@ -15,9 +15,9 @@ void CheckRoom(std::uint64_t bytes, std::uint64_t free, const Policy& policy) {
   // Half of the reserve is for the files of tasks that are under way, and half for the store.
   const std::uint64_t kept = policy.reserve_bytes / 2;
   if (free >= kept && bytes <= free - kept) return;
-  const std::string cause =
-      fmt::format("the controller's disk has no room for {} more, with {} free", FormatSize(bytes),
-                  FormatSize(free));
+  const std::string cause = fmt::format(
+      "the controller's disk has no room for {} more, with {} free and a `reserve` of {}",
+      FormatSize(bytes), FormatSize(free), FormatSize(policy.reserve_bytes));
   // With the disk that full, the queue shows what everybody is waiting for.
   if (free < policy.reserve_bytes) throw std::system_error(ENOSPC, std::generic_category(), cause);
   throw std::runtime_error(cause);

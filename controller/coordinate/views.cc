@@ -91,6 +91,11 @@ pb::NodeStatus Views::NodeOf(const Caller& caller, const Fleet::Node& node) cons
   status.set_note(node.line ? node.trouble
                             : "last seen " + FormatTime(node.row.seen_unix) +
                                   (node.row.drained ? "; drained" : ""));
+  // The reason may quote a user's setup script.
+  if (status.state() == pb::NodeStatus::IDLE && !node.turned_down.empty()) {
+    status.set_note("it turned its last task down" +
+                    (caller.role == Caller::Role::kAdmin ? ": " + node.turned_down : ""));
+  }
   status.set_node_class(offer.node_class());
   status.set_cpu_model(offer.cpu_model());
   status.set_cpus(offer.cpus());
@@ -131,6 +136,12 @@ pb::UserList Views::Users() const {
     user.set_campaigns(situation_.store.campaigns.CountQueued(name));
     user.set_nodes(scheduler_.NodesOf(name));
     user.set_disk_bytes(situation_.store.blobs.BytesOf(name));
+    const UserLimits& limits = situation_.policy.LimitsOf(name);
+    const UserLimits none;
+    if (limits.campaigns != none.campaigns) user.set_most_campaigns(limits.campaigns);
+    if (limits.nodes != none.nodes) user.set_most_nodes(limits.nodes);
+    if (limits.disk_bytes != none.disk_bytes) user.set_most_disk_bytes(limits.disk_bytes);
+    if (limits.node_seconds != none.node_seconds) user.set_most_node_seconds(limits.node_seconds);
   }
   return list;
 }

@@ -52,6 +52,7 @@ void ReadRetention(const YamlNode& node, Policy& policy) {
   const YamlMap map(node, {"working_files", "campaigns", "uploads"});
   for (const auto& [key, seconds] : {std::pair("working_files", &policy.keep_working_files_seconds),
                                      std::pair("campaigns", &policy.keep_campaigns_seconds)}) {
+    if (Says(map.OrNothing(key), "none")) map.Require(key).Fail("write `forever`, or a time");
     if (const auto age = map.Find(key))
       *seconds = Says(*age, "forever") ? INFINITY : age->Seconds();
   }

@@ -61,7 +61,13 @@ Access AccessTo(const Home& home, const ControllerSettings& settings, const KeyP
 
 // A file keeps its token. One that is missing gets a new token, which revokes the old.
 std::string TokenFor(const fs::path& file, const Caller& caller, Engine& engine) {
-  const std::string kept = fs::exists(file) ? ReadAccessFile(file).token : "";
+  std::string kept;
+  try {
+    if (fs::exists(file)) kept = ReadAccessFile(file).token;
+  } catch (const UserError&) {
+    FailAt(file,
+           "is damaged, or not this account's; delete it, and the next start makes a new one");
+  }
   return engine.Ask([&](Coordinator& coordinator) {
     UserRecords& users = coordinator.situation.store.users;
     const std::map<std::string, Caller> tokens = users.Tokens();
@@ -108,7 +114,13 @@ void ServeShared(const Home& home, const ControllerSettings& settings) {
       TokenFor(home.AdminAccess(), {Caller::Role::kAdmin, std::string(kAdminName)}, engine);
   const std::string agent_token = TokenFor(home.AgentAccess(), {Caller::Role::kAgent}, engine);
   engine.Ask([&](Coordinator& coordinator) {
-    gate.SetTokens(coordinator.situation.store.users.Tokens());
+    const UserRecords& users = coordinator.situation.store.users;
+    gate.SetTokens(users.Tokens());
+    // Not an error, since the user may be added next.
+    for (const auto& [name, limits] : settings.policy.limits_by_user) {
+      if (name != kAdminName && !users.AccountOf(name))
+        Log(Severity::kWarning, "limits_for_unknown_user", {{"user", name}});
+    }
   });
   const auto access_file = [&](const std::string& token, const std::string& holder) {
     return AccessFileText({access.address, token, access.authority, access.server_name}, holder);

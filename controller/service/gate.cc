@@ -45,7 +45,10 @@ Gate::Pass Gate::Admit(const std::string& token, Roles roles, bool brief) {
     // Or a stranger could fill the disk with it.
     if (const auto now = steady_clock::now(); now - logged_ > std::chrono::seconds(1)) {
       logged_ = now;
-      Log(Severity::kWarning, "request_refused", {{"cause", refusal.what()}});
+      const auto known = tokens_.find(DigestOf(token));
+      Log(Severity::kWarning, "request_refused",
+          {{"user", known == tokens_.end() ? "" : known->second.user},
+           {"cause", token.empty() ? "no token" : refusal.what()}});
     }
     throw;
   }

@@ -141,6 +141,7 @@ TEST_F(Accounts, AnAccountThatIsMissingOrOwnsTheAgentsAccessFileGetsNoTask) {
   WriteCampaign();
   EXPECT_THAT(As(AddUser("ghost", "no-such-account"), {"run"}).err,
               HasSubstr("there is no Unix account no-such-account"));
+  EXPECT_THAT(Qaas({"nodes"}).out, HasSubstr("turned its last task down: there is no Unix"));
   ASSERT_EQ(chown((home_ / "agent.access").c_str(), FindAccount("daemon")->uid, -1), 0);
   EXPECT_THAT(As(eve_, {"run"}).err, HasSubstr("owns the agent's access file"));
   EXPECT_EQ(Count("builds"), 0);

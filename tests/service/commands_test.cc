@@ -224,8 +224,9 @@ TEST_F(Service, ANodeWithAnotherVersionOfTheCompilerBuildsNothingWithIt) {
   const Captured ran = Qaas({"run", "--set", "variants.0.compiler=" + compiler, "--set",
                              "run.prepare=touch " + In("upgraded").string()});
   EXPECT_EQ(ran.exit_code, 3);
-  EXPECT_THAT(ran.err,
-              ContainsRegex("no node can build quick.*n1: its .* is clang .*, and not gcc"));
+  EXPECT_THAT(
+      ran.err,
+      ContainsRegex("no node can take its task .build quick.*n1: its .* is clang .*, and not gcc"));
 }
 
 TEST_F(Service, ABackupTakenMidwayCarriesOnInANewHome) {
@@ -242,8 +243,8 @@ TEST_F(Service, ABackupTakenMidwayCarriesOnInANewHome) {
 
   Stop("controller", SIGKILL);
   RemoveTree(home_);
-  ASSERT_TRUE(
-      Shell("cd .. && mkdir controller && tar --zstd -xf saved.tar.zst -C controller").ok());
+  ASSERT_EQ(Shell("cd .. && mkdir controller && tar --zstd -xf saved.tar.zst -C controller").err,
+            "");
   StartController();
   Finish(id);
   EXPECT_EQ(Count("builds"), 2);

@@ -205,6 +205,10 @@ TEST_F(Trust, AnAccessFileIsKeptPrivateAndOutOfSnapshotsAndMayBeSavedOnWindows) 
   EXPECT_EQ(fs::status(saved).permissions(), fs::perms(0600));
   EXPECT_THAT(As(Put(In("cut"), text.substr(0, text.size() - 9)), {"queue"}).err,
               AllOf(HasSubstr("not a whole token"), Not(HasSubstr("qaas_"))));
+  Strings lines = Split(text, '\n');
+  lines.erase(lines.begin() + 7);
+  EXPECT_THAT(As(Put(In("gap"), Join(lines, "\n")), {"queue"}).err,
+              HasSubstr("not a whole certificate"));
 
   StartAgent("n1");
   WriteCampaign();

@@ -124,7 +124,7 @@ TEST_F(Coordinating, ACampaignFailsOnceNoNodeHasTheCompilersThatItBeganWith) {
   pb::Campaign campaign = Campaign(2);
   campaign.mutable_variants(1)->clear_compiler();
   const std::string id = service_->Submit("ann", campaign);
-  while (service_->store.campaigns.Results(id).empty()) service_->Step();
+  while (service_->store.fleet.Leases().empty()) service_->Step();
   service_->Ask([](Coordinator& coordinator) { coordinator.fleet.Drain("n1", true); });
   for (int second = 0; second < 9; ++second) service_->Step();
   service_->agents[0].offer.set_compilers(0, "gcc 13.1.0");
@@ -177,6 +177,21 @@ TEST_F(Coordinating, TheProjectsOwnCompilerIsTheSameForAllWhoUseIt) {
   for (pb::Variant& variant : *campaign.mutable_variants()) variant.clear_compiler();
   Run(campaign);
   EXPECT_THAT(NodesOf("build/*"), ElementsAre("n1"));
+}
+
+TEST_F(Coordinating, ALanguageThatOnlyOneNodeHasIsNotMissed) {
+  Start(3);
+  service_->agents[2].offer.add_compilers("gcc 12.2.0 Fortran");
+  service_->on_result = [](Agent& agent, const pb::Assignment& work, pb::TaskResult& result) {
+    if (agent.offer.name() == "n3") return;
+    if (result.has_survey())
+      result.mutable_survey()->mutable_compilers(0)->mutable_candidates(0)->clear_fortran();
+    for (const pb::Toolchain& toolchain : work.task().build().recipe().toolchains()) {
+      if (toolchain.has_fortran()) result.set_unfit("it has no gfortran");
+    }
+  };
+  Run(Campaign(3));
+  EXPECT_THAT(NodesOf("build/*"), ElementsAre("n3"));
 }
 
 TEST_F(Coordinating, ATaskThatNoNodeCanDoFailsItsCampaignWithTheReason) {
