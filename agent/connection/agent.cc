@@ -166,9 +166,9 @@ class Agent {
       acknowledged.splice(acknowledged.end(), jobs_, held);
     }
     for (const pb::Assignment& assignment : message.assignments()) {
-      Job& job =
-          Begin(assignment.lease(), [assignment](Job& its) { return its.Do(assignment); }).job;
-      if (closing_) job.Revoke();
+      // Its last heartbeat gives these back.
+      if (!closing_)
+        Begin(assignment.lease(), [assignment](Job& job) { return job.Do(assignment); });
     }
     for (const pb::Lease& lease : message.revoked()) {
       if (const auto held = Find(lease); held != jobs_.end()) held->job.Revoke();
@@ -186,7 +186,7 @@ class Agent {
     });
   }
 
-  Held& Begin(const pb::Lease& lease, std::function<pb::Completion(Job&)> work) {
+  void Begin(const pb::Lease& lease, std::function<pb::Completion(Job&)> work) {
     Held& held = jobs_.emplace_back(workshop_, lease);
     Log(Severity::kInfo, "task_started", {{"campaign", lease.campaign()}, {"task", lease.key()}});
     held.finished = std::async(std::launch::async, [this, &held, work = std::move(work)] {
@@ -203,7 +203,6 @@ class Agent {
         return;  // Its result is kept for the next agent.
       }
     });
-    return held;
   }
 
   void SendCompletion(const Held& held) const {

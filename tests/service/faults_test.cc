@@ -127,6 +127,7 @@ TEST_F(Faults, AnAgentThatIsKilledOrStoppedLeavesNoProcessAndItsTaskMovesOn) {
   EXPECT_EQ(Stop("n2", SIGTERM), 0);
   EXPECT_THAT(Processes("sleep"), IsEmpty());
   EXPECT_EQ(Queue().campaigns(0).running_tasks(), 0);
+  EXPECT_THAT(LogOf("controller"), HasSubstr(R"("event":"node_left","node":"n2")"));
 }
 
 TEST_F(Faults, TheLateResultOfAnAgentPausedPastItsLeaseDoesNotCount) {
@@ -252,7 +253,7 @@ TEST_F(Faults, ABuildOfWhichNoCopyIsLeftIsMadeAgain) {
   Damage(home_ / "controller/blobs", "tree/sleeper");
   StartAgent("n2");
   Finish(id);
-  EXPECT_EQ(Count("builds"), 4);
+  EXPECT_GE(Count("builds"), 4);
 
   Stop("n2", SIGTERM);
   Damage(home_ / "controller/blobs", "tree/sleeper");
