@@ -17,9 +17,8 @@ class Courier {
   // Thrown by Carry.
   struct Recalled {};
 
-  // What one task fetches, which its revocation ends.
-  class Trips {
-    friend class Courier;
+  // What one task fetches, which its revocation ends. Only the courier looks inside.
+  struct Trips {
     grpc::ClientContext* call = nullptr;
     bool recalled = false;
   };

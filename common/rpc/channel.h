@@ -20,6 +20,8 @@ inline constexpr const char* kTokenKey = "authorization";
 inline constexpr const char* kTokenPrefix = "Bearer ";
 // Of one request, such as a task's result.
 inline constexpr int kLargestRequest = 64 << 20;
+// Of one call, sent but not yet read. Left to itself, gRPC widens this to hundreds of MiB.
+inline constexpr int kWindowBytes = 2 << 20;
 // How long a silent peer is waited for before a ping, and again after it.
 inline constexpr int kPingMilliseconds = 20'000;
 
