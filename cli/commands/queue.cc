@@ -38,17 +38,6 @@ std::string LabelsOf(const pb::NodeStatus& node) {
   return labels.empty() ? "-" : Join(labels, ",");
 }
 
-// Nearly all have C++, which only --json tells.
-std::string CompilersOf(const pb::NodeStatus& node) {
-  std::string text;
-  for (const std::string& compiler : node.compilers()) {
-    if (compiler.ends_with(" C++")) continue;
-    text +=
-        compiler.ends_with(" Fortran") ? " with Fortran" : (text.empty() ? "" : ", ") + compiler;
-  }
-  return text.empty() ? "-" : text;
-}
-
 void RequireShared(const Arguments& arguments, std::string_view command) {
   if (!arguments.access.empty()) return;
   throw UserError(
@@ -80,7 +69,8 @@ int NodesCommand(const Arguments& arguments) {
   for (const pb::NodeStatus& node : list.nodes()) {
     rows.push_back({node.name(), Lowered(pb::NodeStatus::State_Name(node.state())),
                     node.node_class(), std::to_string(node.cpu_count()), node.serves(),
-                    LabelsOf(node), CompilersOf(node), WorkOf(node)});
+                    LabelsOf(node), node.compilers().empty() ? "-" : Join(node.compilers(), ", "),
+                    WorkOf(node)});
   }
   PrintListing(arguments.json, list, rows, "No agent has connected yet.");
   return 0;

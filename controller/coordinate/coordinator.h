@@ -42,8 +42,8 @@ class Coordinator {
   void TouchThoseThatWait(bool nodes_changed);
   void EnforceTimeLimits();
 
-  double tidied_at_ = -INFINITY;
-  double swept_at_ = -INFINITY;
+  double tidied_at_ = -HUGE_VAL;
+  double swept_at_ = -HUGE_VAL;
   bool ticked_ = false;
   // More may have been held back for its size.
   bool placed_ = false;

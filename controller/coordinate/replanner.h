@@ -37,7 +37,7 @@ class Replanner {
   std::string no_agent_reason_;
   std::size_t work_ = 0;
   double credit_ = 0;
-  double credited_at_ = -INFINITY;
+  double credited_at_ = -HUGE_VAL;
 };
 
 }  // namespace qaas

@@ -101,7 +101,14 @@ pb::NodeStatus Views::NodeOf(const Caller& caller, const Fleet::Node& node) cons
   status.set_cpus(offer.cpus());
   status.set_cpu_count(offer.cpu_count());
   *status.mutable_labels() = offer.labels();
-  *status.mutable_compilers() = offer.compilers();
+  for (const std::string& compiler : offer.compilers()) {
+    if (compiler.ends_with(" Fortran") && !status.compilers().empty()) {
+      *status.mutable_compilers()->rbegin() += " with Fortran";
+    } else if (!compiler.ends_with(" C++")) {
+      // Nearly all have that.
+      status.add_compilers(compiler);
+    }
+  }
   status.set_serves(!traits.user.empty()      ? "the user " + traits.user
                     : !traits.account.empty() ? "the account " + traits.account
                                               : "everybody");
