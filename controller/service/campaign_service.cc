@@ -49,7 +49,7 @@ class CampaignService final
     const auto feed = Feed<pb::CampaignEvent>::Make();
     try {
       const Gate::Pass pass = Admit(backend_.gate, *call, kPeople, false);
-      const std::string id = campaign->id();
+      const std::string& id = campaign->id();
       feed->WhenDone([this, feed, id, pass] {
         engine_.Post([=](Coordinator& coordinator) { coordinator.docket.Unfollow(id, feed); });
       });

@@ -34,6 +34,7 @@ fs::path StoreBeside(const BlobStore& blobs) {
 Engine::Engine(const fs::path& folder, const Policy& policy, std::function<void()> on_fatal)
     : blobs_(folder / "blobs"),
       store_{Database(StoreBeside(blobs_))},
+      // NOLINTNEXTLINE(bugprone-throw-keyword-missing): a list of actions, not an exception
       situation_{store_, families_, policy},
       on_fatal_(std::move(on_fatal)) {
   if (policy.shared) store_.database.CheckQuickly();

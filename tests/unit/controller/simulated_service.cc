@@ -117,7 +117,8 @@ void SimulatedService::StepController() {
 void SimulatedService::StepAgent(Agent& agent) {
   agent.cut_off = std::max(0, agent.cut_off - 1);
   for (int* trouble : {&agent.dead, &agent.paused}) {
-    if (*trouble > 0 && --*trouble > 0) return;
+    *trouble = std::max(0, *trouble - 1);
+    if (*trouble > 0) return;
   }
   if (agent.wire && agent.cut_off == 0) {
     for (const pb::ControllerMessage& message : std::exchange(agent.wire->down, {})) {
