@@ -92,7 +92,9 @@ class CommandLine {
         ->check([](const std::string& file) { return file.empty() ? "cannot be empty" : ""; });
   }
   void AddFile(CLI::App* command) {
-    command->add_option("FILE", arguments_.file, "The campaign file (default: qaas.yaml)")
+    command
+        ->add_option("FILE", arguments_.file,
+                     "The campaign file, or a job file of QaaS (default: qaas.yaml)")
         ->type_name("");
     AddSet(command);
   }
@@ -116,11 +118,15 @@ class CommandLine {
   void AddJson(CLI::App* command) { command->add_flag("--json", arguments_.json, "Print JSON"); }
 
   void AddCampaignCommands() {
-    Add("init", InitCommand, "Write a commented qaas.yaml that fits a project",
-        "It never overwrites a file. Add a check of your program's output before you trust a "
-        "verdict.")
-        ->add_option("DIR", arguments_.folder, "The project's folder (default: this one)")
+    CLI::App* init =
+        Add("init", InitCommand, "Write a commented qaas.yaml that fits a project",
+            "It never overwrites a file. Add a check of your program's output before you trust a "
+            "verdict.");
+    init->add_option("DIR", arguments_.folder, "The project's folder (default: this one)")
         ->type_name("");
+    init->add_option("--from", arguments_.from, "Convert this job file of Intel's QaaS")
+        ->type_name("JOB.json")
+        ->check([](const std::string& file) { return file.empty() ? "cannot be empty" : ""; });
 
     CLI::App* plan =
         Add("plan", PlanCommand, "Validate a campaign, and list its variants with their flags",

@@ -8,13 +8,12 @@
 #include "cli/campaign/inputs.h"
 #include "cli/campaign/layout.h"
 #include "cli/campaign/profiling.h"
+#include "cli/campaign/queueing.h"
 #include "cli/campaign/source.h"
 #include "cli/campaign/studies.h"
 #include "cli/campaign/var_uses.h"
 #include "cli/campaign/variant_list.h"
 #include "cli/campaign/variant_names.h"
-#include "common/names.h"
-#include "common/yaml/labels.h"
 #include "common/yaml/yaml_file.h"
 #include "toolchain/race_vars.h"
 #include "toolchain/task_environment.h"
@@ -119,15 +118,6 @@ pb::Measure ReadMeasure(const YamlNode& node) {
   if (const auto budget = map.Find("budget")) measure.set_budget_seconds(budget->Seconds());
   if (const auto rounds = map.Find("rounds")) measure.set_rounds(rounds->Integer(1, 10'000));
   return measure;
-}
-
-void ReadQueueing(const YamlMap& top, pb::Campaign& campaign) {
-  const YamlMap nodes(top.OrNothing("nodes"), {"count", "labels"}, {"pool", "account"});
-  if (const auto count = nodes.Find("count"); count && ReadCount(*count) != 1)
-    count->Fail("this version of qaas runs a program on one node; write 1");
-  Fill(campaign.mutable_node_labels(), ReadLabels(nodes.OrNothing("labels")));
-  if (const auto priority = top.Find("priority"))
-    campaign.set_priority(int(priority->Integer(-kHighestPriority, kHighestPriority)));
 }
 
 std::vector<pb::CompilerChoice> ReadNamedCompilers(const YamlMap& top, const PathBase& base) {

@@ -19,6 +19,8 @@ struct Arguments {
   std::string variant;
   std::string out;
   std::string start;
+  // A job file of QaaS.
+  std::string from;
   // Empty: the private controller.
   std::string access;
   // Of a node or a user.
@@ -29,6 +31,7 @@ struct Arguments {
   Strings overrides;
   Strings command;
   bool json = false;
+  bool slurm = false;
 };
 
 int InitCommand(const Arguments& arguments);
