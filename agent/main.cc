@@ -22,6 +22,8 @@ int main(int argc, char** argv) {
   app.add_option("--config", options.file, "Settings, as in agent.yaml")->type_name("FILE");
   // How a private controller starts it.
   app.add_option("--private", options.private_address)->group("");
+  // How the controller's Slurm jobs start it.
+  app.add_flag("--allocated", options.allocated)->group("");
   app.set_version_flag("--version", qaas::Version());
   try {
     app.parse(argc, argv);

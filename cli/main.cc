@@ -115,6 +115,11 @@ class CommandLine {
     command->add_option("--out", arguments_.out, "The results folder (default: " + otherwise + ")")
         ->type_name("DIR");
   }
+  void AddSlurm(CLI::App* command) {
+    command->add_flag("--slurm", arguments_.slurm,
+                      "Ask Slurm for the nodes, as `nodes` in the campaign file says");
+  }
+
   void AddJson(CLI::App* command) { command->add_flag("--json", arguments_.json, "Print JSON"); }
 
   void AddCampaignCommands() {
@@ -141,6 +146,7 @@ class CommandLine {
             "the verdict to standard output. After Ctrl-C, `qaas resume` carries on.\n\n"
             "Example: qaas run qaas.yaml --set variants=quick --set measure.budget=10m");
     AddFile(run);
+    AddSlurm(run);
     AddOut(run, "qaas-results/ID");
 
     CLI::App* resume =
@@ -183,6 +189,7 @@ class CommandLine {
     submit->add_option("FILE", arguments_.files, "The campaign files (default: qaas.yaml)")
         ->type_name("");
     AddSet(submit);
+    AddSlurm(submit);
 
     CLI::App* wait = Add("wait", WaitCommand, "Follow a campaign, and end as `qaas run` would",
                          "On a shared controller, Ctrl-C leaves the campaign running.");

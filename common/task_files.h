@@ -8,6 +8,8 @@ namespace qaas {
 
 inline constexpr std::string_view kAssignmentFile = "assignment";
 inline constexpr std::string_view kResultFile = "result";
+// Marks an agent's scratch folder as a copy that `qaas-task --outpost` made on another node.
+inline constexpr std::string_view kOutpostFile = "outpost";
 // Its exit code where the account that it has become cannot reach that folder.
 inline constexpr int kFolderOutOfReach = 77;
 

@@ -9,7 +9,7 @@ function(generate name kind)
 endfunction()
 
 foreach(name loops analysis profile recipe campaign machine task estimate scaling report messages queue agents
-             service)
+             service allocation outpost)
   generate(${name} "" --cpp_out=${PROJECT_BINARY_DIR})
 endforeach()
 add_library(qaas_proto STATIC ${generated})

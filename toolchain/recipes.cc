@@ -61,7 +61,7 @@ Placeholders CommonPlaceholders(const pb::Campaign& campaign, const pb::Variant&
   Placeholders known;
   known.values = {{"threads", std::to_string(campaign.run().threads())},
                   {"ranks", std::to_string(std::max(1U, campaign.run().ranks()))},
-                  {"nodes", "1"}};
+                  {"nodes", std::to_string(std::max(1U, campaign.run().nodes()))}};
   known.values.insert(variant.vars().begin(), variant.vars().end());
   if (const pb::Layout* lender = PointLendingVars(campaign))
     known.values.insert(lender->vars().begin(), lender->vars().end());

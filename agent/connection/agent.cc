@@ -21,6 +21,9 @@ using namespace std::chrono_literals;
 using Seconds = std::chrono::duration<double>;
 
 constexpr int kBeatsInLease = 4;
+// How long an allocation is kept for a controller that has never answered, and for one that has.
+constexpr auto kPatienceAtFirst = 1min;
+constexpr auto kPatienceLater = 2min;
 
 // Its tasks go on while the controller is out of reach. When it is back, it says which still count.
 class Agent {
@@ -41,6 +44,7 @@ class Agent {
   void StayConnected() {
     std::minstd_rand jitter(offer_.instance());
     std::string last_cause;
+    auto give_up_at = std::chrono::steady_clock::now() + kPatienceAtFirst;
     for (Seconds pause = 100ms; const std::shared_ptr<AgentLink> link = Dial(); pause *= 1.5) {
       std::string cause = "the controller ended the call";
       try {
@@ -50,7 +54,8 @@ class Agent {
         cause = error.what();
         if (refusal == nullptr || refusal->kind() != Refusal::Kind::kTooFast) {
           const std::lock_guard lock(mutex_);
-          HangUp();
+          // That is how the controller gives a job back.
+          if (HangUp() && settings_.allocated) return;
           throw;
         }
       } catch (const std::exception& error) {
@@ -60,8 +65,12 @@ class Agent {
       if (HangUp()) {
         pause = 100ms;
         last_cause.clear();
+        give_up_at = std::chrono::steady_clock::now() + kPatienceLater;
       }
       if (!settings_.shared || leaving_) return;
+      if (settings_.allocated && std::chrono::steady_clock::now() > give_up_at)
+        throw std::runtime_error("cannot reach the controller at " + settings_.access.address +
+                                 ": " + cause);
       if (std::exchange(last_cause, cause) != cause)
         Log(Severity::kWarning, "not_connected", {{"cause", cause}});
       pause = std::min<Seconds>({pause, 5s, beat_});
@@ -130,6 +139,7 @@ class Agent {
     pb::AgentMessage message;
     pb::Hello& hello = *message.mutable_hello();
     *hello.mutable_offer() = offer_;
+    if (slurm_job_) *hello.mutable_offer()->mutable_job() = slurm_job_->Offer();
     hello.mutable_heartbeat()->set_trouble(trouble_);
     for (const Held& held : jobs_) *hello.add_held() = held.job.lease();
     link_->Send(std::move(message));
@@ -240,7 +250,9 @@ class Agent {
   Courier courier_;
   DiskKeeper disk_{settings_, scratch_, cache_, [this](bool full) { OnDiskChecked(full); }};
   std::shared_mutex quiet_;
-  const Workshop workshop_{settings_, scratch_, cache_, disk_, courier_, quiet_};
+  const std::unique_ptr<SlurmJob> slurm_job_ =
+      settings_.job ? std::make_unique<SlurmJob>(*settings_.job) : nullptr;
+  const Workshop workshop_{settings_, scratch_, cache_, disk_, courier_, quiet_, slurm_job_.get()};
   std::optional<HealthSocket> health_;
 
   std::mutex mutex_;

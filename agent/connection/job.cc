@@ -41,6 +41,11 @@ pb::Completion Job::Do(const pb::Assignment& assignment) {
   } catch (const std::exception& error) {
     completion.mutable_result()->set_unfit(Printable(error.what()));
   }
+  if (workshop_.slurm_job != nullptr && TellsOfFailure(completion) &&
+      workshop_.slurm_job->IsEnding()) {
+    Forget();
+    return Bare();
+  }
   if (IsDiskToBlame(completion.result())) {
     Forget();
     completion.set_cause_of_death("the disk of its work folders filled up");
@@ -72,11 +77,15 @@ pb::Completion Job::Work(const pb::Assignment& assignment) {
       return completion;
     }
   }
+  if (workshop_.slurm_job != nullptr && assignment.task().node_count() > 1)
+    workshop_.slurm_job->CleanUpLater(workshop_.scratch.folder());
   std::unique_lock quiet(workshop_.quiet, std::defer_lock);
   if (assignment.task().has_round() || assignment.task().has_profile()) quiet.lock();
   pb::Completion completion = process_.Run(Localised(assignment, account_, workshop_.settings),
                                            account_, workshop_.scratch, workshop_.settings);
-  if (completion.has_result()) workshop_.scratch.Keep(completion, account_);
+  // A job has no next agent.
+  if (completion.has_result() && !workshop_.settings.allocated)
+    workshop_.scratch.Keep(completion, account_);
   return completion;
 }
 

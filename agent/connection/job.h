@@ -4,6 +4,7 @@
 
 #include "agent/connection/courier.h"
 #include "agent/connection/disk_keeper.h"
+#include "agent/connection/slurm_job.h"
 #include "agent/connection/task_process.h"
 
 namespace qaas {
@@ -17,6 +18,8 @@ struct Workshop {
   Courier& courier;
   // A timed task holds it alone, so that no copy is sent beside it.
   std::shared_mutex& quiet;
+  // Null outside one.
+  SlurmJob* slurm_job;
 };
 
 // One lease, from its assignment to a Completion whose files the controller has.

@@ -29,6 +29,20 @@ bool RanOutOfDisk(const pb::TaskResult& result) {
          });
 }
 
+bool TellsOfFailure(const pb::Completion& completion) {
+  const pb::TaskResult& result = completion.result();
+  const auto has_bad_run = [](const pb::RoundResult::Round& round) {
+    return std::ranges::any_of(round.runs(),
+                               [](const auto& run) { return run.status() != pb::RunResult::OK; });
+  };
+  return completion.has_cause_of_death() || result.has_error() || result.has_unfit() ||
+         (result.has_build() && result.build().status() != pb::BuildResult::BUILT) ||
+         result.profile().profile().partial() ||
+         std::ranges::any_of(result.round().rounds(), has_bad_run) ||
+         std::ranges::any_of(result.survey().compilers(),
+                             [](const auto& compiler) { return !compiler.problem().empty(); });
+}
+
 void KeepWithinLimits(pb::TaskResult& result) {
   constexpr int kMostFiles = 1000;
   constexpr std::size_t kRoomForLease = 4096;

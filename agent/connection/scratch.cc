@@ -9,6 +9,7 @@
 
 #include <cctype>
 
+#include "common/account.h"
 #include "common/errors.h"
 #include "common/reclaim.h"
 #include "common/subprocess.h"
@@ -27,8 +28,9 @@ void MakePassage(const fs::path& folder) {
 fs::path MakeScratch(const AgentSettings& settings) {
   try {
     const fs::path parent = settings.scratch.empty() ? fs::temp_directory_path() : settings.scratch;
+    // With the host, since a run across nodes makes this folder on the others too.
     const fs::path folder =
-        parent / ("qaas-work-" + DigestOf(settings.home.native()).substr(0, 12));
+        parent / ("qaas-work-" + DigestOf(HostName() + settings.home.native()).substr(0, 12));
     Reclaim(folder, 0);
     MakePrivateFolder(folder);
     MakePrivateFolder(folder / "agent");

@@ -40,6 +40,7 @@ class Scratch {
   // Removes it, unless it keeps a result.
   ~Scratch();
 
+  const fs::path& folder() const { return folder_; }
   // What qaas-task takes for the agent's scratch: with `blobs`, `unpacked`, `ccache` and `tasks`.
   fs::path Area(uid_t account) const;
   std::vector<fs::path> Areas() const;

@@ -19,7 +19,9 @@ std::string ReadName(const YamlNode& node) {
 }  // namespace
 
 AgentSettings ReadAgentSettings(const AgentOptions& options, const Environment& environment) {
-  AgentSettings settings{.access = {options.private_address},
+  AgentSettings settings{.allocated = options.allocated,
+                         .job = OwnJobIn(environment),
+                         .access = {options.private_address},
                          .home = fs::absolute(options.home),
                          .name = HostName(),
                          .scratch = Lookup(environment, "QAAS_SCRATCH")};

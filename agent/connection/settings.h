@@ -7,6 +7,7 @@
 #include "common/daemon/log.h"
 #include "common/environment.h"
 #include "common/files.h"
+#include "common/slurm/own_job.h"
 #include "common/yaml/access_file.h"
 
 namespace qaas {
@@ -19,6 +20,9 @@ struct CacheLimits {
 struct AgentSettings {
   // Not the one that a private controller starts, which ends with its connection.
   bool shared = false;
+  // The controller asked Slurm for its job, which is to end once it is of no use.
+  bool allocated = false;
+  std::optional<OwnJob> job;
   Access access;
   fs::path access_file;
   fs::path home;
@@ -39,6 +43,7 @@ struct AgentOptions {
   std::string private_address;
   std::string name;
   std::string file;
+  bool allocated = false;
 };
 
 // Throws UserError, naming file, line and cause.

@@ -129,7 +129,7 @@ LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
   report.end = AwaitEnd(program, request.timeout_seconds, signals, lifeline, sampler, watch);
   const LaunchClock::time_point ended = LaunchClock::now();
   report.seconds = InSeconds(ended - program.started());
-  report.ended = ended.time_since_epoch();
+  report.ended = ended.time_since_epoch() - request.clock_offset;
   report.cpus = AffinityOf(program.pid());
   if (watch) report.thread_masks = watch->Masks(report.seconds);
 

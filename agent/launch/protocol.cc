@@ -40,6 +40,7 @@ std::vector<int> NumbersIn(const std::string& list) {
 void AddSampling(Record& record, const SampleRequest& sampling) {
   record.Add("samples", sampling.file.string());
   AddNumber(record, "start", sampling.start_seconds);
+  if (sampling.origin) AddNumber(record, "origin", sampling.origin->count());
   for (const CounterCode& counter : sampling.counters) {
     AddNumber(record, "counter_type", counter.type);
     AddNumber(record, "counter_config", counter.config);
@@ -49,6 +50,8 @@ void AddSampling(Record& record, const SampleRequest& sampling) {
 std::optional<SampleRequest> GetSampling(const Record& record) {
   SampleRequest sampling{record.Get("samples"), GetNumber<double>(record, "start")};
   if (sampling.file.empty()) return std::nullopt;
+  if (!record.Get("origin").empty())
+    sampling.origin = Nanos(GetNumber<Nanos::rep>(record, "origin"));
   const Strings configs = record.GetAll("counter_config");
   for (const std::string& type : record.GetAll("counter_type")) {
     sampling.counters.push_back({static_cast<std::uint32_t>(std::stoul(type)),
@@ -81,6 +84,8 @@ std::string Encode(const LaunchRequest& request) {
   AddNumber(record, "grace", request.grace_seconds);
   AddNumber(record, "rank", static_cast<int>(request.rank));
   record.Add("good_codes", Listed(request.good_codes));
+  record.Add("host", request.host);
+  AddNumber(record, "clock_offset", request.clock_offset.count());
   AddNumber(record, "timeout", request.timeout_seconds);
   AddNumber(record, "foreground", static_cast<int>(request.foreground));
   if (request.sampling) AddSampling(record, *request.sampling);
@@ -101,7 +106,9 @@ std::optional<LaunchRequest> DecodeLaunchRequest(std::string_view bytes) {
                        .watch_threads = GetNumber<int>(record, "watch_threads") != 0,
                        .grace_seconds = GetNumber<double>(record, "grace"),
                        .rank = GetNumber<int>(record, "rank") != 0,
-                       .good_codes = NumbersIn(record.Get("good_codes"))};
+                       .good_codes = NumbersIn(record.Get("good_codes")),
+                       .host = record.Get("host"),
+                       .clock_offset = Nanos(GetNumber<Nanos::rep>(record, "clock_offset"))};
 }
 
 std::string Encode(const LaunchReport& report) {

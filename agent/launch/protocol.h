@@ -39,6 +39,9 @@ struct LaunchRequest {
   bool rank = false;
   // The exit codes with which a rank has not failed.
   std::vector<int> good_codes;
+  // Where a rank must find itself, and how far that host's steady clock is ahead of the task's.
+  std::string host;
+  Nanos clock_offset{};
 };
 
 struct LaunchReport {
@@ -56,7 +59,7 @@ struct LaunchReport {
   // The mask of its main thread at the end.
   std::vector<int> cpus;
   std::vector<std::vector<int>> thread_masks;
-  // By the node's steady clock.
+  // By the task's steady clock.
   Nanos ended{};
 
   // By itself, and with one of these exit codes.

@@ -6,6 +6,7 @@
 #include "agent/launch/launcher.h"
 #include "agent/launch/process_tree.h"
 #include "agent/launch/program.h"
+#include "common/account.h"
 #include "common/errors.h"
 
 namespace qaas {
@@ -36,8 +37,13 @@ Nanos SharedOrigin(const fs::path& folder) {
 
 LaunchReport Launch(LaunchRequest request, Environment inherited, const RankFiles& files) {
   try {
+    if (request.host != HostName()) {
+      throw std::runtime_error("the launcher put it on " + HostName() + ", and not on " +
+                               request.host + "; leave the choice of nodes to qaas");
+    }
     request.environment.merge(inherited);
-    if (request.sampling) request.sampling->origin = SharedOrigin(files.request.parent_path());
+    if (request.sampling && !request.sampling->origin)
+      request.sampling->origin = SharedOrigin(files.request.parent_path());
     Redirect(STDOUT_FILENO, files.out);
     Redirect(STDERR_FILENO, files.err);
     return LaunchAndReap(request, -1);

@@ -28,12 +28,21 @@ constexpr auto kWatchInterval = std::chrono::milliseconds(250);
 int cancel_event = -1;
 int held_by_launchers = -1;
 std::atomic<bool> cancelled = false;
+std::atomic<bool> suspended = false;
 
-void OnTerminate(int /*signal*/) {
+void OnTerminate(int signal) {
   const int interrupted_errno = errno;
+  if (signal == SIGCONT) suspended = true;
   cancelled = true;
   eventfd_write(cancel_event, 1);
   errno = interrupted_errno;
+}
+
+void CancelOn(int signal) {
+  struct sigaction action{};
+  action.sa_handler = OnTerminate;
+  action.sa_flags = SA_RESTART;
+  sigaction(signal, &action, nullptr);
 }
 
 // Keeps this thread off some CPUs for a while, if it has others.
@@ -168,13 +177,14 @@ void SuperviseLaunches(int held_descriptor) {
   }
   if (cancel_event < 0) cancel_event = eventfd(0, EFD_CLOEXEC);
   if (cancel_event < 0) ThrowErrno("cannot create an event");
-  struct sigaction action{};
-  action.sa_handler = OnTerminate;
-  action.sa_flags = SA_RESTART;
-  sigaction(SIGTERM, &action, nullptr);
+  CancelOn(SIGTERM);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != parent) OnTerminate(SIGTERM);
 }
+
+void CancelIfSuspended() { CancelOn(SIGCONT); }
+
+bool WasSuspended() { return suspended; }
 
 void EndDescendants() { EndChildren(); }
 

@@ -68,6 +68,9 @@ class Cancelled : public std::runtime_error {
 // Makes this process a subreaper, and makes SIGTERM and the death of its parent end the command
 // in hand. Each launcher keeps `held_descriptor` open until its tree is gone.
 void SuperviseLaunches(int held_descriptor);
+// Makes SIGCONT do the same, since a run that was suspended has no time that means anything.
+void CancelIfSuspended();
+bool WasSuspended();
 // Kills and reaps every descendant that is left.
 void EndDescendants();
 // For long work between commands.

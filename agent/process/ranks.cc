@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include "agent/launch/protocol.h"
+#include "common/account.h"
 #include "common/installation.h"
 #include "common/shell.h"
 
@@ -21,15 +22,25 @@ constexpr auto kGrace = std::chrono::seconds(3);
 // For it to remove the ranks' shared memory then, before it is killed.
 constexpr double kCleaningSeconds = 3;
 
-void WriteRequest(const RankLaunch& launch, std::size_t rank) {
+bool IsHere(const RankLaunch& launch, std::size_t rank) {
+  return launch.hosts.empty() || launch.hosts[rank].name == launch.hosts[0].name;
+}
+
+void WriteRequest(const RankLaunch& launch, std::size_t rank, Nanos now) {
   LaunchRequest request = RequestFor(launch.ranks[rank]);
   request.rank = true;
   request.good_codes = launch.good_codes;
-  // The rest comes through mpirun, which may change it.
-  std::erase_if(request.environment, [&](const auto& variable) {
-    const auto passed = launch.starter.environment.find(variable.first);
-    return passed != launch.starter.environment.end() && passed->second == variable.second;
-  });
+  request.host = launch.hosts.empty() ? HostName() : launch.hosts[rank].name;
+  if (launch.hosts.empty()) {
+    // The rest comes through mpirun, which may change it. To other nodes it may bring nothing.
+    std::erase_if(request.environment, [&](const auto& variable) {
+      const auto passed = launch.starter.environment.find(variable.first);
+      return passed != launch.starter.environment.end() && passed->second == variable.second;
+    });
+  } else {
+    request.clock_offset = launch.hosts[rank].clock_offset;
+    if (request.sampling) request.sampling->origin = now + request.clock_offset;
+  }
   WriteFile(RankFiles(launch.folder, rank).request, Encode(request));
 }
 
@@ -38,8 +49,10 @@ class RankReports {
  public:
   explicit RankReports(const RankLaunch& launch) : launch_(launch), reports_(launch.ranks.size()) {}
 
-  void Read() {
+  // A network file system would remember that another node's report was not there yet.
+  void Read(bool only_here) {
     for (std::size_t rank = 0; rank < reports_.size(); ++rank) {
+      if (only_here && !IsHere(launch_, rank)) continue;
       const fs::path file = RankFiles(launch_.folder, rank).report;
       if (reports_[rank] || !fs::exists(file)) continue;
       reports_[rank] = DecodeLaunchReport(ReadFile(file));
@@ -146,7 +159,9 @@ LaunchedRanks Outcome(const RankLaunch& launch, const RankReports& reports,
 }  // namespace
 
 LaunchedRanks RunRanks(RankLaunch launch) {
-  for (std::size_t rank = 0; rank < launch.ranks.size(); ++rank) WriteRequest(launch, rank);
+  const Nanos begun = std::chrono::steady_clock::now().time_since_epoch();
+  for (std::size_t rank = 0; rank < launch.ranks.size(); ++rank) WriteRequest(launch, rank, begun);
+  if (launch.stage) launch.stage();
   RankReports reports(launch);
   Launch& starter = launch.starter;
   starter.command += " " + ShellJoin({HelperProgram("qaas-launch"), launch.folder});
@@ -157,13 +172,14 @@ LaunchedRanks RunRanks(RankLaunch launch) {
   std::optional<std::chrono::steady_clock::time_point> deadline;
   starter.reason_to_stop = [&, other_reason = starter.reason_to_stop]() -> std::string {
     const auto now = std::chrono::steady_clock::now();
-    reports.Read();
+    reports.Read(true);
     if (!deadline && reports.Culprit()) deadline = now + kGrace;
     if (deadline && now > *deadline) return "a rank failed";
     return other_reason ? other_reason() : "";
   };
   const Launched launched = RunCommand(starter);
-  reports.Read();
+  if (launch.gather) launch.gather();
+  reports.Read(false);
   PassOnOutput(launch);
   return Outcome(launch, reports, launched);
 }

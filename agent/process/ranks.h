@@ -8,6 +8,12 @@
 
 namespace qaas {
 
+struct RankHost {
+  std::string name;
+  // How far its steady clock is ahead of ours.
+  Nanos clock_offset{};
+};
+
 struct RankLaunch {
   // Of MPI's launcher, whose command lacks only what it is to start. Its output is its own alone.
   Launch starter;
@@ -18,6 +24,10 @@ struct RankLaunch {
   fs::path folder;
   // Gets each rank's output whole and in the ranks' order, once all have ended.
   std::function<void(Stream, std::string_view)> on_output;
+  // Only for ranks on several nodes: each one's, and what takes the folder there and back.
+  std::vector<RankHost> hosts;
+  std::function<void()> stage;
+  std::function<void()> gather;
 };
 
 struct LaunchedRanks {

@@ -31,6 +31,7 @@ Workspace::Workspace(const fs::path& agent_scratch, fs::path task_folder)
       unpacked_(agent_scratch / "unpacked"),
       folder_(std::move(task_folder)) {
   fs::create_directories(folder_);
+  fs::create_directories(unpacked_);
 }
 
 fs::path Workspace::Unpacked(const std::string& digest) const {

@@ -15,6 +15,7 @@ class Workspace {
 
   // Goes when the task ends.
   const fs::path& folder() const { return folder_; }
+  fs::path scratch() const { return unpacked_.parent_path(); }
   fs::path Blob(const std::string& digest) const { return blobs_.PathOf(digest); }
   // The archive's contents, with read-only files. They are unpacked once, and again if a run has
   // changed them, so this is for tasks that have the node to themselves. These paths are all

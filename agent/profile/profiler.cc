@@ -29,12 +29,12 @@ void MakeRelative(const fs::path& root, pb::Analysis& analysis) {
 
 }  // namespace
 
-Profiler::Profiler(fs::path folder, double start_seconds, std::uint32_t ranks)
+Profiler::Profiler(fs::path folder, double start_seconds, Strings node_of_rank)
     : categories_(DataFolder() / "profile/categories.yaml"),
       events_(DataFolder() / "profile/flops.yaml"),
       folder_(std::move(folder)),
       start_seconds_(start_seconds),
-      ranks_(ranks) {}
+      node_of_rank_(std::move(node_of_rank)) {}
 
 SampleRequest Profiler::Request(std::size_t rank) const {
   return {folder_ / ("samples-" + std::to_string(rank)), start_seconds_, events_.codes()};
@@ -43,15 +43,19 @@ SampleRequest Profiler::Request(std::size_t rank) const {
 // A rank that mpirun killed leaves none.
 std::optional<Samples> Profiler::SamplesOfRun() const {
   std::optional<RankMerger> merger;
-  for (std::uint32_t rank = 0; rank < std::max(1U, ranks_); ++rank) {
+  for (std::uint32_t rank = 0; rank < std::max<std::size_t>(1, node_of_rank_.size()); ++rank) {
     const fs::path file = Request(rank).file;
     if (!fs::exists(file)) continue;
-    if (ranks_ == 0) return ReadSamples(file);
+    Samples samples = ReadSamples(file);
+    if (node_of_rank_.empty()) return samples;
+    if (node_of_rank_[rank] != node_of_rank_.front()) RecogniseCopies(samples);
     if (!merger) merger.emplace();
-    merger->Add(ReadSamples(file), rank);
+    merger->Add(std::move(samples), rank);
   }
   if (!merger) return std::nullopt;
-  return std::move(*merger).Finish();
+  Samples all = std::move(*merger).Finish();
+  if (node_of_rank_.back() != node_of_rank_.front()) DropLeadIn(all);
+  return all;
 }
 
 pb::ProfileResult Profiler::Read(double run_seconds, const ProfiledBuild& build,
@@ -68,15 +72,16 @@ pb::ProfileResult Profiler::Read(double run_seconds, const ProfiledBuild& build,
     return build.tree.empty() ? ReadRecordedSource(file, module.path)
                               : ReadBundledSource(file, module.path, build.tree);
   };
-  pb::ProfileResult result = Tabulate(std::move(*samples), {.categories = categories_,
-                                                            .events = events_,
-                                                            .families = families_,
-                                                            .lookups = {build.is_own, analyze},
-                                                            .compiled = build.compiled,
-                                                            .node = HostName(),
-                                                            .read_source = read_source,
-                                                            .show = show,
-                                                            .with_time_split = with_time_split});
+  pb::ProfileResult result = Tabulate(
+      std::move(*samples), {.categories = categories_,
+                            .events = events_,
+                            .families = families_,
+                            .lookups = {build.is_own, analyze},
+                            .compiled = build.compiled,
+                            .nodes = node_of_rank_.empty() ? Strings{HostName()} : node_of_rank_,
+                            .read_source = read_source,
+                            .show = show,
+                            .with_time_split = with_time_split});
   result.set_run_seconds(run_seconds);
   return result;
 }

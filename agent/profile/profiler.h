@@ -23,8 +23,8 @@ struct ProfiledBuild {
 // Profiles one launch.
 class Profiler {
  public:
-  // Keeps its files in `folder`. `ranks` is 0 without MPI.
-  Profiler(fs::path folder, double start_seconds, std::uint32_t ranks = 0);
+  // Keeps its files in `folder`. `node_of_rank` is empty without MPI.
+  Profiler(fs::path folder, double start_seconds, Strings node_of_rank = {});
 
   SampleRequest Request(std::size_t rank = 0) const;
   const CategoryRules& categories() const { return categories_; }
@@ -40,7 +40,7 @@ class Profiler {
   HardwareEvents events_;
   fs::path folder_;
   double start_seconds_;
-  std::uint32_t ranks_;
+  Strings node_of_rank_;
 };
 
 // `why` is a clause: "the program was killed by SIGSEGV".

@@ -112,7 +112,7 @@ pb::Timeline TimelineOf(const Samples& samples, const CodeMap& code) {
     const std::int64_t end = std::min(first + per_step, slices);
     double kept = 0;
     for (std::int64_t slice = first; slice < end; ++slice) {
-      if (IsKept(static_cast<std::uint32_t>(slice), samples.thinning))
+      if (IsKept(static_cast<std::uint32_t>(slice) + samples.dropped_slices, samples.thinning))
         kept += InSeconds(kSliceLength);
     }
     std::array<double, 2> threads{};

@@ -46,7 +46,7 @@ pb::ProfileResult Tabulate(Samples samples, const ProfileContext& context) {
     metrics.set_cpu_seconds(seconds.total_cpu);
     metrics.set_idle_seconds(seconds.idle);
     AddFunctionTables(samples, code, seconds, context.categories.Names(), profile);
-    AddThreadTables(samples, code, context.node, profile);
+    AddThreadTables(samples, code, context.nodes, profile);
     *profile.mutable_timeline() = TimelineOf(samples, code);
     AddThreadMetrics(samples, code, profile);
     AddCompileOptions(code, seconds, context.compiled, context.families, profile);

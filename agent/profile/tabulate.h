@@ -16,7 +16,8 @@ struct ProfileContext {
   CodeMap::Lookups lookups;
   // Empty where the build is not known.
   pb::CompiledFiles compiled;
-  std::string node;
+  // One for each rank, or one for all.
+  Strings nodes;
   SourceReader read_source;
   ShowText show;
   // Only a scaling study reads it.

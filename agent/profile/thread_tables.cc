@@ -118,10 +118,12 @@ bool RanOnFewer(const pb::FunctionProfile& function, double width, double sample
 
 }  // namespace
 
-void AddThreadTables(const Samples& samples, const CodeMap& code, const std::string& node,
+void AddThreadTables(const Samples& samples, const CodeMap& code, const Strings& nodes,
                      pb::Profile& profile) {
   std::map<std::uint32_t, pb::ProcessProfile*> processes;
+  std::map<std::string, pb::NodeProfile> by_node;
   for (const Samples::Thread& thread : samples.threads) {
+    const std::string& node = nodes.size() == 1 ? nodes[0] : nodes.at(thread.rank.value_or(0));
     std::map<std::string_view, double> by_category;
     for (const Samples::SiteTime time : thread.times) {
       by_category[code.RowOf(time.site).category] += InSeconds(time);
@@ -147,12 +149,22 @@ void AddThreadTables(const Samples& samples, const CodeMap& code, const std::str
     if (thread.tid == thread.pid || process->name().empty()) process->set_name(row.name());
     process->set_thread_count(process->thread_count() + 1);
     AddTimes(by_category, *process);
+    AddTimes(by_category, by_node[node]);
   }
   Finish(*profile.mutable_threads());
   Finish(*profile.mutable_processes());
 
+  if (nodes.front() != nodes.back()) {
+    for (auto& [name, row] : by_node) {
+      row.set_name(name);
+      *profile.add_nodes() = std::move(row);
+    }
+    Finish(*profile.mutable_nodes());
+    return;
+  }
+  // With the time of threads that are not listed.
   pb::NodeProfile& whole = *profile.add_nodes();
-  whole.set_name(node);
+  whole.set_name(nodes.front());
   whole.set_active_seconds(profile.metrics().cpu_seconds());
   for (const auto& [category, share] : profile.categories()) {
     if (share > 0) (*whole.mutable_categories())[category] = share;

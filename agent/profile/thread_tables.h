@@ -8,7 +8,8 @@
 
 namespace qaas {
 
-void AddThreadTables(const Samples& samples, const CodeMap& code, const std::string& node,
+// `nodes` has one for each rank, or one for all.
+void AddThreadTables(const Samples& samples, const CodeMap& code, const Strings& nodes,
                      pb::Profile& profile);
 
 // Whether its threads kept each other from the CPUs.

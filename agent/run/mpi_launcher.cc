@@ -5,6 +5,7 @@
 #include <map>
 
 #include "common/errors.h"
+#include "common/slurm/own_job.h"
 #include "toolchain/mpi_commands.h"
 
 namespace qaas {
@@ -30,7 +31,7 @@ Library::Family FamilyOf(const fs::path& mpirun, const Environment& environment)
 }
 
 // Under another MPI's mpirun, each rank would believe that it is alone.
-Strings FittingMpirun(const Library& library, unsigned ranks, const Environment& environment) {
+Strings FittingMpirun(const Library& library, const pb::Run& run, const Environment& environment) {
   Strings names = {"mpirun", "mpiexec", "mpirun.openmpi", "mpirun.mpich"};
   if (!library.path().empty()) {
     names.push_back(fs::path(library.path()).parent_path().parent_path() / "bin/mpirun");
@@ -41,9 +42,11 @@ Strings FittingMpirun(const Library& library, unsigned ranks, const Environment&
     const Library::Family family = FamilyOf(*mpirun, environment);
     if (family == Library::OTHER) return {*mpirun};
     if (library.family() != Library::OTHER && library.family() != family) continue;
+    if (run.nodes() > 1)
+      return family == Library::MPICH ? Strings{*mpirun} : Strings{*mpirun, "--bind-to", "none"};
     // In a job of several nodes, either would otherwise use them all.
     if (family == Library::MPICH) return {*mpirun, "-launcher", "fork", "-hosts", "localhost"};
-    return {*mpirun, "--host", fmt::format("localhost:{}", ranks), "--bind-to", "none"};
+    return {*mpirun, "--host", fmt::format("localhost:{}", run.ranks()), "--bind-to", "none"};
   }
   throw UserError(fmt::format(
       "no mpirun of {} is in the PATH; load its module, or name one with `run.launcher`",
@@ -51,7 +54,7 @@ Strings FittingMpirun(const Library& library, unsigned ranks, const Environment&
 }
 
 // As variables, so that they reach a launcher inside a site's script too. The user's own stay.
-void AddSettings(const Library& library, Environment& environment) {
+void AddSettings(Environment& environment) {
   environment.insert({{"OMPI_ALLOW_RUN_AS_ROOT", "1"},
                       {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
                       {"OMPI_MCA_hwloc_base_binding_policy", "none"},
@@ -62,32 +65,62 @@ void AddSettings(const Library& library, Environment& environment) {
                       {"MV2_ENABLE_AFFINITY", "0"},
                       {"SLURM_CPU_BIND", "none"},
                       {"SLURM_KILL_BAD_EXIT", "1"},
-                      {"SLURM_NNODES", "1"},
-                      {"SLURM_OVERLAP", "1"},
-                      {"SRUN_CPUS_PER_TASK", Lookup(environment, "OMP_NUM_THREADS")}});
-  if (library.family() != Library::OTHER) {
-    environment.emplace("SLURM_MPI_TYPE", library.family() == Library::MPICH ? "pmi2" : "pmix");
+                      {"SLURM_OVERCOMMIT", "1"},
+                      {"SLURM_OVERLAP", "1"}});
+}
+
+bool Starts(const std::string& launcher, const Strings& programs) {
+  return std::ranges::any_of(Split(launcher, ' '), [&](const std::string& word) {
+    return MatchesAny(programs, fs::path(word).filename());
+  });
+}
+
+// Every mpirun reads its job from these, and then fills the nodes in order.
+void DescribeJob(const OwnJob& job, const Strings& names, Environment& environment) {
+  Strings nodes;
+  Strings counts;
+  for (const std::string& name : names) {
+    if (!nodes.empty() && nodes.back() == name) continue;
+    nodes.push_back(name);
+    counts.push_back(std::to_string(std::ranges::count(names, name)));
   }
+  environment.insert({{"SLURM_JOBID", job.id},
+                      {"SLURM_NODELIST", Join(nodes, ",")},
+                      {"SLURM_NNODES", std::to_string(nodes.size())},
+                      {"SLURM_TASKS_PER_NODE", Join(counts, ",")},
+                      {"SLURM_JOB_CPUS_PER_NODE", Join(counts, ",")}});
 }
 
 // Without its job, srun would queue for another.
-void AddSlurmJob(Environment& environment) {
-  for (const auto& [name, value] : CurrentEnvironment()) {
-    if (MatchesAny({"SLURM_JOB_ID", "SLURM_CONF*"}, name)) environment.emplace(name, value);
+void AddSlurmJob(const pb::Run& run, const Library& library, const RankNodes& nodes,
+                 Environment& environment) {
+  const std::optional<OwnJob> job = OwnJobIn(CurrentEnvironment());
+  if (!job || (run.launcher().empty() && run.nodes() <= 1)) return;
+  environment.merge(SlurmClientEnvironment(CurrentEnvironment()));
+  environment.emplace("SLURM_JOB_ID", job->id);
+  if (Starts(run.launcher(), {"srun"})) {
+    environment.insert({{"SLURM_HOSTFILE", nodes.list_file}, {"SLURM_DISTRIBUTION", "arbitrary"}});
+  } else {
+    DescribeJob(*job, nodes.names, environment);
+  }
+  // mpirun starts only its own daemons with srun.
+  if (library.family() != Library::OTHER && !run.launcher().empty() &&
+      !Starts(run.launcher(), {"mpirun*", "mpiexec*"})) {
+    environment.emplace("SLURM_MPI_TYPE", library.family() == Library::MPICH ? "pmi2" : "pmix");
   }
 }
 
 }  // namespace
 
 MpiLauncher ChooseLauncher(const pb::Run& run, const Library& library,
-                           const Placeholders& placeholders, Environment environment) {
+                           const Placeholders& placeholders, const RankNodes& nodes,
+                           Environment environment) {
   // It is meant for the program, and gets there by itself.
   environment.erase("LD_PRELOAD");
-  AddSettings(library, environment);
-  if (!run.launcher().empty()) AddSlurmJob(environment);
-  std::string command = run.launcher().empty()
-                            ? ShellJoin(FittingMpirun(library, run.ranks(), environment))
-                            : placeholders.InCommand(Trim(run.launcher()));
+  AddSettings(environment);
+  AddSlurmJob(run, library, nodes, environment);
+  std::string command = run.launcher().empty() ? ShellJoin(FittingMpirun(library, run, environment))
+                                               : placeholders.InCommand(Trim(run.launcher()));
   if (run.launcher().find("{ranks}") == std::string::npos) {
     command += fmt::format(" -n {}", run.ranks());
   }

@@ -10,6 +10,13 @@
 
 namespace qaas {
 
+struct RankNodes {
+  // One for each rank, in blocks, as Slurm calls them.
+  Strings names;
+  // Will hold those, one a line.
+  fs::path list_file;
+};
+
 struct MpiLauncher {
   // A line of shell that lacks only the command of a rank.
   std::string command;
@@ -19,6 +26,7 @@ struct MpiLauncher {
 // The campaign's `launcher`, or else the mpirun that fits the library. It binds nothing.
 // Throws UserError where there is none.
 MpiLauncher ChooseLauncher(const pb::Run& run, const pb::MpiLibrary& library,
-                           const Placeholders& placeholders, Environment environment);
+                           const Placeholders& placeholders, const RankNodes& nodes,
+                           Environment environment);
 
 }  // namespace qaas

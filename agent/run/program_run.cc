@@ -30,24 +30,37 @@ LaunchedRanks RunAlone(const ProgramRun& program) {
 }
 
 LaunchedRanks RunWithMpi(const ProgramRun& program, std::vector<int> good_codes) {
+  const TemporaryFolder folder(program.spare_folder);
+  RankNodes placed{.list_file = folder.path() / "nodes"};
+  for (const std::size_t node : program.node_of_rank)
+    placed.names.push_back(program.nodes.all()[node].name);
   MpiLauncher launcher;
   try {
-    launcher = ChooseLauncher(program.run, program.bundle.mpi(), program.placeholders,
+    launcher = ChooseLauncher(program.run, program.bundle.mpi(), program.placeholders, placed,
                               program.environment);
   } catch (const UserError& error) {
     return {.failure = error.what()};
   }
-  const TemporaryFolder folder(program.spare_folder);
-  return RunRanks({.starter = {.command = launcher.command,
-                               .environment = launcher.environment,
-                               .folder = program.ranks.front().folder,
-                               .merge_streams = true,
-                               .on_output = program.on_launcher_output,
-                               .reason_to_stop = program.ranks.front().reason_to_stop},
-                   .ranks = program.ranks,
-                   .good_codes = std::move(good_codes),
-                   .folder = folder.path(),
-                   .on_output = program.on_output});
+  WriteFile(placed.list_file, Join(placed.names, "\n") + "\n");
+  RankLaunch launch{.starter = {.command = launcher.command,
+                                .environment = launcher.environment,
+                                .folder = program.ranks.front().folder,
+                                .merge_streams = true,
+                                .on_output = program.on_launcher_output,
+                                .reason_to_stop = program.ranks.front().reason_to_stop},
+                    .ranks = program.ranks,
+                    .good_codes = std::move(good_codes),
+                    .folder = folder.path(),
+                    .on_output = program.on_output};
+  if (const std::size_t count = program.run.nodes(); count > 1) {
+    RunNodes& nodes = program.nodes;
+    nodes.CompareClocks();
+    for (const std::size_t node : program.node_of_rank)
+      launch.hosts.push_back({nodes.all()[node].host, nodes.all()[node].clock_offset});
+    launch.stage = [&, count] { nodes.Stage(count, folder.path()); };
+    launch.gather = [&, count] { nodes.Gather(count, folder.path(), {"**"}); };
+  }
+  return RunRanks(std::move(launch));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "agent/nodes/run_nodes.h"
 #include "agent/process/ranks.h"
 #include "common/placement/placement.h"
 #include "common/shell.h"
@@ -23,6 +24,8 @@ struct ProgramRun {
   Environment environment;
   // For a folder of the ranks' files.
   fs::path spare_folder;
+  const std::vector<std::size_t>& node_of_rank;
+  RunNodes& nodes;
   std::function<void(Stream, std::string_view)> on_output;
   std::function<void(Stream, std::string_view)> on_launcher_output;
 };

@@ -66,13 +66,14 @@ pb::RunResult NotStarted(const pb::RoundTask::Entrant& entrant, const std::strin
 
 pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& task,
                           Workspace& workspace) {
-  const Topology offered = OfferedTopology();
   const std::vector<Loaded> environments = LoadEnvironments(campaign, task);
   // Now, so that no run follows hard on the unpacking of its own files.
   for (const pb::RoundTask::Entrant& entrant : task.entrants()) {
     ThrowIfCancelled();
     workspace.Unpacked(entrant.bundle().digest());
   }
+  RunNodes nodes = NodesFor(
+      campaign, {task.entrants().pointer_begin(), task.entrants().pointer_end()}, workspace);
 
   pb::RoundResult result;
   std::string reference = task.reference_digest();
@@ -84,12 +85,14 @@ pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& tas
       if (sitting_out.contains(index)) continue;
       const Loaded& loaded = environments.at(index);
       // One at a time, since each holds a copy of the campaign.
-      const SeatedEntrant seated = Seat(campaign, task.entrants(static_cast<int>(index)), offered);
+      const SeatedEntrant seated = Seat(campaign, task.entrants(static_cast<int>(index)), nodes);
       const pb::RoundTask::Entrant& entrant = seated.entrant;
       const RunOrder order{.campaign = seated.campaign,
                            .entrant = entrant,
                            .recipe_environment = loaded.environment,
                            .seating = seated.seating,
+                           .node_of_rank = seated.nodes,
+                           .nodes = nodes,
                            .padding_bytes = round.padding_bytes(),
                            .first_run = have_run.insert(index).second && entrant.first_run()};
       std::string own_reference = entrant.reference_digest();

@@ -26,12 +26,31 @@ constexpr std::size_t kLogBytesAtEachEnd = 8 << 10;
 // The variant's time-out follows from the program's time, which says nothing of its helpers'.
 constexpr double kUntimedSeconds = 3600;
 
-void RecordRanks(const Seating& seating, const std::vector<Launched>& ranks, Result& result) {
+// Of the task's own node.
+std::vector<int> CpusHere(const RunOrder& order) {
+  return AllCpus(
+      {order.seating.begin(), order.seating.begin() + std::ranges::count(order.node_of_rank, 0)});
+}
+
+// The files that checks and metrics read.
+Strings FilesRead(const pb::Campaign& campaign) {
+  Strings globs;
+  for (const pb::Check& check : campaign.checks())
+    globs.push_back(check.has_command() ? "**" : check.in());
+  for (const pb::Metric& metric : campaign.metrics()) globs.push_back(metric.in());
+  std::erase_if(globs, [](const std::string& in) { return in == "stdout" || in == "stderr"; });
+  return globs;
+}
+
+void RecordRanks(const RunOrder& order, const std::vector<Launched>& ranks, Result& result) {
+  const Seating& seating = order.seating;
   std::set<int> reached;
   for (std::size_t index = 0; index < ranks.size(); ++index) {
     const Launched& launched = ranks[index];
     pb::RankRun& rank = *result.add_rank_runs();
     rank.mutable_cpus()->Assign(seating[index].begin(), seating[index].end());
+    if (order.campaign.run().nodes() > 1)
+      rank.set_node(order.nodes.all()[order.node_of_rank[index]].name);
     rank.set_seconds(launched.seconds);
     rank.set_cpu_seconds(launched.cpu_seconds);
     reached.insert(launched.cpus.begin(), launched.cpus.end());
@@ -62,12 +81,16 @@ class SingleRun {
     placeholders_.paths["build"] = bundle_ / "tree";
     environment_ = EnvironmentOf(order.seating.front());
     result_.set_variant(variant.name());
-    result_.set_placement(FormatCpus(AllCpus(order.seating)));
+    const std::vector<int> all = AllCpus(order.seating);
+    const std::set<int> given(all.begin(), all.end());
+    result_.set_placement(FormatCpus({given.begin(), given.end()}));
   }
 
   Result TimeEmptyRanks() {
+    Stage();
     const LaunchedRanks launched = RunEmptyRanks(Program()).value_or(
         LaunchedRanks{.failure = "MPI cannot be started without the program"});
+    Gather();
     if (Passes(Result::RUN_FAILED, launched.failure)) {
       result_.set_status(Result::OK);
       result_.set_seconds(launched.seconds);
@@ -78,8 +101,9 @@ class SingleRun {
   Result Perform(std::string& reference_digest) {
     if (!reference_digest.empty()) reference_ = workspace_.Unpacked(reference_digest);
     Judge judge(order_.campaign, {folder_, MakeFolder("checks"), reference_}, order_.first_run);
-    if (PlaceInputs() && Prepare() && RanksMeet() && Time(judge) &&
-        Passes(Result::WRONG_OUTPUT, judge.Fault())) {
+    const bool ran = PlaceInputs() && Prepare() && Stage() && RanksMeet() && Time(judge);
+    Gather();
+    if (ran && Passes(Result::WRONG_OUTPUT, judge.Fault())) {
       const std::string digest = reference_ ? reference_digest : PublishReference(judge);
       if (RunCheckCommands(judge)) {
         reference_digest = digest;
@@ -120,6 +144,30 @@ class SingleRun {
                   "`prepare` " + launched.HowItEnded());
   }
 
+  // After `prepare`, which runs on this node alone.
+  bool Stage() {
+    Strings node_paths;
+    for (const pb::Input& input : run_.inputs()) {
+      if (input.has_node_path()) node_paths.push_back(input.node_path());
+    }
+    staged_ = true;
+    order_.nodes.Stage(run_.nodes(), temporary_);
+    return Passes(
+        Result::RUN_FAILED,
+        order_.nodes.Stage(run_.nodes(), folder_, BlobsOfRun(run_, order_.entrant), node_paths));
+  }
+
+  void Gather() {
+    if (!staged_) return;
+    order_.nodes.Gather(run_.nodes(), temporary_, {});
+    const Strings clashes = order_.nodes.Gather(run_.nodes(), folder_, FilesRead(order_.campaign));
+    if (clashes.empty()) return;
+    result_.add_findings(
+        "Ranks on several nodes each wrote their own " + Shown(clashes.front()) +
+        ", and checks saw only the first node's. For ranks that write one file together, "
+        "set QAAS_SCRATCH to a folder that the nodes share.");
+  }
+
   // A program whose ranks do not may well give the right answer, so no check would tell.
   bool RanksMeet() {
     if (!order_.first_run || run_.ranks() < 2) return true;
@@ -131,7 +179,9 @@ class SingleRun {
                        .bundle = order_.entrant.bundle(),
                        .placeholders = placeholders_,
                        .environment = environment_,
-                       .spare_folder = home_.path()};
+                       .spare_folder = home_.path(),
+                       .node_of_rank = order_.node_of_rank,
+                       .nodes = order_.nodes};
     for (std::size_t rank = 0; rank < order_.seating.size(); ++rank) {
       Launch& launch =
           program.ranks.emplace_back(LaunchOf(placeholders_.InCommand(run_.command())));
@@ -176,7 +226,7 @@ class SingleRun {
   }
 
   bool Record(const LaunchedRanks& launched) {
-    RecordRanks(order_.seating, launched.ranks, result_);
+    RecordRanks(order_, launched.ranks, result_);
     Strings findings = CpuFindings(order_.seating, launched.ranks);
     if (findings.empty() && !order_.entrant.has_layout())
       findings = IdleFindings(order_.seating, launched.ranks);
@@ -242,7 +292,7 @@ class SingleRun {
     return {.command = Unforgiving(command),
             .environment = environment_,
             .folder = folder_,
-            .cpus = AllCpus(order_.seating),
+            .cpus = CpusHere(order_),
             .reason_to_stop = DiskGuard(workspace_.folder())};
   }
 
@@ -301,6 +351,7 @@ class SingleRun {
   std::optional<fs::path> reference_;
   Placeholders placeholders_;
   Environment environment_;
+  bool staged_ = false;
   std::string log_;
   Result result_;
 };

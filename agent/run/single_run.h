@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "agent/nodes/run_nodes.h"
 #include "agent/process/launch.h"
 #include "agent/process/workspace.h"
 #include "common/environment.h"
@@ -28,6 +29,8 @@ struct RunOrder {
   const pb::RoundTask::Entrant& entrant;
   const Environment& recipe_environment;
   const Seating& seating;
+  const std::vector<std::size_t>& node_of_rank;
+  RunNodes& nodes;
   std::size_t padding_bytes = 0;
   bool first_run = false;
   // Null for a run that is timed.

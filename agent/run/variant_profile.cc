@@ -21,15 +21,23 @@ void ProfileInto(const pb::Campaign& campaign, const pb::ProfileTask& task, Work
   build.tree = tree;
   build.compiled.ParseFromString(ReadFile(workspace.Blob(task.compiled_files_digest())));
 
-  const SeatedEntrant seated = Seat(campaign, task.entrant(), OfferedTopology());
+  RunNodes nodes = NodesFor(campaign, {&task.entrant()}, workspace);
+  const SeatedEntrant seated = Seat(campaign, task.entrant(), nodes);
   if (!seated.problem.empty()) throw std::runtime_error(seated.problem);
   // A study explains the whole run's time.
   const double start_seconds =
       task.entrant().has_layout() ? 0 : campaign.profiling().start_seconds();
-  const Profiler profiler(workspace.folder(), start_seconds, seated.campaign.run().ranks());
+  const pb::Run& layout = seated.campaign.run();
+  Strings node_of_rank;
+  for (std::size_t rank = 0; rank < layout.ranks(); ++rank)
+    node_of_rank.push_back(nodes.all()[seated.nodes[rank]].name);
+  const TemporaryFolder samples(workspace.folder());
+  nodes.Stage(layout.nodes(), samples.path());
+  const Profiler profiler(samples.path(), start_seconds, node_of_rank);
   const RunSampling sampling{
       [&](std::size_t rank) { return profiler.Request(rank); },
       [&](double seconds, const auto& shown) {
+        nodes.Gather(layout.nodes(), samples.path(), {"**"});
         result = profiler.Read(seconds, build, shown, task.entrant().has_layout());
         for (pb::LibraryProfile& library : *result.mutable_profile()->mutable_libraries()) {
           library.set_path(shown(library.path()));
@@ -41,6 +49,8 @@ void ProfileInto(const pb::Campaign& campaign, const pb::ProfileTask& task, Work
                                      .recipe_environment = RecipeEnvironment(
                                          CampaignEnvironment(campaign), task.entrant().recipe()),
                                      .seating = seated.seating,
+                                     .node_of_rank = seated.nodes,
+                                     .nodes = nodes,
                                      .sampling = &sampling},
                                     workspace, reference);
   if (run.status() == pb::RunResult::WRONG_OUTPUT) {

@@ -90,4 +90,28 @@ void RankMerger::AddSlices(const Samples& samples, const std::vector<std::uint32
   while (all_.slices.size() > kMostSliceTimes) thin_to(all_.thinning + 1);
 }
 
+void RecogniseCopies(Samples& samples) {
+  const auto without_inode = [](const std::string& stamp) {
+    return stamp.substr(stamp.find(' ') + 1);
+  };
+  for (Samples::Module& module : samples.modules) {
+    const std::string own = module.stamp.empty() ? "" : FileStamp(module.path);
+    if (without_inode(own) == without_inode(module.stamp)) module.stamp = own;
+  }
+}
+
+void DropLeadIn(Samples& samples) {
+  if (samples.threads.empty()) return;
+  const Nanos first = std::ranges::min_element(samples.threads, {}, &Samples::Thread::start)->start;
+  samples.dropped_slices = std::clamp(first, Nanos(0), samples.length) / kSliceLength;
+  const Nanos dropped = samples.dropped_slices * kSliceLength;
+  samples.length -= dropped;
+  for (Samples::Thread& thread : samples.threads) {
+    thread.start -= dropped;
+    thread.end -= dropped;
+  }
+  for (Samples::SliceTime& entry : samples.slices)
+    entry.slice -= std::min(entry.slice, samples.dropped_slices);
+}
+
 }  // namespace qaas

@@ -26,4 +26,11 @@ class RankMerger {
   std::map<std::tuple<std::uint32_t, std::uint64_t, Samples::Site::Mode>, std::uint32_t> sites_;
 };
 
+// For a rank of another node: takes its files for ours of the same path, size and time.
+void RecogniseCopies(Samples& samples);
+
+// Starts the profile with its first thread. That of ranks on several nodes began before their
+// launch.
+void DropLeadIn(Samples& samples);
+
 }  // namespace qaas

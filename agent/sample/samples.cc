@@ -49,6 +49,7 @@ void serialize(Archive& archive, Samples& all) {
 }
 // NOLINTEND(readability-identifier-naming)
 
+// Inode, size and time.
 std::string FileStamp(const fs::path& file) {
   struct stat status{};
   if (stat(file.c_str(), &status) != 0) return "";

@@ -89,6 +89,8 @@ struct Samples {
   // What ran at the same time, in order of slice, for the slices that IsKept at this `thinning`.
   std::vector<SliceTime> slices;
   std::uint32_t thinning = 0;
+  // IsKept knows each slice by a number that is higher by this.
+  std::uint32_t dropped_slices = 0;
 
   // One for each that was asked for, or none.
   std::vector<std::optional<double>> counters;

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "agent/build/build.h"
+#include "agent/nodes/outpost.h"
 #include "agent/process/launch.h"
 #include "agent/profile/command_profile.h"
 #include "agent/run/round.h"
@@ -73,6 +74,7 @@ void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cac
     if (access(folder.c_str(), W_OK) != 0) _exit(kFolderOutOfReach);
   }
   SuperviseLaunches(lock.get());
+  if (task.has_round() || task.has_profile()) CancelIfSuspended();
 
   const std::chrono::duration<double> started = std::chrono::system_clock::now().time_since_epoch();
   const auto start = std::chrono::steady_clock::now();
@@ -91,16 +93,22 @@ void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cac
 }  // namespace qaas
 
 int main(int argc, char** argv) {
-  if (argc != 5) {
+  const bool outpost = argc == 2 && std::string_view(argv[1]) == "--outpost";
+  if (argc != 5 && !outpost) {
     std::fputs("qaas-task is started by qaas-agent\n", stderr);
     return 2;
   }
   try {
-    qaas::DoTask(argv[1], argv[2], argv[3], std::atoi(argv[4]));
+    if (outpost) {
+      qaas::ServeAsOutpost();
+    } else {
+      qaas::DoTask(argv[1], argv[2], argv[3], std::atoi(argv[4]));
+    }
     return 0;
   } catch (const std::exception& error) {
     qaas::EndDescendants();
-    std::fprintf(stderr, "qaas-task: %s\n", error.what());
+    std::fprintf(stderr, "qaas-task: %s\n",
+                 qaas::WasSuspended() ? "it was suspended, which spoils its timing" : error.what());
     return 1;
   }
 }

@@ -23,6 +23,7 @@ pb::CampaignSummary Summarise(const pb::Campaign& campaign, const CampaignRecord
   summary.set_run_command(campaign.run().command());
   summary.set_threads(campaign.run().threads());
   if (campaign.run().ranks() > 0) summary.set_ranks(campaign.run().ranks());
+  if (campaign.run().nodes() > 1) summary.set_nodes(campaign.run().nodes());
   summary.set_launcher(campaign.run().launcher());
   for (const pb::Check& check : campaign.checks()) summary.add_checks(DescribeCheck(check));
   for (const pb::Metric& metric : campaign.metrics()) {

@@ -184,7 +184,8 @@ std::string Conditions(const pb::CampaignSummary& campaign) {
   }
   if (campaign.threads() > 0) {
     facts.push_back((campaign.has_ranks() ? CountOf(campaign.ranks(), "rank") + " × " : "") +
-                    CountOf(campaign.threads(), "thread"));
+                    CountOf(campaign.threads(), "thread") +
+                    (campaign.has_nodes() ? " on " + CountOf(campaign.nodes(), "node") : ""));
   }
   if (campaign.run_count() > 0) facts.push_back(CountOf(campaign.run_count(), "run"));
   return Join(facts, " · ") + "\n";

@@ -94,6 +94,10 @@ std::string ProblemLine(Problem problem) {
   return line;
 }
 
+bool SpansNodes(const pb::ScalingStudy& study) {
+  return std::ranges::any_of(study.points(), [](const Point& point) { return point.nodes() > 1; });
+}
+
 }  // namespace
 
 std::string StudyTitle(const pb::Report& report, const pb::ScalingStudy& study) {
@@ -129,6 +133,8 @@ PointTable TimedPoints(const pb::CampaignSummary& campaign, const pb::ScalingStu
   };
   const bool has_metric = !campaign.metrics().empty();
 
+  if (SpansNodes(study))
+    add("Nodes", true, [](const Point& p) { return std::to_string(p.nodes()); });
   if (study.mpi()) add("Ranks", true, [](const Point& p) { return std::to_string(p.ranks()); });
   add("Threads", true, [](const Point& p) { return std::to_string(p.threads()); });
   add("Placement", false, PlacementText);
@@ -156,17 +162,16 @@ PointTable TimedPoints(const pb::CampaignSummary& campaign, const pb::ScalingStu
 }
 
 std::vector<Strings> PlannedPoints(const pb::ScalingStudy& study) {
-  std::vector<Strings> rows = {{"RANKS", "THREADS", "PLACEMENT", ""}};
+  std::vector<Strings> rows = {{"NODES", "RANKS", "THREADS", "PLACEMENT", ""}};
   for (const Point& point : study.points()) {
     Strings details = {VarsText(point),
                        point.status() == Point::SKIPPED ? "skipped: " + point.reason() : ""};
     std::erase(details, "");
-    rows.push_back({std::to_string(point.ranks()), std::to_string(point.threads()),
-                    PlacementText(point), Join(details, "; ")});
+    rows.push_back({std::to_string(point.nodes()), std::to_string(point.ranks()),
+                    std::to_string(point.threads()), PlacementText(point), Join(details, "; ")});
   }
-  if (!study.mpi()) {
-    for (Strings& row : rows) row.erase(row.begin());
-  }
+  const int unused = SpansNodes(study) ? 0 : study.mpi() ? 1 : 2;
+  for (Strings& row : rows) row.erase(row.begin(), row.begin() + unused);
   return rows;
 }
 

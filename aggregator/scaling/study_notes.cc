@@ -29,8 +29,11 @@ void NoteWhere(const pb::ScalingStudy& study, fmt::format_string<std::string> se
 
 bool SharesCores(const Point& point, const pb::Machine& machine) {
   std::set<int> given;
-  for (const pb::RankRun& rank : point.rank_runs())
-    given.insert(rank.cpus().begin(), rank.cpus().end());
+  for (const pb::RankRun& rank : point.rank_runs()) {
+    // The first node is the fullest.
+    if (rank.node() == point.rank_runs(0).node())
+      given.insert(rank.cpus().begin(), rank.cpus().end());
+  }
   std::set<int> cores;
   return std::ranges::any_of(machine.cpus(), [&](const pb::Machine::Cpu& cpu) {
     return given.contains(cpu.id()) && !cores.insert(cpu.core()).second;

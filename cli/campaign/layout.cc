@@ -53,9 +53,9 @@ pb::Run::Placement ReadPlacement(const YamlNode& node) {
   return node.OneOf({"spread", "compact"}) == "spread" ? pb::Run::SPREAD : pb::Run::COMPACT;
 }
 
-void CheckCores(const YamlNode& where, std::uint32_t ranks, std::uint32_t threads) {
+void CheckCores(const YamlNode& where, std::uint64_t ranks, std::uint32_t threads) {
   constexpr std::uint64_t kMostCores = 1'000'000;
-  if (std::uint64_t{ranks} * threads <= kMostCores) return;
+  if (ranks * threads <= kMostCores) return;
   where.Fail(fmt::format("{} ranks of {} threads pass the limit of 1,000,000 cores; ask for fewer",
                          ranks, threads));
 }

@@ -14,7 +14,7 @@ namespace qaas {
 std::uint32_t ReadCount(const YamlNode& node);
 pb::Run::Placement ReadPlacement(const YamlNode& node);
 // Fails where no node could have that many cores.
-void CheckCores(const YamlNode& where, std::uint32_t ranks, std::uint32_t threads);
+void CheckCores(const YamlNode& where, std::uint64_t ranks, std::uint32_t threads);
 
 // From the keys `ranks`, `threads` and `placement`. What `map` leaves out stays as in `layout`.
 pb::Layout ReadLayout(const YamlMap& map, pb::Layout layout);

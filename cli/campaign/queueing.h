@@ -1,6 +1,7 @@
 // The keys that say where a campaign runs, and how soon: `nodes` and `priority`.
 #pragma once
 
+#include "common/environment.h"
 #include "common/yaml/yaml_node.h"
 #include "proto/campaign.pb.h"
 
@@ -8,5 +9,16 @@ namespace qaas {
 
 // Once the campaign has its `run`.
 void ReadQueueing(const YamlMap& top, pb::Campaign& campaign);
+
+// How the command was given.
+struct Venue {
+  bool shared = false;
+  bool slurm = false;
+  Environment submitter;
+};
+
+// With --slurm, gives the campaign its whole pool. Throws UserError where its keys ask for nodes
+// that it would not get.
+void ChooseVenue(const Venue& venue, pb::Campaign& campaign);
 
 }  // namespace qaas

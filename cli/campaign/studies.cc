@@ -16,11 +16,11 @@ constexpr std::size_t kMostStudies = 20;
 constexpr std::size_t kMostPoints = 200;
 
 YamlMap StudyMap(const YamlNode& node) {
-  return {node, {"threads", "ranks", "placement", "points", "mode", "variants"}, {"nodes"}};
+  return {node, {"threads", "ranks", "placement", "points", "nodes", "mode", "variants"}};
 }
 
 YamlMap PointMap(const YamlNode& node) {
-  return {node, {"ranks", "threads", "placement", "vars"}, {"nodes"}};
+  return {node, {"ranks", "threads", "placement", "nodes", "vars"}};
 }
 
 void CheckPointCount(const YamlNode& where, std::size_t count) {
@@ -68,8 +68,39 @@ std::uint32_t Largest(const pb::Study::Counts& counts) {
   return counts.automatic() ? 1 : std::max(1U, std::ranges::max(counts.values()));
 }
 
+void CheckHasRanks(const YamlNode& nodes, std::uint32_t count, std::uint32_t ranks) {
+  if (count <= std::max(1U, ranks)) return;
+  nodes.Fail(
+      fmt::format("{} nodes need at least as many `ranks`, which count those of all nodes", count));
+}
+
+// Unless the ranks are listed, each node has as many as it has in the race.
+void ReadNodesAndRanks(const YamlMap& map, const pb::Run& run, pb::Study& study) {
+  const std::optional<YamlNode> nodes = map.Find("nodes");
+  const std::optional<YamlNode> ranks = map.Find("ranks");
+  if (nodes) {
+    if (run.ranks() == 0)
+      nodes->Fail("only MPI runs across nodes; give `ranks`, here or under `run`");
+    CheckPointCount(*nodes, nodes->Items().size());
+    ReadDistinct(*nodes, ReadCount, study.mutable_nodes());
+  } else if (run.nodes() > 1) {
+    study.add_nodes(run.nodes());
+  }
+  const std::uint32_t own = std::max(1U, run.nodes());
+  const bool follow_nodes = nodes && !ranks;
+  if (follow_nodes && run.ranks() % own != 0) {
+    nodes->Fail(
+        fmt::format("the race's {} ranks do not fill its {} nodes evenly; list the `ranks` too",
+                    run.ranks(), own));
+  }
+  *study.mutable_ranks() = ReadCounts(ranks, follow_nodes ? run.ranks() / own : run.ranks());
+  study.set_ranks_per_node(!study.nodes().empty() && (follow_nodes || study.ranks().automatic()));
+  if (nodes && !study.ranks_per_node())
+    CheckHasRanks(*nodes, std::ranges::max(study.nodes()), Largest(study.ranks()));
+}
+
 void ReadLists(const YamlMap& map, const pb::Run& run, pb::Study& study) {
-  *study.mutable_ranks() = ReadCounts(map.Find("ranks"), run.ranks());
+  ReadNodesAndRanks(map, run, study);
   *study.mutable_threads() = ReadCounts(map.Find("threads"), run.threads());
   if (const auto placement = map.Find("placement")) {
     ReadDistinct(*placement, ReadPlacement, study.mutable_placements());
@@ -78,15 +109,17 @@ void ReadLists(const YamlMap& map, const pb::Run& run, pb::Study& study) {
   }
   const pb::Study::Counts& ranks = study.ranks();
   const pb::Study::Counts& threads = study.threads();
-  CheckCores(map.node(), Largest(ranks), Largest(threads));
+  const std::uint64_t most_ranks = std::uint64_t{Largest(ranks)} *
+                                   (study.ranks_per_node() ? std::ranges::max(study.nodes()) : 1);
+  CheckCores(map.node(), most_ranks, Largest(threads));
   const int points = std::max(1, ranks.values_size()) * std::max(1, threads.values_size()) *
-                     study.placements_size();
+                     std::max(1, study.nodes_size()) * study.placements_size();
   CheckPointCount(map.node(), points);
   // A single thread has the same core in either placement.
-  const bool one_core = Largest(ranks) == 1 && Largest(threads) == 1;
+  const bool one_core = most_ranks == 1 && Largest(threads) == 1;
   if (!ranks.automatic() && !threads.automatic() && (points == 1 || one_core)) {
     map.node().Fail(
-        "one layout shows no scaling; give `threads` or `ranks` a list such as [1, 2], or auto");
+        "one layout shows no scaling; give `threads`, `ranks` or `nodes` a list such as [1, 2]");
   }
 }
 
@@ -97,6 +130,13 @@ pb::Layout ReadPoint(const YamlNode& node, const pb::Run& run) {
   layout.set_threads(run.threads());
   layout.set_placement(run.placement());
   layout = ReadLayout(map, layout);
+  if (const auto nodes = map.Find("nodes")) {
+    layout.set_nodes(ReadCount(*nodes));
+    CheckHasRanks(*nodes, layout.nodes(), layout.ranks());
+  } else {
+    layout.set_nodes(std::min(run.nodes(), layout.ranks()));
+  }
+  if (layout.nodes() == 1) layout.clear_nodes();
   for (const auto& [name, value] : map.OrNothing("vars").Entries()) {
     CheckVarName(value, name);
     (*layout.mutable_vars())[name] = value.Text();
@@ -131,6 +171,7 @@ void ReadVariantNames(const YamlNode& node, pb::Study& study) {
 
 bool VariesRanks(const pb::Study& study) {
   return study.ranks().automatic() || study.ranks().values_size() > 1 ||
+         (study.ranks_per_node() && study.nodes_size() > 1) ||
          std::ranges::any_of(study.points(), [&](const pb::Layout& point) {
            return point.ranks() != study.points(0).ranks();
          });
@@ -140,7 +181,7 @@ ListedStudy ReadStudy(const YamlNode& node, const pb::Run& run) {
   const YamlMap map = StudyMap(node);
   ListedStudy listed{.node = node};
   if (const auto points = map.Find("points")) {
-    map.Forbid({"threads", "ranks", "placement"},
+    map.Forbid({"threads", "ranks", "placement", "nodes"},
                "cannot stand beside `points`; give it in each point, or under `run`");
     ReadPoints(*points, run, listed.study);
     listed.points = points->Items();

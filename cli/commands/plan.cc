@@ -5,6 +5,7 @@
 #include "cli/commands/commands.h"
 #include "cli/commands/controller_link.h"
 #include "cli/commands/output.h"
+#include "common/slurm/pool.h"
 #include "toolchain/recipes.h"
 #include "toolchain/task_environment.h"
 
@@ -100,16 +101,33 @@ void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
   for (int i = 0; i < preview.scaling_size(); ++i) PrintStudy(campaign, i, preview.scaling(i));
 }
 
+void PrintNodeNeeds(const pb::Campaign& campaign) {
+  const std::uint32_t nodes = MostNodesOf(campaign);
+  const bool asks_slurm = campaign.has_pool() || !campaign.slurm_account().empty();
+  if (nodes == 1 && !asks_slurm) return;
+  fmt::print(
+      "\nIts largest run takes {}, from `qaas run --slurm`{}. This plan is for this machine's "
+      "compilers and CPUs.\n",
+      CountOf(nodes, "node"), asks_slurm ? "" : " or of a Slurm job that it is started in");
+}
+
 }  // namespace
 
 int PlanCommand(const Arguments& arguments) {
   const pb::Campaign campaign =
       CheckCampaign({arguments.file, arguments.overrides, CurrentEnvironment()}, Families::Load());
-  const pb::Preview preview = ControllerLink(arguments).Plan(campaign, false);
+  pb::Campaign asked = campaign;
+  // A plan of one's own is not worth a wait in Slurm's queue.
+  if (arguments.access.empty()) {
+    asked.clear_pool();
+    asked.clear_slurm_account();
+  }
+  const pb::Preview preview = ControllerLink(arguments).Plan(asked, false);
   if (arguments.json) {
     PrintJson(preview);
   } else {
     PrintPlan(campaign, preview);
+    if (arguments.access.empty()) PrintNodeNeeds(campaign);
   }
   return 0;
 }

@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "cli/campaign/campaign_file.h"
+#include "cli/campaign/queueing.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/controller_link.h"
 #include "cli/commands/output.h"
@@ -106,12 +107,17 @@ CampaignRequest RequestFor(const std::string& file, const Arguments& arguments) 
   return {file, arguments.overrides, CurrentEnvironment()};
 }
 
+Venue VenueOf(const Arguments& arguments) {
+  return {!arguments.access.empty(), arguments.slurm, CurrentEnvironment()};
+}
+
 // The link is made only once the file has been read, so that a mistake starts no controller.
 pb::CampaignStatus Submit(const std::string& file, const Arguments& arguments,
                           std::optional<ControllerLink>& controller) {
   const TemporaryFolder packed;
   const BlobStore blobs(packed.path());
   pb::Campaign campaign = PackCampaign(RequestFor(file, arguments), Families::Load(), blobs);
+  ChooseVenue(VenueOf(arguments), campaign);
   campaign.set_results_folder(arguments.out.empty() ? UsualFolder() / ""
                                                     : OutFolder(arguments.out));
   if (ValidUtf8(campaign.results_folder()) != campaign.results_folder())
@@ -132,8 +138,10 @@ int RunCommand(const Arguments& arguments) {
 int SubmitCommand(const Arguments& arguments) {
   const Strings files = arguments.files.empty() ? Strings{arguments.file} : arguments.files;
   // So that a mistake in one queues none.
-  for (const std::string& file : files)
-    CheckCampaign(RequestFor(file, arguments), Families::Load());
+  for (const std::string& file : files) {
+    pb::Campaign campaign = CheckCampaign(RequestFor(file, arguments), Families::Load());
+    ChooseVenue(VenueOf(arguments), campaign);
+  }
   std::optional<ControllerLink> controller;
   for (const std::string& file : files) {
     try {

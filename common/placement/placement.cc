@@ -276,11 +276,22 @@ pb::Layout LayoutOf(const pb::Run& run) {
   layout.set_ranks(run.ranks());
   layout.set_threads(std::max(1U, run.threads()));
   layout.set_placement(run.placement());
+  layout.set_nodes(run.nodes());
   return layout;
 }
 
 std::uint64_t CpuCountOf(const pb::Layout& layout) {
   return std::uint64_t{std::max(1U, layout.ranks())} * std::max(1U, layout.threads());
+}
+
+std::uint32_t NodeCountOf(const pb::Layout& layout) { return std::max(1U, layout.nodes()); }
+
+pb::Layout ShareOf(const pb::Layout& layout, std::uint32_t node) {
+  const std::uint32_t nodes = NodeCountOf(layout);
+  pb::Layout share = layout;
+  share.set_nodes(1);
+  share.set_ranks(layout.ranks() / nodes + (node < layout.ranks() % nodes ? 1 : 0));
+  return share;
 }
 
 Seating Place(const Topology& offered, const pb::Layout& layout) {

@@ -14,11 +14,16 @@ using Seating = std::vector<std::vector<int>>;
 
 // The campaign's own.
 pb::Layout LayoutOf(const pb::Run& run);
+// On all of its nodes together.
 std::uint64_t CpuCountOf(const pb::Layout& layout);
+std::uint32_t NodeCountOf(const pb::Layout& layout);
+// One node's part of it. Ranks go in blocks, and the first nodes have any that are left over.
+pb::Layout ShareOf(const pb::Layout& layout, std::uint32_t node);
 
-// All CPUs are of the fastest kind that has enough, and no core gets a second thread while another
-// has none. Ranks share no core unless they must. Given that, each stays within a NUMA node if all
-// can, or else within a socket if all can. Throws UserError where there are too few.
+// On one node. All CPUs are of the fastest kind that has enough, and no core gets a second thread
+// while another has none. Ranks share no core unless they must. Given that, each stays within a
+// NUMA node if all can, or else within a socket if all can. Throws UserError where there are too
+// few.
 Seating Place(const Topology& offered, const pb::Layout& layout);
 std::vector<int> AllCpus(const Seating& seating);
 

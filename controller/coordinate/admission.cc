@@ -9,6 +9,7 @@
 
 #include "common/names.h"
 #include "common/refusal.h"
+#include "common/slurm/pool.h"
 
 namespace qaas {
 namespace {
@@ -27,7 +28,8 @@ void CheckStudy(const pb::Study& study) {
   constexpr int kMostPoints = 200;
   const auto count = [](int size) { return std::uint64_t(std::clamp(size, 1, kMostPoints + 1)); };
   AtMost(count(study.ranks().values_size()) * count(study.threads().values_size()) *
-             count(study.placements_size()) * count(study.points_size()),
+             count(study.placements_size()) * count(study.nodes_size()) *
+             count(study.points_size()),
          kMostPoints, "or more points in a study");
   for (const std::uint32_t ranks : study.ranks().values()) {
     for (const std::uint32_t threads : study.threads().values()) CheckLayout(ranks, threads);
@@ -58,6 +60,8 @@ void CheckBounds(const pb::Campaign& campaign) {
          256 << 20, "bytes of compilers' setup scripts, counted for each variant");
   CheckLayout(campaign.run().ranks(), campaign.run().threads());
   for (const pb::Study& study : campaign.studies()) CheckStudy(study);
+  AtMost(MostNodesOf(campaign), 65'536, "nodes in one run");
+  AtMost(campaign.nodes_location().size(), 8192, "bytes in its paths");
   for (const auto& [name, value] : campaign.node_labels())
     AtMost(name.size() + value.size(), 255, "bytes in a label");
   if (std::abs(std::int64_t(campaign.priority())) > kHighestPriority)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/refusal.h"
+#include "controller/coordinate/offers.h"
 
 namespace qaas {
 
@@ -25,7 +26,10 @@ void Coordinator::Receive(const AgentLine& line, const Caller& caller, pb::Agent
   if (!situation.store_failure.empty()) throw ConnectionLost(situation.store_failure);
   if (message.has_hello()) {
     if (!caller.user.empty()) docket.AccountOf(caller.user);
-    intake.Lose(fleet.Join(line, caller, message.hello()));
+    const pb::Offer& offer = message.hello().offer();
+    NodeRow row = RowOf(offer, caller, situation.policy, allocations.Vouch(caller, offer));
+    allocations.Welcome(row);
+    intake.Lose(fleet.Join(line, std::move(row), message.hello()));
     if (!situation.policy.shared) TouchThoseThatWait(true);
   } else if (message.has_completion()) {
     intake.Complete(line, std::move(*message.mutable_completion()));
@@ -44,6 +48,8 @@ void Coordinator::Tick() {
   intake.Lose(fleet.Expire());
   TouchThoseThatWait(fleet.TakeChange());
   EnforceTimeLimits();
+  allocations.Watch();
+  provisioner.Provide();
 
   const Policy& policy = situation.policy;
   const double tidy_every =
@@ -64,6 +70,7 @@ void Coordinator::TouchThoseThatWait(bool nodes_changed) {
   const bool all = !shared && (nodes_changed || !situation.Trouble().empty());
   for (const auto& [id, active] : docket.all()) {
     if (all || active.missing || !active.scouting.empty() ||
+        (!shared && !active.brief.has_pool() && scheduler.LoadOf(id).running == 0) ||
         (nodes_changed && (active.surveying || scheduler.IsStranded(id))))
       docket.Touch(id);
   }

@@ -4,6 +4,7 @@
 
 #include "controller/coordinate/desk.h"
 #include "controller/coordinate/intake.h"
+#include "controller/coordinate/provisioner.h"
 #include "controller/coordinate/views.h"
 
 namespace qaas {
@@ -36,6 +37,8 @@ class Coordinator {
   Replanner replanner{situation, scheduler, fleet, docket, vault};
   Intake intake{situation, fleet, docket, vault, replanner};
   Desk desk{situation, scheduler, fleet, docket, vault};
+  Allocations allocations{situation, fleet, docket};
+  Provisioner provisioner{situation, scheduler, fleet, docket, allocations};
   Views views{situation, scheduler, fleet, docket};
 
  private:

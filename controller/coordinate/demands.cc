@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "common/slurm/pool.h"
+
 namespace qaas {
 namespace {
 
@@ -40,7 +42,11 @@ Demand DemandOf(const pb::Task& task, const pb::Campaign& campaign, const std::s
           .toolset = task.toolset(),
           .cpu_count = task.cpu_count(),
           .core_count = task.core_count(),
-          .barred = bars.NodesFor(task)};
+          .barred = bars.NodesFor(task),
+          .node_count = task.node_count(),
+          .pool = campaign.pool().name(),
+          .slurm_account = campaign.slurm_account(),
+          .most_nodes = campaign.has_pool() ? MostNodesOf(campaign) : 0};
 }
 
 QueuedTask Queued(const pb::Task& task) {

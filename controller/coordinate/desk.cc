@@ -63,6 +63,7 @@ pb::CampaignStatus Desk::Submit(const Caller& caller, pb::Submission submission)
   campaign.set_owner(owner);
   docket_.AccountOf(owner);
   CheckBounds(campaign);
+  docket_.ChoosePool(campaign);
   CheckRoomFor(owner);
   vault_.CheckLimit(owner, campaign.ByteSizeLong());
   if (const std::string trouble = situation_.Trouble(); !trouble.empty())

@@ -5,6 +5,8 @@
 #include "common/daemon/log.h"
 #include "common/names.h"
 #include "common/refusal.h"
+#include "common/slurm/pool.h"
+#include "controller/coordinate/pools.h"
 #include "controller/coordinate/suspect.h"
 
 namespace qaas {
@@ -69,9 +71,22 @@ ActiveCampaign& Docket::Open(const CampaignRow& row) {
   return active;
 }
 
+void Docket::ChoosePool(pb::Campaign& campaign) const {
+  const bool has_agents =
+      !scheduler_
+           .NodesFor({.owner = campaign.owner(),
+                      .account = AccountOf(campaign.owner()),
+                      .labels = {campaign.node_labels().begin(), campaign.node_labels().end()},
+                      .node_count = MostNodesOf(campaign)})
+           .empty();
+  SettlePool(situation_.policy, has_agents, campaign);
+}
+
 std::string Docket::OpenErrand(pb::Campaign campaign, const std::shared_ptr<Errand>& errand) {
+  ChoosePool(campaign);
   // No campaign's id has a space.
   campaign.set_id(fmt::format("errand {}-{}", situation_.unix_seconds, opened_));
+  campaign.set_submitted_unix(situation_.unix_seconds);
   fleet_.Revoke(campaign.id());
   ActiveCampaign& active = Add(std::move(campaign), {.priority = kHighestPriority});
   active.errand = errand;
@@ -246,6 +261,9 @@ std::string Docket::WhyWaiting(const ActiveCampaign& active) const {
   if (std::string trouble = situation_.Trouble(); !trouble.empty()) return trouble;
   if (active.missing) return "a stored file is damaged, and the nodes are asked for a copy";
   if (scheduler_.IsIdle(active.id())) return "it is being planned";
+  if (!active.supply.waiting.empty()) return active.supply.waiting;
+  if (active.brief.has_pool() && scheduler_.IsStranded(active.id()))
+    return "Slurm is asked for nodes";
   return scheduler_.WhyWaiting(active.id());
 }
 

@@ -24,6 +24,18 @@ struct Errand {
   std::promise<pb::SurveyResult> answer;
 };
 
+// How a campaign fares with Slurm.
+struct Supply {
+  // Of the jobs that it could not do without, in a row; and of further ones.
+  int failures = 0;
+  int further_failures = 0;
+  std::string last_failure;
+  // Since when it has had no job that could take its next task.
+  std::optional<double> lacking_since;
+  // What it is waiting for, if that is Slurm.
+  std::string waiting;
+};
+
 struct ActiveCampaign {
   struct MissingBlob {
     std::string digest;
@@ -50,6 +62,7 @@ struct ActiveCampaign {
   // Each with its user.
   std::map<Follower, std::string> followers;
   std::string last_event;
+  Supply supply;
 
   const std::string& id() const { return brief.id(); }
   const std::string& owner() const { return brief.owner(); }
@@ -70,6 +83,8 @@ class Docket {
   std::string AccountOf(const std::string& owner) const;
 
   ActiveCampaign& Open(const CampaignRow& row);
+  // Settles where the owner's new campaign runs. Throws UserError where it never could.
+  void ChoosePool(pb::Campaign& campaign) const;
   // Returns its id.
   std::string OpenErrand(pb::Campaign campaign, const std::shared_ptr<Errand>& errand);
   // These three take it off the docket, if it is there, and revoke its tasks.

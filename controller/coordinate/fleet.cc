@@ -59,28 +59,28 @@ void Fleet::Admit(const NodeRow& row) {
   throw UserError(cause + "; give this one another --name");
 }
 
-std::vector<EndedLease> Fleet::Join(const AgentLine& line, const Caller& caller,
-                                    const pb::Hello& hello) {
+std::vector<EndedLease> Fleet::Join(const AgentLine& line, NodeRow row, const pb::Hello& hello) {
   if (names_.contains(line)) throw UserError("an agent said hello twice");
-  NodeRow row = RowOf(hello.offer(), caller, situation_.policy);
   const std::string name = row.offer.name();
   Admit(row);
   if (std::uint32_t(hello.held_size()) > row.offer.cpu_count() + 4096)
     throw UserError("an agent holds more tasks than it can have been given");
   std::vector<EndedLease> ended;
   // A private controller's home may have come from another host.
-  for (auto other = nodes_.begin(); !situation_.policy.shared && other != nodes_.end();) {
-    if (const std::string other_name = (other++)->first; other_name != name)
-      Forget(other_name, ended);
+  const bool own_agent = !situation_.policy.shared && !row.allocated();
+  for (auto other = nodes_.begin(); own_agent && other != nodes_.end();) {
+    const auto& [other_name, its] = *other++;
+    if (other_name != name && !its.row.allocated()) Forget(std::string(other_name), ended);
   }
 
   Node& node = nodes_[name];
   const pb::Offer& before = node.row.offer;
   const std::string cause =
       before.instance() == row.offer.instance() ? "" : fmt::format("the agent on {} died", name);
-  const bool same_cpus = before.cpus() == row.offer.cpus() &&
-                         before.cpu_count() == row.offer.cpu_count() &&
-                         before.node_class() == row.offer.node_class();
+  const bool same_cpus =
+      before.cpus() == row.offer.cpus() && before.cpu_count() == row.offer.cpu_count() &&
+      before.node_class() == row.offer.node_class() && before.job().id() == row.offer.job().id() &&
+      before.job().node_count() == row.offer.job().node_count();
   Disconnect(node, std::make_exception_ptr(ConnectionLost("its agent has connected again")));
   node.line = line;
   names_[line] = name;
@@ -98,6 +98,8 @@ std::vector<EndedLease> Fleet::Join(const AgentLine& line, const Caller& caller,
   row.drained = node.row.drained;
   row.seen_unix = situation_.unix_seconds;
   changed_ = changed_ || !cause.empty();
+  const pb::AgentJob& job = row.offer.job();
+  node.ends_at = job.has_seconds_left() ? situation_.now + job.seconds_left() : HUGE_VAL;
   node.row = std::move(row);
   situation_.store.fleet.SaveNode(node.row);
   Log(Severity::kInfo, "node_joined", {{"node", name}, {"cpus", node.row.offer.cpus()}});
@@ -174,8 +176,14 @@ std::vector<EndedLease> Fleet::Dismiss(const std::string& user) {
   std::vector<EndedLease> ended;
   for (auto node = nodes_.begin(); node != nodes_.end();) {
     const auto& [name, its] = *node++;
-    if (its.row.user == user) Forget(std::string(name), ended);
+    if (its.row.user == user && !its.row.allocated()) Forget(std::string(name), ended);
   }
+  return ended;
+}
+
+std::vector<EndedLease> Fleet::Forget(const std::string& name) {
+  std::vector<EndedLease> ended;
+  Forget(name, ended);
   return ended;
 }
 
@@ -226,9 +234,10 @@ void Fleet::Revoke(const std::string& campaign) {
 }
 
 void Fleet::AskFor(const pb::WantedBlob& wanted) {
-  for (const NodeTraits* node :
-       scheduler_.NodesFor({.owner = wanted.owner(), .account = wanted.account()})) {
-    if (Node& known = nodes_.at(node->name); known.line) *MessageTo(known).add_wanted() = wanted;
+  for (auto& [name, node] : nodes_) {
+    const Fit fit =
+        FitOf(scheduler_.Traits(name), {.owner = wanted.owner(), .account = wanted.account()});
+    if (node.line && fit != Fit::kOtherOwner) *MessageTo(node).add_wanted() = wanted;
   }
 }
 
@@ -249,9 +258,17 @@ Strings Fleet::Titles(const std::string& campaign) const {
        entry != leases_by_campaign_.end() && entry->first == campaign && titles.size() < kMost;
        ++entry) {
     const LeaseRow& row = leases_.at(entry->second).row;
-    titles.push_back(row.task.title() + (situation_.policy.shared ? " on " + row.node : ""));
+    const Node& node = nodes_.at(row.node);
+    titles.push_back(row.task.title() + (situation_.policy.shared || node.row.allocated()
+                                             ? " on " + node.hosts()
+                                             : ""));
   }
   return titles;
+}
+
+bool Fleet::HasOwnAgent() const {
+  return std::ranges::any_of(
+      names_, [&](const auto& name) { return !nodes_.at(name.second).row.allocated(); });
 }
 
 // Any word from it renews its leases.
@@ -320,6 +337,7 @@ void Fleet::Publish(const Node& node) {
                         : !node.trouble.empty()                        ? Availability::kTroubled
                         : !node.strays.empty()                         ? Availability::kEndingTasks
                                                                        : Availability::kOpen;
+  traits.ends_at = node.ends_at;
   scheduler_.SetNode(std::move(traits));
 }
 

@@ -45,11 +45,19 @@ class Fleet {
     std::string trouble;
     // Why it could not do its last task, if it could not.
     std::string turned_down;
+    // It has done a task.
+    bool worked = false;
+    // Of its Slurm job.
+    double ends_at = HUGE_VAL;
     // By attempt.
     std::set<std::uint32_t> leases;
     // Tasks that its agent still has though nobody wants them. It takes no other meanwhile.
     std::set<std::uint32_t> strays;
     Strings compilers() const { return ToStrings(row.offer.compilers()); }
+    // As results name it. A job's id would make each job on one host look like another machine.
+    const std::string& hosts() const {
+      return row.allocated() ? row.offer.job().node_list() : row.offer.name();
+    }
   };
   struct Lease {
     LeaseRow row;
@@ -61,14 +69,16 @@ class Fleet {
   Fleet(Situation& situation, Scheduler& scheduler);
 
   // Those that return leases have ended them.
-  std::vector<EndedLease> Join(const AgentLine& line, const Caller& caller, const pb::Hello& hello);
+  std::vector<EndedLease> Join(const AgentLine& line, NodeRow row, const pb::Hello& hello);
   std::vector<EndedLease> Hear(const AgentLine& line, const pb::Heartbeat& heartbeat);
   // Acknowledges it. Absent unless that node holds that lease.
   std::optional<EndedLease> Complete(const AgentLine& line, const pb::Lease& lease);
   // Its leases last until their term is over.
   void Drop(const AgentLine& line);
   std::vector<EndedLease> Expire();
+  // Those that the user started.
   std::vector<EndedLease> Dismiss(const std::string& user);
+  std::vector<EndedLease> Forget(const std::string& name);
   void HangUp(const std::exception_ptr& why);
 
   void Assign(const Booking& booking, const pb::Campaign& brief, const std::string& account);
@@ -76,8 +86,10 @@ class Fleet {
   void Book(const std::string& campaign);
   // No result of its tasks in hand will count.
   void Revoke(const std::string& campaign);
-  void SetTurnedDown(const std::string& node, const std::string& reason) {
-    nodes_.at(node).turned_down = reason;
+  // `lack` is empty where the node did the task.
+  void NoteOutcome(const std::string& node, const std::string& lack) {
+    nodes_.at(node).turned_down = lack;
+    nodes_.at(node).worked |= lack.empty();
   }
   void AskFor(const pb::WantedBlob& wanted);
   void Drain(const std::string& name, bool drained);
@@ -86,7 +98,8 @@ class Fleet {
   const Lease& lease(std::uint32_t attempt) const { return leases_.at(attempt); }
   // Of the first few of its tasks in hand.
   Strings Titles(const std::string& campaign) const;
-  bool AnyConnected() const { return !names_.empty(); }
+  // One that is connected, and no allocation's.
+  bool HasOwnAgent() const;
   // Whether the nodes or their offers have changed since the last call.
   bool TakeChange() { return std::exchange(changed_, false); }
 

@@ -70,7 +70,7 @@ void Intake::TakeResult(EndedLease lease, pb::TaskResult result) {
   }
   docket_.Touch(id);
   const std::string lack = LastLines(result.unfit(), 5);
-  fleet_.SetTurnedDown(lease.node, lack);
+  fleet_.NoteOutcome(lease.node, lack);
   if (result.has_error()) {
     // Not stored, so that `qaas resume` tries the task again.
     docket_.Fail(id, (situation_.policy.shared ? "on " + lease.node + ": " : "") +
@@ -103,7 +103,7 @@ void Intake::Store(EndedLease lease, const std::string& owner, pb::TaskResult re
   pb::CompletedTask completed;
   *completed.mutable_task() = std::move(lease.task);
   *completed.mutable_result() = std::move(result);
-  completed.mutable_result()->set_node(lease.node);
+  completed.mutable_result()->set_node(fleet_.nodes().at(lease.node).hosts());
   Log(Severity::kDebug, "task_done", {{"campaign", id}, {"task", completed.task().key()}});
   const ActiveCampaign* active = docket_.Find(id);
   if (!docket_.dossiers().AddResult(id, std::move(completed),

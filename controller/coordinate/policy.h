@@ -5,6 +5,9 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <vector>
+
+#include "proto/campaign.pb.h"
 
 namespace qaas {
 
@@ -22,12 +25,14 @@ struct Policy {
   bool shared = false;
   std::string admin_account;
   double lease_seconds = 60;
-  // Of one task, before its campaign fails.
+  // Of one task, or of Slurm jobs in a row that do no work, before the campaign fails.
   int most_losses = 3;
 
   UserLimits limits;
   std::map<std::string, UserLimits> limits_by_user;
 
+  // In the order in which they are tried.
+  std::vector<pb::Pool> pools;
   // From a campaign's end.
   double keep_working_files_seconds = 7 * 86400;
   double keep_campaigns_seconds = INFINITY;

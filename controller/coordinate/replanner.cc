@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/daemon/log.h"
+#include "controller/coordinate/pools.h"
 #include "controller/coordinate/suspect.h"
 
 namespace qaas {
@@ -76,7 +77,8 @@ void Replanner::Replan(ActiveCampaign& active) {
                 judged ? pb::CampaignStatus::FINISHED : pb::CampaignStatus::FAILED, *plan.ending);
     return;
   }
-  if (!no_agent_reason_.empty()) throw std::runtime_error(no_agent_reason_);
+  if (!no_agent_reason_.empty() && !active.brief.has_pool())
+    throw std::runtime_error(no_agent_reason_);
   if (const std::string trouble = situation_.Trouble();
       !trouble.empty() && !situation_.policy.shared) {
     throw std::runtime_error(trouble + "; free some space, then use `qaas resume`");
@@ -122,15 +124,22 @@ bool Replanner::AwaitsBlob(ActiveCampaign& active) {
 
 Prospect Replanner::ProspectOf(const std::string& node) const {
   const NodeTraits& traits = scheduler_.Traits(node);
-  return {node, traits.node_class, traits.toolset, fleet_.nodes().at(node).compilers()};
+  const Fleet::Node& known = fleet_.nodes().at(node);
+  return {node,
+          traits.node_class,
+          traits.toolset,
+          known.compilers(),
+          traits.node_count,
+          known.row.offer.job().seconds_left()};
 }
 
 void Replanner::Survey(ActiveCampaign& active, const pb::Task& task) {
   Demand demand = DemandOf(task, active.brief, active.account, active.bars);
+  const bool pooled = active.brief.has_pool();
   // Where no node is large enough, the largest shows what can be done.
   const std::uint32_t wanted = std::exchange(demand.cpu_count, 0);
   for (const NodeTraits* node : scheduler_.NodesFor(demand)) {
-    if (situation_.policy.shared)
+    if (situation_.policy.shared && !pooled)
       demand.cpu_count = std::max(demand.cpu_count, std::min(wanted, node->cpu_count));
   }
 
@@ -142,12 +151,17 @@ void Replanner::Survey(ActiveCampaign& active, const pb::Task& task) {
       if (!known.row.drained && situation_.now - known.heard <= situation_.policy.lease_seconds)
         prospects.push_back(ProspectOf(node->name));
     }
-    demand.only = active.scouting.WorthAsking(task.survey(), prospects);
+    // A pool's nodes are taken to be alike.
+    if (!pooled) demand.only = active.scouting.WorthAsking(task.survey(), prospects);
     if (demand.only.empty() && scheduler_.LoadOf(active.id()).running == 0) {
       pb::CompletedTask completed;
       *completed.mutable_task() = task;
       *completed.mutable_result() = active.scouting.Merged(prospects);
       pb::SurveyResult& survey = *completed.mutable_result()->mutable_survey();
+      if (pooled) {
+        survey.set_node_count(PoolOf(active.brief, situation_.policy).at_once());
+        survey.clear_most_nodes();
+      }
       survey.set_node_count(std::min<std::size_t>(
           survey.node_count(), situation_.policy.LimitsOf(active.owner()).nodes));
       if (active.errand) {
@@ -164,7 +178,7 @@ void Replanner::Survey(ActiveCampaign& active, const pb::Task& task) {
   }
   CheckHope(active, task, demand);
   scheduler_.SetTasks(active.id(), {Packed(task, std::make_shared<Demand>(demand), active)});
-  if (active.errand && situation_.policy.shared && !scheduler_.HasOpenNode(demand) &&
+  if (active.errand && situation_.policy.shared && !pooled && !scheduler_.HasOpenNode(demand) &&
       active.scouting.empty()) {
     throw std::runtime_error("no node can be asked: " + scheduler_.WhyWaiting(active.id()));
   }
@@ -184,13 +198,30 @@ void Replanner::Enqueue(ActiveCampaign& active, const std::vector<pb::Task>& tas
     queue.push_back(Packed(task, shared, active));
   }
   scheduler_.SetTasks(active.id(), std::move(queue));
+  CheckTimeLeft(active);
+}
+
+// A private controller that runs in a Slurm job will get no other.
+void Replanner::CheckTimeLeft(const ActiveCampaign& active) const {
+  if (situation_.policy.shared || active.brief.has_pool()) return;
+  const std::optional<Backlog> backlog = scheduler_.BacklogOf(active.id());
+  if (!backlog || scheduler_.LoadOf(active.id()).running > 0) return;
+  const double needed = SecondsToAllow(backlog->next_seconds);
+  for (const NodeTraits* node : scheduler_.NodesFor(*backlog->demand)) {
+    const double left = std::max(0.0, node->ends_at - situation_.now);
+    if (needed <= left) continue;
+    throw std::runtime_error(fmt::format(
+        "this Slurm job ends in {}, and the next task needs {}; in another job, `qaas resume {}` "
+        "carries on",
+        FormatDuration(left), FormatDuration(needed), active.id()));
+  }
 }
 
 // A shared controller waits for a node with the right labels or class, which may yet join.
 void Replanner::CheckHope(const ActiveCampaign& active, const pb::Task& task,
                           const Demand& demand) const {
   const bool shared = situation_.policy.shared;
-  if (!shared && !fleet_.AnyConnected()) return;
+  if (active.brief.has_pool() || (!shared && !fleet_.HasOwnAgent())) return;
   const Fit nearest = scheduler_.NearestFit(demand).value_or(Fit::kFits);
   if (nearest == Fit::kFits || (shared && nearest <= Fit::kOtherClass)) return;
   if (nearest == Fit::kBarred) {

@@ -111,6 +111,13 @@ pb::TaskResult Scouting::Merged(const std::vector<Prospect>& prospects) const {
   survey.mutable_machine()->set_node_class(leader.node_class);
   survey.set_toolset(leader.toolset);
   survey.set_node_count(std::ranges::count(prospects, leader.node_class, &Prospect::node_class));
+  survey.set_most_nodes(leader.node_count);
+  for (const Prospect& node : prospects) {
+    if (node.node_class == leader.node_class)
+      survey.set_most_nodes(std::max(survey.most_nodes(), node.node_count));
+  }
+  // Half, so that a job that has done one such task and a slow one still has time.
+  survey.set_longest_task_seconds(leader.job_seconds / 2);
   return result;
 }
 

@@ -17,6 +17,9 @@ struct Prospect {
   std::string toolset;
   // Those that its agent announced.
   Strings compilers;
+  // Of its Slurm job: the nodes, and the time that it had left when it joined. 0 without a limit.
+  std::uint32_t node_count = 1;
+  double job_seconds = 0;
 };
 
 class Scouting {

@@ -32,6 +32,13 @@ struct Situation {
   // Instead these happen, so that no call is left open with nobody to answer it.
   std::vector<std::function<void(const std::exception_ptr&)>> after_failure;
 
+  // Told of all tokens, once a change to them is stored.
+  std::function<void(const std::map<std::string, Caller>&)> on_tokens;
+
+  void PublishTokens() {
+    if (on_tokens)
+      after_commit.emplace_back([this, tokens = store.users.Tokens()] { on_tokens(tokens); });
+  }
   // `last_word` comes before.
   template <typename Call>
   void CloseLater(const Call& call, const std::exception_ptr& why,

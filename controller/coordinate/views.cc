@@ -113,6 +113,8 @@ pb::NodeStatus Views::NodeOf(const Caller& caller, const Fleet::Node& node) cons
                     : !traits.account.empty() ? "the account " + traits.account
                                               : "everybody");
   status.set_version(offer.version());
+  status.set_slurm_job(offer.job().id());
+  status.set_slurm_nodes(offer.job().node_list());
   for (const std::uint32_t attempt : node.leases) {
     const LeaseRow& lease = fleet_.lease(attempt).row;
     const auto active = docket_.all().find(lease.campaign);

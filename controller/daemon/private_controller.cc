@@ -8,6 +8,7 @@
 #include "common/daemon/signals.h"
 #include "common/installation.h"
 #include "common/subprocess.h"
+#include "controller/daemon/clerk.h"
 #include "controller/service/server.h"
 
 namespace qaas {
@@ -54,6 +55,30 @@ class AgentKeeper {
   int quick_deaths_ = 0;
 };
 
+// Opened only once a Slurm job is asked for. Its certificate and tokens end with this controller.
+class JobEntrance {
+ public:
+  JobEntrance(const Home& home, Engine& engine, Gate& gate) : backend_{home, engine, gate} {
+    engine.Ask([&](Coordinator& coordinator) {
+      coordinator.situation.on_tokens = [&gate](const auto& tokens) { gate.SetTokens(tokens); };
+    });
+  }
+
+  Access AccessFor(const pb::Pool& pool) {
+    if (!port_) {
+      keys_ = MakeKeyPair({kOwnServerName});
+      port_.emplace(backend_, TlsPort{"[::]:0", keys_});
+    }
+    const std::string host = pool.controller_host().empty() ? HostName() : pool.controller_host();
+    return {host + ":" + std::to_string(port_->port()), "", keys_.certificates, kOwnServerName};
+  }
+
+ private:
+  Backend backend_;
+  KeyPair keys_;
+  std::optional<AgentPort> port_;
+};
+
 }  // namespace
 
 void ServePrivately(const Home& home, const std::function<void()>& on_ready) {
@@ -61,10 +86,13 @@ void ServePrivately(const Home& home, const std::function<void()>& on_ready) {
   const auto quit = [] { kill(getpid(), SIGTERM); };
   const Policy policy{.admin_account = OwnAccountName()};
   Gate gate;
+  Gate job_gate{RequestLimits()};
   Clients clients(quit);
   Engine engine(home.ControllerFolder(), policy, quit);
   {
+    JobEntrance entrance(home, engine, job_gate);
     const Server server({home, engine, gate, &clients}, std::nullopt);
+    const Clerk clerk(engine, {}, [&](const pb::Pool& pool) { return entrance.AccessFor(pool); });
     on_ready();
     AgentKeeper agent(home, engine);
     constexpr unsigned kSecondsForFirstClient = 30;

@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include "common/account.h"
+#include "common/errors.h"
 #include "common/names.h"
 #include "common/patterns/pattern.h"
+#include "common/shell.h"
+#include "common/slurm/pool.h"
 #include "common/yaml/yaml_file.h"
 
 namespace qaas {
@@ -95,6 +98,29 @@ SiteTls ReadTls(const YamlNode& node, const fs::path& folder) {
   return tls;
 }
 
+Strings ReadSubmitAs(const YamlNode& node) {
+  if (node.Line().find("{user}") == std::string::npos)
+    node.Fail("say with {user} whom to become, as in: sudo -n -u {user}");
+  try {
+    return ShellSplit(node.Line());
+  } catch (const UserError&) {
+    node.Fail("a quote is not closed");
+  }
+}
+
+void ReadSlurm(const YamlNode& node, ControllerSettings& settings) {
+  const YamlMap map(node, {"pools", "submit_as", "agent"});
+  for (const auto& [name, keys] : map.Require("pools").Entries()) {
+    if (!IsPlainName(name)) keys.Fail(fmt::format("a pool's name has {}", kPlainNameRule));
+    settings.policy.pools.push_back(ReadPool(keys, PoolOwner::kAdmin));
+    settings.policy.pools.back().set_name(name);
+  }
+  if (settings.policy.pools.empty()) map.Require("pools").Fail("name at least one");
+  if (const auto submit_as = map.Find("submit_as"))
+    settings.slurm.submit_as = ReadSubmitAs(*submit_as);
+  if (const auto agent = map.Find("agent")) settings.slurm.agent = Trim(agent->Line());
+}
+
 }  // namespace
 
 std::string Endpoint::Text() const {
@@ -104,7 +130,7 @@ std::string Endpoint::Text() const {
 ControllerSettings ReadControllerSettings(const ControllerOptions& options) {
   const YamlMap top(options.file.empty() ? YamlNode::OfNothing("") : ReadYamlFile(options.file),
                     {"listen", "address", "dashboard", "tls", "log", "lease", "attempts", "reserve",
-                     "limits", "users", "requests", "retention"});
+                     "limits", "users", "requests", "retention", "slurm"});
   ControllerSettings settings{.listen = ReadPort(top, "listen", options.listen),
                               .dashboard = ReadPort(top, "dashboard", options.dashboard),
                               .policy = ReadPolicy(top)};
@@ -115,6 +141,10 @@ ControllerSettings ReadControllerSettings(const ControllerOptions& options) {
   if (const auto tls = top.Find("tls"))
     settings.tls = ReadTls(*tls, fs::path(options.file).parent_path());
   if (const auto log = top.Find("log")) settings.log = ReadSeverity(*log);
+  if (const auto slurm = top.Find("slurm")) {
+    if (!settings.listen) slurm->Fail("its agents need a port to reach; give `listen` too");
+    ReadSlurm(*slurm, settings);
+  }
   const YamlMap requests(top.OrNothing("requests"), {"per_second", "at_once"});
   if (const auto rate = requests.Find("per_second"))
     settings.requests.per_second = double(rate->Integer(1, 1'000'000));

@@ -8,6 +8,7 @@
 #include "common/files.h"
 #include "controller/coordinate/policy.h"
 #include "controller/service/gate.h"
+#include "controller/slurm/commands.h"
 #include "controller/tls/key_pair.h"
 
 namespace qaas {
@@ -37,6 +38,7 @@ struct ControllerSettings {
   Severity log = Severity::kInfo;
   Policy policy;
   RequestLimits requests;
+  SlurmSite slurm;
 };
 
 // Each may be empty. The two options go over the file's keys.

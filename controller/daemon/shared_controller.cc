@@ -11,14 +11,12 @@
 #include "common/names.h"
 #include "common/yaml/access_file.h"
 #include "common/yaml/yaml_node.h"
+#include "controller/daemon/clerk.h"
 #include "controller/dashboard/dashboard.h"
 #include "controller/service/server.h"
 
 namespace qaas {
 namespace {
-
-// In the controller's own certificate, so that access files hold whatever address leads to it.
-constexpr const char* kOwnServerName = "qaas-controller";
 
 // As others must spell it.
 Endpoint Reachable(Endpoint listening) {
@@ -115,7 +113,8 @@ void ServeShared(const Home& home, const ControllerSettings& settings) {
   const std::string agent_token = TokenFor(home.AgentAccess(), {Caller::Role::kAgent}, engine);
   engine.Ask([&](Coordinator& coordinator) {
     const UserRecords& users = coordinator.situation.store.users;
-    gate.SetTokens(users.Tokens());
+    coordinator.situation.on_tokens = [&](const auto& tokens) { gate.SetTokens(tokens); };
+    coordinator.situation.PublishTokens();
     // Not an error, since the user may be added next.
     for (const auto& [name, limits] : settings.policy.limits_by_user) {
       if (name != kAdminName && !users.AccountOf(name))
@@ -144,6 +143,7 @@ void ServeShared(const Home& home, const ControllerSettings& settings) {
           std::pair(home.AdminAccess(), access_file(admin_token, "the admin"))}) {
       if (!fs::exists(file) || ReadFile(file) != text) WritePrivateFile(file, text);
     }
+    const Clerk clerk(engine, settings.slurm, [&](const pb::Pool&) { return access; });
     const std::string url =
         dashboard ? "https://" + Reachable({settings.dashboard->host, dashboard->port()}).Text()
                   : "";

@@ -9,8 +9,11 @@ namespace qaas {
 namespace {
 
 constexpr double kFirstTimeoutSeconds = 4 * 3600;
-// For the queue, while nothing is known of the project.
-constexpr double kGuessedSeconds = 60;
+
+// For the queue, while nothing is known of the project. No guess may rule an allocation out.
+double GuessedSeconds(const CampaignState& state) {
+  return std::min(60.0, LongestTaskSeconds(state) / 4);
+}
 
 bool BuildBaseline(CampaignState& state) {
   const std::size_t index = state.roster->baseline();
@@ -18,7 +21,7 @@ bool BuildBaseline(CampaignState& state) {
   if (baseline.undecided()) {
     const pb::TaskResult* result = TakeBuild(state, index, state.ledger.history().size());
     if (result == nullptr) {
-      ListBuild(state, index, kGuessedSeconds);
+      ListBuild(state, index, GuessedSeconds(state));
       SetProgress(state, "baseline", "building " + baseline.name(), std::nullopt);
       return false;
     }
@@ -37,7 +40,7 @@ bool RunBaseline(CampaignState& state) {
   if (state.plan.ending) return false;
   const Entry& baseline = state.baseline();
   if (baseline.runs.empty()) {
-    state.plan.tasks.back().set_estimated_seconds(kGuessedSeconds);
+    state.plan.tasks.back().set_estimated_seconds(GuessedSeconds(state));
     SetProgress(state, "baseline", "running " + baseline.name(), std::nullopt);
   } else {
     const std::size_t others = state.roster->size() - 1;

@@ -34,8 +34,10 @@ void SetNeeds(const CampaignState& state, pb::Task& task) {
   }
   std::uint64_t cpus = 0;
   const auto include = [&](const pb::RoundTask::Entrant& entrant) {
-    cpus = std::max(
-        cpus, CpuCountOf(entrant.has_layout() ? entrant.layout() : LayoutOf(state.campaign.run())));
+    const pb::Layout layout =
+        entrant.has_layout() ? entrant.layout() : LayoutOf(state.campaign.run());
+    cpus = std::max(cpus, CpuCountOf(ShareOf(layout, 0)));
+    task.set_node_count(std::max(task.node_count(), NodeCountOf(layout)));
   };
   std::ranges::for_each(task.round().entrants(), include);
   if (task.has_profile()) include(task.profile().entrant());
@@ -94,13 +96,15 @@ pb::Preview PreviewCampaign(const pb::Campaign& campaign, const Families& famili
     planned.set_baseline(index == roster.baseline());
     planned.set_problem(roster[index].reason);
   }
+  // It may well be planned on a login node.
+  pb::SurveyResult anywhere = survey;
+  anywhere.clear_most_nodes();
   for (const pb::Study& study : campaign.studies()) {
     pb::ScalingStudy& planned = *preview.add_scaling();
     planned.set_study(preview.scaling_size());
     planned.set_mode(study.weak() ? "weak" : "strong");
     planned.set_mpi(campaign.run().ranks() > 0);
-    for (const PointRecord& point : PointsOf(study, survey.machine()))
-      *planned.add_points() = point.row;
+    for (const PointRecord& point : PointsOf(study, anywhere)) *planned.add_points() = point.row;
   }
   RedactPreview(ReportRedactor(campaign), preview);
   return preview;

@@ -55,6 +55,7 @@ bool PointTrials::Try(Subject& subject) {
 
 PointTrials::Problem PointTrials::ProblemOf(const pb::Layout& layout) const {
   return {layout.ranks(),
+          NodeCountOf(layout),
           weak_ && layout.ranks() == 0 ? layout.threads() : 0,
           {layout.vars().begin(), layout.vars().end()}};
 }

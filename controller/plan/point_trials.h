@@ -21,9 +21,10 @@ class PointTrials {
   bool Try(Subject& subject);
 
  private:
-  // Layouts with the same one must give the same answer: ranks, threads where the work grows with
-  // them, and vars.
-  using Problem = std::tuple<std::uint32_t, std::uint32_t, std::map<std::string, std::string>>;
+  // Layouts with the same one must give the same answer: ranks, nodes, threads where the work grows
+  // with them, and vars.
+  using Problem =
+      std::tuple<std::uint32_t, std::uint32_t, std::uint32_t, std::map<std::string, std::string>>;
   struct Answer {
     std::string digest;
     // How it differs from the race's, where it was expected not to.

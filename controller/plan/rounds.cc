@@ -99,10 +99,10 @@ void Accept(const RunRecord& run, Entry& entry) {
   entry.runs.push_back(run);
 }
 
-// Returns whether the round was free of warm-ups. `follows`: its node had done another of the same
-// batches before, which is entered on its own.
+// Returns whether the round was free of warm-ups. `warm_node`: it does not count as new to a
+// variant that has run before.
 bool EnterRound(CampaignState& state, const RoundRequest& request, const std::string& node,
-                bool follows, const pb::RoundResult::Round& round) {
+                bool warm_node, const pb::RoundResult::Round& round) {
   ++state.rounds_played;
   state.record.run_count += round.runs_size();
   std::vector<Observation> observations;
@@ -118,7 +118,7 @@ bool EnterRound(CampaignState& state, const RoundRequest& request, const std::st
       Reject(run, entry);
       continue;
     }
-    const bool first_on_node = !follows && !Contains(entry.nodes, node);
+    const bool first_on_node = (!warm_node || entry.runs.empty()) && !Contains(entry.nodes, node);
     has_newcomer = has_newcomer || entry.runs.empty();
     if (first_on_node) entry.nodes.push_back(node);
     observations.push_back({index, CostOf(state.campaign, run)});
@@ -159,12 +159,12 @@ void LearnOverhead(CampaignState& state, const pb::TaskResult& result) {
 
 std::optional<std::size_t> EnterBatch(CampaignState& state, const RoundRequest& request,
                                       const Batch& batch, const pb::TaskResult& result,
-                                      bool follows) {
+                                      bool warm_node) {
   state.rounds_played = batch.first - 1;
   const auto& rounds = result.round().rounds();
   std::size_t warm_rounds = 0;
   for (const pb::RoundResult::Round& round : rounds) {
-    if (EnterRound(state, request, result.node(), follows, round)) ++warm_rounds;
+    if (EnterRound(state, request, result.node(), warm_node, round)) ++warm_rounds;
   }
 
   const Entry& baseline = state.baseline();
@@ -185,6 +185,47 @@ std::optional<std::size_t> EnterBatch(CampaignState& state, const RoundRequest& 
   if (state.reference_digest.empty()) state.reference_digest = result.round().reference_digest();
   LearnOverhead(state, result);
   return warm_rounds;
+}
+
+std::optional<std::size_t> PlayWhole(CampaignState& state, const RoundRequest& request,
+                                     bool spares_warm_ups) {
+  const std::vector<Batch> batches = BatchesFor(state, request);
+  std::vector<const pb::TaskResult*> results;
+  results.reserve(batches.size());
+  for (const Batch& batch : batches) {
+    results.push_back(state.ledger.Take(KeyOf(request, batch)));
+    if (results.back() == nullptr) ListRounds(state, request, batch);
+  }
+  if (std::ranges::count(results, nullptr) > 0) return std::nullopt;
+  std::size_t warm_rounds = 0;
+  for (std::size_t i = 0; i < batches.size(); ++i) {
+    // Its node has done another of these batches before, which is entered on its own.
+    const bool follows = std::ranges::any_of(results, [&](const pb::TaskResult* other) {
+      return other->node() == results[i]->node() &&
+             other->started_unix() < results[i]->started_unix();
+    });
+    const std::optional<std::size_t> warm =
+        EnterBatch(state, request, batches[i], *results[i], follows || spares_warm_ups);
+    if (!warm) return std::nullopt;
+    warm_rounds += *warm;
+  }
+  return warm_rounds;
+}
+
+// One round in parts that each fit an allocation. Each is a round of its own, with the baseline.
+std::vector<RoundRequest> BlocksOf(const CampaignState& state, const RoundRequest& request) {
+  const RoundRequest empty{.phase = request.phase, .warm_up = request.warm_up};
+  std::vector<RoundRequest> blocks = {empty};
+  double seconds = RoundSeconds(state, {});
+  for (const std::size_t index : request.others) {
+    seconds += RunSeconds(state, index);
+    if (seconds > LongestTaskSeconds(state) && !blocks.back().others.empty()) {
+      blocks.push_back(empty);
+      seconds = RoundSeconds(state, {index});
+    }
+    blocks.back().others.push_back(index);
+  }
+  return blocks;
 }
 
 }  // namespace
@@ -225,24 +266,14 @@ void EndForBaseline(CampaignState& state, std::string_view what) {
 }
 
 std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& request) {
-  const std::vector<Batch> batches = BatchesFor(state, request);
-  std::vector<const pb::TaskResult*> results;
-  results.reserve(batches.size());
-  for (const Batch& batch : batches) {
-    results.push_back(state.ledger.Take(KeyOf(request, batch)));
-    if (results.back() == nullptr) ListRounds(state, request, batch);
-  }
-  if (std::ranges::count(results, nullptr) > 0) return std::nullopt;
-  std::size_t warm_rounds = 0;
-  for (std::size_t i = 0; i < batches.size(); ++i) {
-    const bool follows = std::ranges::any_of(results, [&](const pb::TaskResult* other) {
-      return other->node() == results[i]->node() &&
-             other->started_unix() < results[i]->started_unix();
-    });
-    const std::optional<std::size_t> warm =
-        EnterBatch(state, request, batches[i], *results[i], follows);
+  const bool spares_warm_ups = IsTooLongToWarmUp(state, RoundSeconds(state, request.others));
+  const std::vector<RoundRequest> blocks = BlocksOf(state, request);
+  if (blocks.size() == 1) return PlayWhole(state, request, spares_warm_ups);
+  std::size_t warm_rounds = 1;
+  for (const RoundRequest& block : blocks) {
+    const std::optional<std::size_t> warm = PlayWhole(state, block, spares_warm_ups);
     if (!warm) return std::nullopt;
-    warm_rounds += *warm;
+    warm_rounds = std::min(warm_rounds, *warm);
   }
   return warm_rounds;
 }

@@ -24,7 +24,7 @@ StudyRecord& AddRecord(CampaignState& state, std::uint32_t number, const std::st
                   .variant = name,
                   .weak = study.weak(),
                   .links_mpi = entry.build != nullptr && entry.build->bundle().has_mpi(),
-                  .points = PointsOf(study, state.roster->machine())});
+                  .points = PointsOf(study, state.roster->survey())});
   if (entry.ok()) return record;
   for (PointRecord& point : record.points) {
     point.row.set_status(pb::ScalingPoint::SKIPPED);

@@ -1,5 +1,7 @@
 #include "controller/plan/study_points.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
@@ -54,16 +56,21 @@ Sizes SizesOf(const pb::Study& study, const Counts& telling) {
 
 std::vector<pb::Layout> LayoutsOf(const pb::Study& study, const Topology& offered) {
   std::vector<pb::Layout> layouts(study.points().begin(), study.points().end());
+  const Counts node_counts =
+      study.nodes().empty() ? Counts{1} : Counts(study.nodes().begin(), study.nodes().end());
   for (const auto& [ranks, threads] : SizesOf(study, TellingCoreCounts(offered))) {
-    for (const int placement : study.placements()) {
-      pb::Layout& layout = layouts.emplace_back();
-      layout.set_ranks(ranks);
-      layout.set_threads(threads);
-      layout.set_placement(pb::Run::Placement(placement));
+    for (const std::uint32_t nodes : node_counts) {
+      for (const int placement : study.placements()) {
+        pb::Layout& layout = layouts.emplace_back();
+        layout.set_ranks(study.ranks_per_node() ? ranks * nodes : ranks);
+        layout.set_threads(threads);
+        layout.set_placement(pb::Run::Placement(placement));
+        layout.set_nodes(std::clamp(layout.ranks(), 1U, nodes));
+      }
     }
   }
   std::ranges::stable_sort(layouts, {}, [](const pb::Layout& layout) {
-    return std::pair(CpuCountOf(layout), layout.ranks());
+    return std::tuple(CpuCountOf(layout), layout.ranks(), NodeCountOf(layout));
   });
   return layouts;
 }
@@ -72,7 +79,7 @@ PointRecord PointFor(const pb::Layout& layout) {
   PointRecord point{layout};
   point.row.set_ranks(std::max(1U, layout.ranks()));
   point.row.set_threads(layout.threads());
-  point.row.set_nodes(1);
+  point.row.set_nodes(NodeCountOf(layout));
   point.row.set_placement(layout.placement() == pb::Run::COMPACT ? "compact" : "spread");
   *point.row.mutable_vars() = layout.vars();
   return point;
@@ -94,8 +101,10 @@ std::string NameOf(const PointRecord& point, const std::vector<PointRecord>& all
   bool other_placement = false;
   bool other_vars = false;
   for (const PointRecord& other : all) {
-    if (other.layout.ranks() != layout.ranks() || other.layout.threads() != layout.threads())
+    if (other.layout.ranks() != layout.ranks() || other.layout.threads() != layout.threads() ||
+        other.row.nodes() != point.row.nodes()) {
       continue;
+    }
     other_placement = other_placement || other.layout.placement() != layout.placement();
     other_vars = other_vars || VarsOf(other) != VarsOf(point);
   }
@@ -105,21 +114,30 @@ std::string NameOf(const PointRecord& point, const std::vector<PointRecord>& all
     if (!LooksSecret(name))
       details.push_back(Printable(Join(Strings{name, Redactor().Redact(value)}, "=")));
   }
-  return Join(counts, " × ") + (details.empty() ? "" : " (" + Join(details, ", ") + ")");
+  const bool any_spans_nodes =
+      std::ranges::any_of(all, [](const PointRecord& any) { return any.row.nodes() > 1; });
+  return Join(counts, " × ") +
+         (any_spans_nodes ? " on " + CountOf(point.row.nodes(), "node") : "") +
+         (details.empty() ? "" : " (" + Join(details, ", ") + ")");
 }
 
 }  // namespace
 
-std::vector<PointRecord> PointsOf(const pb::Study& study, const pb::Machine& machine) {
-  const Topology offered = OfferedBy(machine);
+std::vector<PointRecord> PointsOf(const pb::Study& study, const pb::SurveyResult& survey) {
+  const Topology offered = OfferedBy(survey.machine());
   std::vector<PointRecord> points;
-  std::map<std::tuple<std::uint32_t, std::uint32_t, Seating, Vars>, std::size_t> known;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t, Seating, Vars>, std::size_t>
+      known;
   std::optional<int> first_kind;
   for (const pb::Layout& layout : LayoutsOf(study, offered)) {
     PointRecord point = PointFor(layout);
     Seating seating;
     try {
-      seating = Place(offered, layout);
+      if (survey.most_nodes() > 0 && NodeCountOf(layout) > survey.most_nodes()) {
+        throw UserError(fmt::format("it needs {} nodes, and a run can have {} here", layout.nodes(),
+                                    survey.most_nodes()));
+      }
+      seating = Place(offered, ShareOf(layout, 0));
       const int kind = std::ranges::find(offered, seating[0][0], &Cpu::id)->kind;
       if (kind != first_kind.value_or(kind)) {
         throw UserError("it fits only on another kind of core than the smaller points ran on");
@@ -130,7 +148,8 @@ std::vector<PointRecord> PointsOf(const pb::Study& study, const pb::Machine& mac
       point.row.set_reason(error.what());
     }
     const auto [same, is_new] = known.try_emplace(
-        {layout.ranks(), layout.threads(), seating, VarsOf(point)}, points.size());
+        {layout.ranks(), layout.threads(), NodeCountOf(layout), seating, VarsOf(point)},
+        points.size());
     if (is_new) {
       points.push_back(std::move(point));
     } else if (points[same->second].layout.placement() != layout.placement()) {

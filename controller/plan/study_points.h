@@ -7,8 +7,8 @@
 
 namespace qaas {
 
-// Fewest CPUs first. Placements that come out equal are one point, and one that the node cannot
+// Fewest CPUs first. Placements that come out equal are one point, and one that the nodes cannot
 // hold is SKIPPED.
-std::vector<PointRecord> PointsOf(const pb::Study& study, const pb::Machine& machine);
+std::vector<PointRecord> PointsOf(const pb::Study& study, const pb::SurveyResult& survey);
 
 }  // namespace qaas

@@ -39,6 +39,7 @@ class StudyRun {
         tasks_(state, number),
         trials_(state, tasks_, campaign_.studies(int(number) - 1).weak()),
         subjects_(std::move(subjects)) {
+    for (const Subject* subject : Alive()) tasks_.NeedNodes(subject->point->row.nodes());
     // The studies that follow get as much each.
     const int following = campaign_.studies_size() - int(number);
     if (campaign_.measure().has_budget_seconds()) {
@@ -141,29 +142,56 @@ class StudyRun {
                                      ? kFewestPairs + 1.0 - round
                                      : std::max(1.0, (kMostRounds + 1.0 - round) / 2);
       tasks_.Expect(rounds_left * tasks_.SecondsOf(subjects) + tasks_.SecondsOf(Alive()));
-      const pb::TaskResult* result = tasks_.Round(subjects, round);
-      if (result == nullptr) return false;
-      const bool warm = tasks_.WereWarm(subjects, *result);
-      for (const pb::RunResult& run : result->round().rounds().at(0).runs()) {
-        ++state_.record.run_count;
-        PointRecord& point = *subjects.at(run.entrant())->point;
-        if (run.status() != pb::RunResult::OK) {
-          RejectPoint(run, "after it had run well, ", point.row);
-        } else if (warm) {
-          point.runs.push_back({&run, &result->node(), round});
-        }
+      const bool spares_warm_ups = IsTooLongToWarmUp(state_, tasks_.SecondsOf(subjects));
+      const std::uint32_t before = rounds_paired_;
+      for (const Subjects& block : BlocksOf(subjects)) {
+        if (!PlayBlock(block, round, spares_warm_ups)) return false;
       }
-      if (warm) ++round;
+      if (rounds_paired_ > before) ++round;
     }
   }
 
+  // Parts that each fit an allocation, and have the reference points of their own.
+  std::vector<Subjects> BlocksOf(const Subjects& subjects) const {
+    std::map<const StudyRecord*, Subject*> references;
+    std::vector<Subjects> blocks(1);
+    for (Subject* subject : subjects) {
+      Subject* reference = references.try_emplace(subject->study, subject).first->second;
+      Subjects& block = blocks.back();
+      if (!block.empty() && block.back() != reference &&
+          tasks_.SecondsOf(block) + tasks_.SecondsOf({subject}) > LongestTaskSeconds(state_)) {
+        blocks.push_back(subject == reference ? Subjects() : Subjects{reference});
+      }
+      blocks.back().push_back(subject);
+    }
+    return blocks;
+  }
+
+  bool PlayBlock(const Subjects& block, std::uint32_t round, bool spares_warm_ups) {
+    const pb::TaskResult* result = tasks_.Round(block, round);
+    if (result == nullptr) return false;
+    const bool warm = tasks_.WereWarm(block, *result) || spares_warm_ups;
+    if (warm) ++rounds_paired_;
+    for (const pb::RunResult& run : result->round().rounds().at(0).runs()) {
+      ++state_.record.run_count;
+      PointRecord& point = *block.at(run.entrant())->point;
+      if (run.status() != pb::RunResult::OK) {
+        RejectPoint(run, "after it had run well, ", point.row);
+      } else if (warm) {
+        point.runs.push_back({&run, &result->node(), rounds_paired_});
+      }
+    }
+    return true;
+  }
+
   bool TimeEmptyRanks() {
-    std::map<std::pair<std::string, std::uint32_t>, std::vector<double>> floors;
+    std::map<std::tuple<std::string, std::uint32_t, std::uint32_t>, std::vector<double>> floors;
     for (Subject* subject : Alive()) {
       const std::string& library = state_.entry(subject->variant).build->bundle().mpi().path();
       const std::uint32_t ranks = subject->point->layout.ranks();
       if (library.empty() || ranks == 0) continue;
-      const auto [floor, is_new] = floors.try_emplace({library, ranks});
+      const auto [floor, is_new] =
+          floors.try_emplace({library, ranks, subject->point->row.nodes()});
       if (is_new && Affords({subject}, kEmptyRuns)) {
         const pb::TaskResult* result = tasks_.EmptyRanks(*subject);
         if (result == nullptr) return false;
@@ -229,6 +257,7 @@ class StudyRun {
   PointTrials trials_;
   std::vector<Subject> subjects_;
   double for_others_ = 0;
+  std::uint32_t rounds_paired_ = 0;
 };
 
 }  // namespace

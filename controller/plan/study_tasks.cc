@@ -85,6 +85,7 @@ pb::Task& StudyTasks::List(const std::string& detail, const std::vector<const Su
   SetProgress(state_, "scaling", several ? fmt::format("study {}: {}", study_, detail) : detail,
               seconds_left_);
   pb::Task& task = state_.AddTask(Key(), "scaling: " + detail, seconds);
+  task.set_node_count(node_count_);
   SetRunInputs(state_, variants, task);
   for (const std::string& digest : references) {
     if (!digest.empty() && digest != state_.reference_digest) task.add_input_digests(digest);

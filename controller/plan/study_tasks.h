@@ -44,6 +44,8 @@ class StudyTasks {
   double SecondsOf(const Subjects& subjects) const;
   // What the study is expected to take from here on, for the progress line.
   void Expect(double seconds) { seconds_left_ = seconds; }
+  // All of its tasks ask for as many as its largest point, so that one allocation serves them.
+  void NeedNodes(std::uint32_t count) { node_count_ = std::max(node_count_, count); }
 
  private:
   const pb::TaskResult* Take();
@@ -57,6 +59,7 @@ class StudyTasks {
   // The study takes the same steps whenever it is planned again, so their number is a key.
   std::uint32_t step_ = 0;
   double seconds_left_ = 0;
+  std::uint32_t node_count_ = 1;
   std::set<std::pair<const PointRecord*, std::string>> warm_;
 };
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -12,11 +14,16 @@ std::uint64_t Largest(const pb::Study::Counts& counts) {
   return counts.values().empty() ? 1 : std::max(1U, std::ranges::max(counts.values()));
 }
 
+// On any one node.
 std::uint64_t MostCpus(const pb::Campaign& campaign) {
-  std::uint64_t most = CpuCountOf(LayoutOf(campaign.run()));
+  std::uint64_t most = CpuCountOf(ShareOf(LayoutOf(campaign.run()), 0));
   for (const pb::Study& study : campaign.studies()) {
-    most = std::max(most, Largest(study.ranks()) * Largest(study.threads()));
-    for (const pb::Layout& point : study.points()) most = std::max(most, CpuCountOf(point));
+    const std::uint64_t sharers =
+        study.ranks_per_node() || study.nodes().empty() ? 1 : std::ranges::min(study.nodes());
+    most =
+        std::max(most, (Largest(study.ranks()) + sharers - 1) / sharers * Largest(study.threads()));
+    for (const pb::Layout& point : study.points())
+      most = std::max(most, CpuCountOf(ShareOf(point, 0)));
   }
   return most;
 }
@@ -49,6 +56,15 @@ bool PlanSurvey(CampaignState& state) {
     return false;
   }
   state.record.machine = &result->survey().machine();
+  const std::uint32_t nodes = state.campaign.run().nodes();
+  if (const std::uint32_t most = result->survey().most_nodes(); most > 0 && nodes > most) {
+    state.End(
+        pb::Ending::BAD_INPUT,
+        fmt::format("{}: nodes.count is {}, and a run can have {} here; runs across nodes take "
+                    "`qaas run --slurm`, a pool, or a Slurm job that is large enough",
+                    state.campaign.nodes_location(), nodes, CountOf(most, "node")));
+    return false;
+  }
   try {
     state.roster.emplace(state.campaign, state.families, result->survey());
   } catch (const UserError& error) {

@@ -36,7 +36,7 @@ double ScalingGuess(const CampaignState& state) {
   constexpr double kRunsEach = 1.5 * (kFewestPairs + 2);
   double runs = 0;
   for (const pb::Study& study : state.campaign.studies()) {
-    for (const PointRecord& point : PointsOf(study, state.roster->machine())) {
+    for (const PointRecord& point : PointsOf(study, state.roster->survey())) {
       if (!point.alive()) continue;
       runs += std::max(1, study.variants_size()) * kRunsEach *
               LongerAt(state.campaign, study, point.layout);
@@ -77,6 +77,15 @@ double WorkAt(const pb::Campaign& campaign, const pb::Layout& layout) {
 double LongerAt(const pb::Campaign& campaign, const pb::Study& study, const pb::Layout& layout) {
   const Growth growth = GrowthOf(layout, LayoutOf(campaign.run()), study.weak());
   return growth.work / growth.cpus;
+}
+
+double LongestTaskSeconds(const CampaignState& state) {
+  const double longest = state.roster->survey().longest_task_seconds();
+  return longest > 0 ? longest : HUGE_VAL;
+}
+
+bool IsTooLongToWarmUp(const CampaignState& state, double round_seconds) {
+  return 2 * round_seconds > LongestTaskSeconds(state);
 }
 
 double BudgetSeconds(const CampaignState& state) {

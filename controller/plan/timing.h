@@ -24,6 +24,11 @@ double WorkAt(const pb::Campaign& campaign, const pb::Layout& layout);
 // How many times as long as the race's a layout's run would be, with perfect scaling.
 double LongerAt(const pb::Campaign& campaign, const pb::Study& study, const pb::Layout& layout);
 
+// That an allocation has time for. Infinite where there is none.
+double LongestTaskSeconds(const CampaignState& state);
+// Whether an allocation holds so few such rounds that warming up each new node would leave none.
+bool IsTooLongToWarmUp(const CampaignState& state, double round_seconds);
+
 // Infinite without a budget.
 double BudgetSeconds(const CampaignState& state);
 double BudgetLeft(const CampaignState& state);

@@ -66,6 +66,10 @@ bool Scheduler::MayUse(const Campaign& campaign, const Node& node) const {
          FitOf(node.traits, *campaign.queue.front().demand) == Fit::kFits;
 }
 
+bool Scheduler::HasTimeFor(const Campaign& campaign, const NodeTraits& node) const {
+  return now_ + SecondsToAllow(campaign.queue.front().estimated_seconds) <= node.ends_at;
+}
+
 // A task that is late is taken to run on for as long as it is late.
 double Scheduler::SecondsUntilEmpty(const Node& node) const {
   double longest = 0;
@@ -89,7 +93,9 @@ Scheduler::Node* Scheduler::WarmNodeFor(const Campaign& campaign) {
     if (found == nodes_.end()) continue;
     Node& node = found->second;
     const std::pair wait(SecondsUntilEmpty(node), node.busy);
-    if (wait >= best_wait || in_own_use.contains(&node) || !MayUse(campaign, node)) continue;
+    if (wait >= best_wait || in_own_use.contains(&node) || !MayUse(campaign, node) ||
+        !HasTimeFor(campaign, node.traits))
+      continue;
     best = &node;
     best_wait = wait;
   }
@@ -101,8 +107,11 @@ void Scheduler::TakeTurn(Line& line, std::vector<Booking>& started, std::vector<
   // The emptiest, and of those the one that has rested longest, which no race is likely to miss.
   Node* node = nullptr;
   std::uint64_t idle_cpus = 0;
+  bool fits_shorter_tasks = false;
   for (Node* candidate : free_) {
     if (!MayUse(campaign, *candidate)) continue;
+    fits_shorter_tasks = true;
+    if (!HasTimeFor(campaign, candidate->traits)) continue;
     idle_cpus += candidate->idle();
     if (node == nullptr ||
         std::tie(candidate->busy, candidate->last_start) < std::tie(node->busy, node->last_start)) {
@@ -110,7 +119,7 @@ void Scheduler::TakeTurn(Line& line, std::vector<Booking>& started, std::vector<
     }
   }
   if (node == nullptr) {
-    line.next = line.campaigns.end();
+    line.next = fits_shorter_tasks ? std::next(line.next) : line.campaigns.end();
     return;
   }
   ++line.next;

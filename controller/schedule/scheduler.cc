@@ -92,7 +92,7 @@ void Scheduler::Occupy(Campaign& campaign, Node& node, const QueuedTask& task,
   if (timed) campaign.warm_nodes.insert(node.traits.name);
 
   Owner& owner = *campaign.owner;
-  const double share = double(cpu_count) / node.traits.cpu_count;
+  const double share = node.ShareOf(cpu_count);
   ++owner.nodes[&node];
   owner.use.AddNodes(share, now_);
   // Charged by the estimate, so that campaigns alternate within one Place. Release corrects it.
@@ -111,7 +111,7 @@ void Scheduler::Release(const std::string& campaign_id, const std::string& key) 
   UpdateFree(node);
 
   Owner& owner = *campaign.owner;
-  const double share = double(running.cpu_count) / node.traits.cpu_count;
+  const double share = node.ShareOf(running.cpu_count);
   if (--owner.nodes.at(&node) == 0) owner.nodes.erase(&node);
   // Exactly 0 in the end, whatever the rounding.
   owner.use.AddNodes(owner.nodes.empty() ? -owner.use.nodes() : -share, now_);
@@ -127,10 +127,20 @@ CampaignLoad Scheduler::LoadOf(const std::string& campaign_id) const {
   const Campaign& campaign = campaigns_.at(campaign_id);
   CampaignLoad load{campaign.queue.size(), campaign.running.size(), campaign.node_seconds};
   for (const auto& [key, running] : campaign.running) {
-    load.node_seconds +=
-        (now_ - running.started) * running.cpu_count / running.node->traits.cpu_count;
+    load.node_seconds += (now_ - running.started) * running.node->ShareOf(running.cpu_count);
   }
   return load;
+}
+
+std::optional<Backlog> Scheduler::BacklogOf(const std::string& campaign_id) const {
+  const std::deque<QueuedTask>& queue = campaigns_.at(campaign_id).queue;
+  if (queue.empty()) return std::nullopt;
+  Backlog backlog{queue.front().demand.get(), queue.front().estimated_seconds, queue.size()};
+  for (const QueuedTask& task : queue) {
+    (task.use == QueuedTask::Use::kShared ? backlog.shared_seconds : backlog.alone_seconds) +=
+        task.estimated_seconds;
+  }
+  return backlog;
 }
 
 bool Scheduler::IsIdle(const std::string& campaign_id) const {

@@ -47,6 +47,17 @@ struct CampaignLoad {
   double node_seconds = 0;
 };
 
+// A campaign's queued tasks.
+struct Backlog {
+  // These two are of the next.
+  const Demand* demand = nullptr;
+  double next_seconds = 0;
+  std::size_t tasks = 0;
+  // Of those that need a node to themselves, and of those that run side by side.
+  double alone_seconds = 0;
+  double shared_seconds = 0;
+};
+
 class Scheduler {
  public:
   static constexpr double kLongestWaitSeconds = 600;
@@ -79,6 +90,7 @@ class Scheduler {
   void Release(const std::string& campaign, const std::string& key);
 
   CampaignLoad LoadOf(const std::string& campaign) const;
+  std::optional<Backlog> BacklogOf(const std::string& campaign) const;
   // It has no task queued or running.
   bool IsIdle(const std::string& campaign) const;
   // No node that is open fits its next task.
@@ -116,6 +128,10 @@ class Scheduler {
     bool held = false;
 
     std::uint32_t idle() const { return traits.cpu_count - busy; }
+    // In nodes. All of a job's are held for it, whichever it uses.
+    double ShareOf(std::uint32_t cpus) const {
+      return double(cpus) / traits.cpu_count * traits.node_count;
+    }
   };
   struct ByName {
     bool operator()(const Node* a, const Node* b) const { return a->traits.name < b->traits.name; }
@@ -159,6 +175,7 @@ class Scheduler {
   Rank RankOf(const Line& line, const Campaign& campaign) const;
   Line* NextLine();
   bool MayUse(const Campaign& campaign, const Node& node) const;
+  bool HasTimeFor(const Campaign& campaign, const NodeTraits& node) const;
   double SecondsUntilEmpty(const Node& node) const;
   Node* WarmNodeFor(const Campaign& campaign);
   void TakeTurn(Line& line, std::vector<Booking>& started, std::vector<Node*>& held);

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "common/text.h"
@@ -46,6 +47,12 @@ std::string Scheduler::WhyWaiting(const std::string& id) const {
   if (!campaign.line) return "";
   const auto& [demand, line] = **campaign.line;
   if (IsStranded(id)) return ObstacleTo(**campaign.line);
+  const auto has_time = [&](const auto& node) {
+    const NodeTraits& traits = node.second.traits;
+    return HasTimeFor(campaign, traits) && FitOf(traits, demand) == Fit::kFits;
+  };
+  if (std::ranges::none_of(nodes_, has_time))
+    return "the Slurm jobs of its nodes end before its next task could";
   const Owner& owner = *campaign.owner;
   if (owner.nodes.size() >= owner.most_nodes)
     return fmt::format("{} is at the limit of {}", demand.owner, CountOf(owner.most_nodes, "node"));

@@ -126,9 +126,7 @@ class AdminService final : public pb::Admin::Service {
   Status ChangeTokens(ServerContext* call, const Engine::Action& action) const {
     return Serve(call, [&](Coordinator& coordinator) {
       action(coordinator);
-      Situation& situation = coordinator.situation;
-      situation.after_commit.emplace_back(
-          [this, tokens = situation.store.users.Tokens()] { backend_.gate.SetTokens(tokens); });
+      coordinator.situation.PublishTokens();
     });
   }
 

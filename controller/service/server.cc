@@ -38,6 +38,13 @@ void SetLimits(grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
 }
 
+// `chosen` is set once the server starts.
+void Listen(const TlsPort& port, grpc::ServerBuilder& builder, int& chosen) {
+  grpc::SslServerCredentialsOptions tls;
+  tls.pem_key_cert_pairs = {{port.keys.key, port.keys.certificates}};
+  builder.AddListeningPort(port.address, grpc::SslServerCredentials(tls), &chosen);
+}
+
 }  // namespace
 
 Gate::Pass Admit(Gate& gate, const grpc::ServerContextBase& call, Gate::Roles roles, bool brief) {
@@ -67,22 +74,36 @@ pb::Report ReportFor(Engine& engine, const Caller& caller, const std::string& id
   return ReportCampaign(dossier.campaign, engine.families(), dossier.history);
 }
 
-struct Server::Parts {
+struct ServerParts {
   Backend backend;
   std::vector<std::unique_ptr<grpc::Service>> services;
   std::unique_ptr<grpc::Server> server;
+
+  // Without a deadline it would wait for every open stream.
+  void Shutdown() const {
+    server->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(200));
+  }
 };
 
+AgentPort::AgentPort(const Backend& backend, const TlsPort& port)
+    : parts_(new ServerParts{backend}) {
+  grpc::ServerBuilder builder;
+  SetLimits(builder);
+  Listen(port, builder, port_);
+  for (const auto make : {MakeBlobService, MakeAgentService})
+    builder.RegisterService(parts_->services.emplace_back(make(parts_->backend)).get());
+  parts_->server = builder.BuildAndStart();
+  if (!parts_->server) throw std::runtime_error("cannot listen on " + port.address);
+}
+
+AgentPort::~AgentPort() { parts_->Shutdown(); }
+
 Server::Server(const Backend& backend, const std::optional<TlsPort>& port)
-    : parts_(new Parts{backend}) {
+    : parts_(new ServerParts{backend}) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
   SetLimits(builder);
-  if (port) {
-    grpc::SslServerCredentialsOptions tls;
-    tls.pem_key_cert_pairs = {{port->keys.key, port->keys.certificates}};
-    builder.AddListeningPort(port->address, grpc::SslServerCredentials(tls), &port_);
-  }
+  if (port) Listen(*port, builder, port_);
   builder.AddListeningPort(backend.home.Address(), grpc::InsecureServerCredentials());
   for (const auto make : {MakeCampaignService, MakeAdminService, MakeBlobService, MakeAgentService})
     builder.RegisterService(parts_->services.emplace_back(make(parts_->backend)).get());
@@ -100,8 +121,7 @@ Server::Server(const Backend& backend, const std::optional<TlsPort>& port)
 
 Server::~Server() {
   parts_->backend.engine.Stop();
-  // Without a deadline it would wait for every open stream.
-  parts_->server->Shutdown(std::chrono::system_clock::now() + std::chrono::milliseconds(200));
+  parts_->Shutdown();
   std::error_code ignored;
   fs::remove(parts_->backend.home.Socket(), ignored);
 }

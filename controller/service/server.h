@@ -26,10 +26,25 @@ struct Backend {
 // Of a campaign that has not ended too. It is made on the caller's thread, which may take a while.
 pb::Report ReportFor(Engine& engine, const Caller& caller, const std::string& id);
 
+struct ServerParts;
+
 struct TlsPort {
   // HOST:PORT.
   std::string address;
   KeyPair keys;
+};
+
+// Answers agents alone, and only on the port: a private controller's, for its Slurm jobs.
+class AgentPort {
+ public:
+  AgentPort(const Backend& backend, const TlsPort& port);
+  ~AgentPort();
+
+  int port() const { return port_; }
+
+ private:
+  std::unique_ptr<ServerParts> parts_;
+  int port_ = 0;
 };
 
 // Answers on the home's socket, and on the port, from construction to destruction. Its destructor
@@ -43,8 +58,7 @@ class Server {
   int port() const { return port_; }
 
  private:
-  struct Parts;
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<ServerParts> parts_;
   int port_ = 0;
 };
 

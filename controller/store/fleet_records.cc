@@ -4,17 +4,19 @@ namespace qaas {
 
 std::vector<NodeRow> FleetRecords::Nodes() const {
   std::vector<NodeRow> nodes;
-  for (SqlRows rows = database_.Read("SELECT offer, user, drained, seen_unix FROM nodes");
+  for (SqlRows rows =
+           database_.Read("SELECT offer, user, drained, seen_unix, allocation FROM nodes");
        rows.Next();) {
-    nodes.push_back(
-        {rows.Parsed<pb::Offer>(0), rows.Text(1), rows.Integer(2) != 0, rows.Integer(3)});
+    nodes.push_back({rows.Parsed<pb::Offer>(0), rows.Text(1), rows.Integer(2) != 0, rows.Integer(3),
+                     rows.Parsed<pb::Allocation>(4)});
   }
   return nodes;
 }
 
 void FleetRecords::SaveNode(const NodeRow& node) {
-  database_.Write("INSERT OR REPLACE INTO nodes VALUES (?, ?, ?, ?, ?)",
-                  {node.offer.name(), node.user, node.drained, node.seen_unix, node.offer});
+  database_.Write(
+      "INSERT OR REPLACE INTO nodes VALUES (?, ?, ?, ?, ?, ?)",
+      {node.offer.name(), node.user, node.drained, node.seen_unix, node.offer, node.allocation});
 }
 
 void FleetRecords::ForgetNode(const std::string& name) {
@@ -39,6 +41,22 @@ std::uint32_t FleetRecords::AddLease(const LeaseRow& lease) {
 
 bool FleetRecords::EndLease(std::uint32_t attempt) {
   return database_.Write("DELETE FROM leases WHERE attempt = ?", {attempt}) > 0;
+}
+
+std::vector<pb::Allocation> FleetRecords::Allocations() const {
+  std::vector<pb::Allocation> allocations;
+  for (SqlRows rows = database_.Read("SELECT allocation FROM allocations"); rows.Next();)
+    allocations.push_back(rows.Parsed<pb::Allocation>(0));
+  return allocations;
+}
+
+void FleetRecords::SaveAllocation(const pb::Allocation& allocation) {
+  database_.Write("INSERT OR REPLACE INTO allocations VALUES (?, ?)",
+                  {allocation.name(), allocation});
+}
+
+void FleetRecords::ForgetAllocation(const std::string& name) {
+  database_.Write("DELETE FROM allocations WHERE name = ?", {name});
 }
 
 }  // namespace qaas

@@ -1,4 +1,4 @@
-// The nodes that have been seen, and the leases that they hold.
+// The nodes that have been seen, the leases that they hold, and the Slurm jobs asked for.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 
 #include "controller/store/database.h"
 #include "proto/agents.pb.h"
+#include "proto/allocation.pb.h"
 
 namespace qaas {
 
@@ -16,6 +17,10 @@ struct NodeRow {
   std::string user;
   bool drained = false;
   std::int64_t seen_unix = 0;
+  // Without a name, unless the controller asked Slurm for it.
+  pb::Allocation allocation;
+
+  bool allocated() const { return !allocation.name().empty(); }
 };
 
 struct LeaseRow {
@@ -39,6 +44,10 @@ class FleetRecords {
   std::uint32_t AddLease(const LeaseRow& lease);
   // False if it was over already.
   bool EndLease(std::uint32_t attempt);
+
+  std::vector<pb::Allocation> Allocations() const;
+  void SaveAllocation(const pb::Allocation& allocation);
+  void ForgetAllocation(const std::string& name);
 
  private:
   Database& database_;

@@ -59,11 +59,19 @@ inline constexpr std::array kMigrations = {R"sql(
     user TEXT NOT NULL,
     drained INTEGER NOT NULL,
     seen_unix INTEGER NOT NULL,
-    offer BLOB NOT NULL
+    offer BLOB NOT NULL,
+    -- Empty unless the controller asked Slurm for it.
+    allocation BLOB NOT NULL
   );
+  CREATE TABLE allocations (name TEXT PRIMARY KEY, allocation BLOB NOT NULL);
 
   CREATE TABLE users (name TEXT PRIMARY KEY, account TEXT NOT NULL);
-  CREATE TABLE tokens (digest TEXT PRIMARY KEY, role INTEGER NOT NULL, user TEXT NOT NULL);
+  CREATE TABLE tokens (
+    digest TEXT PRIMARY KEY,
+    role INTEGER NOT NULL,
+    user TEXT NOT NULL,
+    allocation TEXT NOT NULL
+  );
 
   -- Who has shown a blob's content, and so may read it.
   CREATE TABLE holdings (

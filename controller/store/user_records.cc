@@ -27,17 +27,23 @@ void UserRecords::Remove(const std::string& user) {
 
 std::map<std::string, Caller> UserRecords::Tokens() const {
   std::map<std::string, Caller> tokens;
-  for (SqlRows rows = database_.Read("SELECT digest, role, user FROM tokens"); rows.Next();)
-    tokens[rows.Text(0)] = {Caller::Role(rows.Integer(1)), rows.Text(2)};
+  for (SqlRows rows = database_.Read("SELECT digest, role, user, allocation FROM tokens");
+       rows.Next();)
+    tokens[rows.Text(0)] = {Caller::Role(rows.Integer(1)), rows.Text(2), rows.Text(3)};
   return tokens;
 }
 
 std::string UserRecords::NewToken(const Caller& caller) {
   std::string token = "qaas_" + RandomHex();
-  database_.Write("DELETE FROM tokens WHERE role = ? AND user = ?", {caller.role, caller.user});
-  database_.Write("INSERT INTO tokens VALUES (?, ?, ?)",
-                  {DigestOf(token), caller.role, caller.user});
+  RevokeToken(caller);
+  database_.Write("INSERT INTO tokens VALUES (?, ?, ?, ?)",
+                  {DigestOf(token), caller.role, caller.user, caller.allocation});
   return token;
+}
+
+void UserRecords::RevokeToken(const Caller& caller) {
+  database_.Write("DELETE FROM tokens WHERE role = ? AND user = ? AND allocation = ?",
+                  {caller.role, caller.user, caller.allocation});
 }
 
 }  // namespace qaas

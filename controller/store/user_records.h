@@ -16,6 +16,8 @@ struct Caller {
   Role role = Role::kUser;
   // For an agent, whom alone it serves; or empty.
   std::string user;
+  // For an agent, the name of the one Slurm job that it may run in; or empty.
+  std::string allocation;
 
   bool operator==(const Caller&) const = default;
 };
@@ -35,6 +37,7 @@ class UserRecords {
   std::map<std::string, Caller> Tokens() const;
   // In place of that caller's earlier one.
   std::string NewToken(const Caller& caller);
+  void RevokeToken(const Caller& caller);
 
  private:
   Database& database_;

@@ -7,6 +7,9 @@
 namespace qaas {
 
 // Both in PEM.
+// In the controller's own certificate, so that access files hold whatever address leads to it.
+inline constexpr const char* kOwnServerName = "qaas-controller";
+
 struct KeyPair {
   // The server's own, then any that lead to its authority.
   std::string certificates;

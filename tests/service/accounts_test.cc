@@ -14,13 +14,8 @@ class Accounts : public Cluster {
  protected:
   void SetUp() override {
     if (geteuid() != 0) GTEST_SKIP() << "only root can run tasks as other accounts";
-    // The checkout may be out of their reach.
-    const std::string build = programs_.parent_path();
-    programs_ = In("installed/bin");
-    ASSERT_TRUE(Shell("cd .. && mkdir -p installed/bin agents && chmod 777 agents scratch && cp '" +
-                      build + "/bin/qaas-agent' installed/bin && cp -r '" + build + "/libexec' '" +
-                      build + "/share' installed && chmod -R a+rX installed")
-                    .ok());
+    InstallForOthers();
+    ASSERT_TRUE(Shell("cd .. && mkdir agents && chmod 777 agents scratch").ok());
     StartController();
     ann_ = AddUser("ann", "nobody");
     eve_ = AddUser("eve", "daemon");

@@ -88,6 +88,15 @@ void Cluster::StartAgent(const std::string& name, const AgentStart& how) {
   Launch(name, AgentCommand(name, how), R"("event":"connected")");
 }
 
+void Cluster::InstallForOthers() {
+  const fs::path build = programs_.parent_path();
+  programs_ = In("installed/bin");
+  fs::create_directory(In("installed"));
+  for (const char* part : {"bin", "libexec", "share"})
+    fs::copy(build / part, In("installed") / part, fs::copy_options::recursive);
+  ASSERT_TRUE(Shell("chmod -R a+rX ../installed").ok());
+}
+
 int Cluster::Stop(const std::string& daemon, int signal) {
   Subprocess process = std::move(daemons_.extract(daemon).mapped());
   process.Signal(signal);

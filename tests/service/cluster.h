@@ -26,10 +26,12 @@ class Cluster : public Project {
 
   // Again with the same home, port and settings, unless others are given. Waits until it serves.
   void StartController(const std::optional<std::string>& settings = std::nullopt);
-  Command ControllerCommand() const;
+  virtual Command ControllerCommand() const;
   // With one CPU, of which the agents take turns. Waits until it has connected.
   void StartAgent(const std::string& name, const AgentStart& how = {});
   Command AgentCommand(const std::string& name, const AgentStart& how);
+  // The checkout may be out of other accounts' reach. Changes `programs_`.
+  void InstallForOthers();
   // By name: "controller", or an agent's.
   void Signal(const std::string& daemon, int signal) const { daemons_.at(daemon).Signal(signal); }
   int Stop(const std::string& daemon, int signal);

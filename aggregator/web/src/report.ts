@@ -60,6 +60,7 @@ export interface Campaign {
   run_command: string;
   threads: number;
   ranks?: number;
+  nodes?: number;
   launcher: string;
   checks: string[];
   metrics: MetricInfo[];
@@ -89,6 +90,8 @@ export interface RankRun {
   thread_masks: string[];
   seconds: number;
   cpu_seconds: number;
+  /** Empty unless the run was spread over several. */
+  node: string;
 }
 
 export interface Run {

@@ -27,6 +27,7 @@ export interface ScalingPoint {
   name: string;
   ranks: number;
   threads: number;
+  nodes: number;
   placement: string;
   either_placement: boolean;
   vars: Record<string, string>;

@@ -24,7 +24,7 @@ class Project : public testing::Test {
   // sleeper.c with a Makefile, and a campaign file that ends with `rest`.
   void WriteSleeper(const std::string& rest) const;
 
-  Command QaasCommand(Strings arguments) const;
+  virtual Command QaasCommand(Strings arguments) const;
   Captured Qaas(const Strings& arguments) const;
   Captured Shell(const std::string& line) const;
   // Runs qaas.yaml, expects a verdict and returns the report.

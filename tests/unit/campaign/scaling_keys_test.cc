@@ -33,6 +33,21 @@ scaling: [{threads: auto}, {points: [{}, {threads: 2}], mode: weak, variants: be
                 "points {threads: 2 placement: COMPACT} weak: true");
 }
 
+TEST_F(ScalingKeys, RanksGrowWithTheNodesUnlessTheyAreListed) {
+  const pb::Campaign campaign = Read(kSmallest + R"(
+run: {command: "x {nodes} {ranks}", ranks: 8}
+nodes: {count: 2}
+scaling: [{nodes: [1, 4]}, {ranks: [1, 16]}, {points: [{ranks: 1}, {ranks: 6, nodes: 3}]}])");
+  EXPECT_EQ(RaceCommand(campaign), "x 2 8");
+  ExpectMessage(campaign.studies(0),
+                "ranks {values: 4} threads {values: 1} placements: SPREAD nodes: [1, 4] "
+                "ranks_per_node: true");
+  ExpectMessage(campaign.studies(1),
+                "ranks {values: [1, 16]} threads {values: 1} placements: SPREAD nodes: 2");
+  ExpectMessage(campaign.studies(2),
+                "points {ranks: 1 threads: 1} points {ranks: 6 threads: 1 nodes: 3}");
+}
+
 TEST_F(ScalingKeys, RanksInOnePointTurnMpiOnEverywhere) {
   const pb::Campaign campaign = Read(kSmallest + R"(
 run: {threads: 2, launcher: mpirun}
@@ -125,8 +140,21 @@ TEST_F(ScalingKeys, EachMistakeIsRefusedWithItsLineAndRemedy) {
       {kSmallest + "scaling: []", 3, "give a study"},
       {kSmallest + "scaling: auto", 3, "expected a map"},
       {kSmallest + "scaling: " + ListTo(21, "{{threads: [{}, 99]}}"), 3, "limit is 20"},
-      {study + "nodes: [1, 2]", 4, "not supported by this version"},
-      {study + "points: [{nodes: 2}]", 4, "not supported by this version"},
+      {study + "nodes: [1, 2]", 4, "only MPI runs across nodes"},
+      {study + "points: [{nodes: 2}]", 4, "at least as many `ranks`"},
+      {study + "nodes: [1, 4]\n  ranks: [1, 2]", 4, "4 nodes need at least as many"},
+      {kSmallest + "nodes: {count: 2}", 3, "give `run.ranks`"},
+      {run + "\nnodes: {count: 3}", 6, "3 nodes need at least as many"},
+      {kSmallest + "run: {ranks: 3}\nnodes: {count: 2}\nscaling: {nodes: [1, 2]}", 5, "evenly"},
+      {kSmallest + "nodes: {pool: a b}", 3, "only letters"},
+      {kSmallest + "nodes: {account: 'p1; id'}", 3, "only letters"},
+      {kSmallest + "nodes: {pool: {time: 30s}}", 3, "shortest is 1m"},
+      {kSmallest + "nodes: {pool: {cpus: 4}}", 3, "`exclusive: false`"},
+      {kSmallest + "nodes: {pool: {exclusive: false}}", 3, "with `cpus`"},
+      {kSmallest + "nodes: {pool: {options: [-N 4]}}", 3, "long form"},
+      {kSmallest + "nodes: {pool: {options: [--job-n=x]}}", 3, "could not follow"},
+      {build + "command: make N={nodes}\nrun: {ranks: 1}\nscaling: {nodes: [1, 2]}", 4,
+       "varies {nodes}"},
       {study + "thread: auto", 4, "did you mean 'threads'?"},
       {kSmallest + "scaling: {threads: 4}", 3, "one layout"},
       {kSmallest + "scaling: {placement: [compact, spread]}", 3, "one layout"},

@@ -102,7 +102,7 @@ void SimulatedService::StepController() {
     for (; reachable && !wire->closed && !wire->up.empty() && Pick(0, 9) > 0;
          wire->up.pop_front()) {
       try {
-        coordinator_->Receive(wire, {Caller::Role::kAgent}, wire->up.front());
+        coordinator_->Receive(wire, wire->caller, wire->up.front());
       } catch (const std::runtime_error&) {
         wire->closed = true;
       }
@@ -143,7 +143,9 @@ void SimulatedService::Dial(Agent& agent) {
   agent.wire = wires_.emplace_back(std::make_shared<Wire>());
   agent.silent_seconds = 0;
   pb::Hello& hello = *agent.wire->up.emplace_back().mutable_hello();
+  agent.wire->caller = agent.caller;
   *hello.mutable_offer() = agent.offer;
+  if (agent.ends_at) hello.mutable_offer()->mutable_job()->set_seconds_left(*agent.ends_at - now());
   for (const Job& job : agent.jobs) *hello.add_held() = job.assignment.lease();
   for (const Job& job : agent.jobs) SendCompletion(agent, job);
 }
@@ -169,6 +171,10 @@ void SimulatedService::Take(Agent& agent, const pb::Assignment& assignment) {
           "a round did not get its whole node");
   Require(agent.offer.account().empty() || agent.offer.account() == assignment.account(),
           "an ordinary agent got another account's task");
+  Require(agent.caller.user.empty() || agent.caller.user == assignment.campaign().owner(),
+          "a job got another owner's task");
+  Require(now() + assignment.task().estimated_seconds() <= agent.ends_at.value_or(HUGE_VAL),
+          "a task cannot end before its job does");
   std::uint32_t& latest =
       latest_attempts[{assignment.lease().campaign(), assignment.lease().key()}];
   latest = std::max(latest, assignment.lease().attempt());

@@ -16,6 +16,7 @@ class SimulatedService {
     std::deque<pb::ControllerMessage> down;
     std::deque<pb::AgentMessage> up;
     bool closed = false;
+    Caller caller;
 
     void Send(pb::ControllerMessage message) override {
       if (!closed) down.push_back(std::move(message));
@@ -36,6 +37,9 @@ class SimulatedService {
     int dead = 0;
     int paused = 0;
     int cut_off = 0;
+    Caller caller{Caller::Role::kAgent};
+    // Of its Slurm job.
+    std::optional<double> ends_at;
   };
 
   SimulatedService(std::uint64_t seed, const Policy& its_policy);
@@ -46,6 +50,9 @@ class SimulatedService {
   // In a commit of its own.
   void Ask(const std::function<void(Coordinator&)>& action);
   CampaignRow Row(const std::string& id) const { return store.campaigns.Find(id).value(); }
+
+  double now() const { return situation_.now; }
+  bool IsUp() const { return coordinator_.has_value(); }
 
   // One second. Throws where an agent is told to do what it must not.
   void Step();

@@ -76,6 +76,40 @@ void Fail(pb::RunResult::Status status, pb::RunResult& run) {
   run.set_output("must be a cube\n[stderr]\nAbort(1) on node 0\n[launcher]\n-----\n");
 }
 
+TEST(Study, NodesMultiplyTheRanksAndOneAllocationServesTheStudy) {
+  Studying studying(
+      "ranks { values: 96 } threads { values: 2 } placements: SPREAD nodes: [1, 2, 4, 8] "
+      "ranks_per_node: true");
+  studying.survey.set_most_nodes(4);
+  const pb::ScalingStudy study = studying.Study();
+  EXPECT_THAT(Statuses(study), ElementsAre("OK", "OK", "OK", "SKIPPED"));
+  EXPECT_EQ(study.points(2).name(), "384 ranks × 2 threads on 4 nodes");
+  EXPECT_NEAR(study.points(2).speedup().value(), (0.02 + 0.98 / 192) / (0.02 + 0.98 / 768), 1e-6);
+  for (const pb::CompletedTask& done : studying.history) {
+    EXPECT_EQ(done.task().node_count(), done.task().key().starts_with("scaling") ? 4U : 1U);
+    EXPECT_LE(done.task().cpu_count(), 192U);
+  }
+}
+
+TEST(Study, RoundsThatNoAllocationHoldsRunInBlocksThoughEachIsOnANewNode) {
+  Studying studying("ranks { values: 0 } threads { values: [1, 2, 4, 8] } placements: SPREAD", 1,
+                    9);
+  studying.survey.set_longest_task_seconds(350);
+  studying.true_seconds = [](const std::string& name) { return name == "v7" ? 80 : 100; };
+  studying.factor = [](const pb::Layout& layout) { return 1.5 + 0.1 / layout.threads(); };
+  for (int step = 0; studying.Step(); ++step) {
+    ASSERT_LT(step, 500);
+    studying.node = "node" + std::to_string(step);
+  }
+  for (const pb::CompletedTask& done : studying.history)
+    EXPECT_LE(done.task().estimated_seconds(), 350) << done.task().key();
+  const pb::Report report = studying.Report();
+  EXPECT_EQ(report.verdict().best(), "v7");
+  EXPECT_NEAR(report.verdict().speedup().value(), 1.25, 1e-6);
+  for (const Point& point : report.scaling(0).points())
+    EXPECT_NEAR(point.speedup().value(), 1.6 / (1.5 + 0.1 / point.threads()), 1e-6);
+}
+
 TEST(Study, AutoTakesPowersOfTwoAndBoundariesAndRunsEqualPlacementsOnce) {
   Studying study(std::string(kAutomaticThreads) + " placements: COMPACT");
   const pb::ScalingStudy report = study.Study();

@@ -16,10 +16,11 @@ function softwareOf({ software }: Campaign): string {
 
 /** How each run of the race was started. */
 export function runFacts(campaign: Campaign): [string, ComponentChildren][] {
-  const { run_command, ranks, threads, launcher } = campaign;
+  const { run_command, ranks, nodes, threads, launcher } = campaign;
   return [
     ["Run", code(run_command)],
     ["MPI ranks", ranks],
+    ["Nodes", nodes],
     [ranks ? "Threads per rank" : "Threads", threads],
     ["Launcher", code(launcher) || (ranks && "The mpirun that fits the program")],
   ];

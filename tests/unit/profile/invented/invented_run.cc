@@ -118,7 +118,7 @@ pb::ProfileResult InventedRun::Tabulated(Samples samples) const {
                    .lookups = {[](const fs::path& file) { return IsWithin(file, "/build"); },
                                [&](const auto&, const auto& request) { return Analyze(request); }},
                    .compiled = compiled,
-                   .node = "node1",
+                   .nodes = {"node1"},
                    .read_source = [&](const auto&, const auto&) { return SourceFile{source}; },
                    .show = std::identity(),
                    .with_time_split = true});

@@ -27,15 +27,20 @@ const COLUMNS: Column<Row>[] = [
   numberColumn("Wall time", (row) => row.seconds, formatSeconds),
   numberColumn("CPU time", (row) => row.cpu_seconds, formatSeconds),
 ];
-const MPI_COLUMNS: Column<Row>[] = [
-  { ...numberColumn<Row>("Rank", (row) => row.rank, formatCount), largestFirst: false },
+const RANK: Column<Row> = {
+  ...numberColumn<Row>("Rank", (row) => row.rank, formatCount),
+  largestFirst: false,
+};
+const MPI_COLUMNS = [RANK, ...COLUMNS];
+const NODES_COLUMNS: Column<Row>[] = [
+  RANK,
+  { heading: "Node", cell: (row) => row.node },
   ...COLUMNS,
 ];
 
 export function RankTable({ ranks, mpi }: { ranks: RankRun[]; mpi: boolean }) {
   // New rows would turn the table back to its first page.
   const rows = useMemo(() => ranks.map((run, rank) => ({ ...run, rank })), [ranks]);
-  return (
-    <SortableTable label="Thread masks" columns={mpi ? MPI_COLUMNS : COLUMNS} rows={rows} paged />
-  );
+  const columns = ranks.some(({ node }) => node) ? NODES_COLUMNS : mpi ? MPI_COLUMNS : COLUMNS;
+  return <SortableTable label="Thread masks" columns={columns} rows={rows} paged />;
 }

@@ -1,0 +1,89 @@
+#include "agent/connection/slurm_job.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <thread>
+
+#include "common/daemon/log.h"
+#include "common/errors.h"
+#include "common/task_files.h"
+
+namespace qaas {
+namespace {
+
+using namespace std::chrono_literals;
+
+// It must be running already, since a job that is ending starts no steps.
+constexpr const char* kCleaner = R"sh(
+trap 'if [ -O "$1" ] && [ -e "$1/$2" ]; then chmod -R u+rwX "$1"; rm -rf "$1"; fi' EXIT
+trap exit TERM
+read -r _
+)sh";
+
+}  // namespace
+
+SlurmJob::SlurmJob(OwnJob job) : job_(std::move(job)) { Look(); }
+
+SlurmJob::~SlurmJob() {
+  to_cleaners_.Close();
+  if (cleaners_) cleaners_->WaitFor(20s);
+}
+
+pb::AgentJob SlurmJob::Offer() const {
+  pb::AgentJob offer;
+  offer.set_id(ValidUtf8(job_.id));
+  offer.set_node_list(job_.node_list);
+  offer.set_node_count(job_.node_count);
+  const std::lock_guard lock(mutex_);
+  if (ends_at_)
+    offer.set_seconds_left(
+        std::max(0.0, std::chrono::duration<double>(*ends_at_ - Clock::now()).count()));
+  return offer;
+}
+
+bool SlurmJob::Look() {
+  asked_at_ = Clock::now();
+  Command command{SqueueCommand(), SlurmClientEnvironment(CurrentEnvironment())};
+  command.arguments.push_back("--jobs=" + job_.id);
+  const Captured listed = Capture(command, 30s);
+  const std::vector<JobStatus> jobs = ParseSqueue(listed.out);
+  if (jobs.empty()) {
+    Log(Severity::kWarning, "job_not_listed", {{"cause", LastLines(listed.err, 1)}});
+    return false;
+  }
+  const std::lock_guard lock(mutex_);
+  const std::optional<Clock::time_point> before = std::exchange(ends_at_, std::nullopt);
+  const std::optional<double> left = jobs[0].seconds_left;
+  if (left) ends_at_ = asked_at_ + std::chrono::seconds(std::lround(*left));
+  // A pre-emption with a grace time brings its end forward, and signals its steps.
+  const bool cut_short = ends_at_ && (!before || *ends_at_ < *before - 35s);
+  return jobs[0].phase() != JobStatus::Phase::kRunning || left == 0 || cut_short;
+}
+
+bool SlurmJob::IsEnding() {
+  const Clock::time_point failed_at = Clock::now();
+  const std::lock_guard lock(asking_);
+  if (asked_at_ < failed_at) {
+    std::this_thread::sleep_until(asked_at_ + 2s);
+    was_ending_ = Look();
+  }
+  return was_ending_;
+}
+
+void SlurmJob::CleanUpLater(const fs::path& scratch) {
+  const std::lock_guard lock(mutex_);
+  if (job_.node_count == 1 || (cleaners_ && !cleaners_->WaitFor({}))) return;
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) ThrowErrno("cannot make a pipe");
+  const Descriptor theirs(ends[0]);
+  to_cleaners_ = Descriptor(ends[1]);
+  const Descriptor nowhere = Open("/dev/null", O_WRONLY);
+  Command command =
+      OnOtherNodes(job_, {"/bin/sh", "-c", kCleaner, "qaas", scratch, std::string(kOutpostFile)});
+  command.descriptors = {{0, theirs.get()}, {1, nowhere.get()}, {2, nowhere.get()}};
+  cleaners_.emplace(command);
+}
+
+}  // namespace qaas
