@@ -42,9 +42,12 @@ bool IsDefaultBuild(const Variant& variant) {
   return variant.option_number() == 0 && variant.flags().empty();
 }
 
+// What QaaS calls the build that it compares all others with.
+constexpr const char* kOriginal = "orig";
+
 // QaaS lists the project as shipped as a compiler of its own.
 const std::string& CompilerLabel(const Variant& variant) {
-  return variant.name() == "orig" ? variant.name() : variant.compiler();
+  return variant.name() == kOriginal ? variant.name() : variant.compiler();
 }
 
 struct Reference {
@@ -52,18 +55,18 @@ struct Reference {
   std::optional<double> speedup;
 };
 
-// The baseline, then each compiler's default build.
+// The baseline, whatever its name, then each compiler's default build.
 std::vector<Reference> References(const pb::Report& report) {
   const std::string& baseline = report.campaign().baseline();
   std::map<std::string, const Variant*> defaults;
   for (const Variant& variant : report.variants()) {
     const std::string& label = CompilerLabel(variant);
-    if (!IsDefaultBuild(variant) || label.empty() || label == baseline) continue;
+    if (!IsDefaultBuild(variant) || label.empty() || label == kOriginal) continue;
     // Others with the project's flags differ from the plain build in their vars or env.
     if (!defaults.contains(label) || variant.name() == label) defaults[label] = &variant;
   }
   std::vector<Reference> references = {
-      {baseline, SpeedupOf(report, FindVariant(report, baseline))}};
+      {kOriginal, SpeedupOf(report, FindVariant(report, baseline))}};
   for (const auto& [label, variant] : defaults) {
     references.push_back({label, SpeedupOf(report, variant)});
   }

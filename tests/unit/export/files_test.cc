@@ -112,6 +112,15 @@ TEST(CompilersCsv, DividesReportedSpeedupsAndFollowsSameCode) {
                   "2025-03-01T10:00:00Z,heat,gcc,0,default,1,2,1.3,,,1,0.8,1,"));
 }
 
+TEST(CompilersCsv, CallsAnyBaselineOrigInTheHeaderAndKeepsItsCompilersColumn) {
+  pb::Report report = SampleReport();
+  report.mutable_campaign()->set_baseline("clang");
+  EXPECT_THAT(Split(CompilersCsv(report), '\n'),
+              AllOf(testing::Contains(testing::EndsWith(
+                        ",FOM,Spd w.r.t orig,Spd w.r.t clang,Spd w.r.t gcc,Spd w.r.t icx")),
+                    testing::Contains(HasSubstr(",clang,0,default,1,2,1,,,1,1,"))));
+}
+
 TEST(CompilersCsv, GivesACustomMetricAsTheFigureOfMerit) {
   pb::Report report = SampleReport();
   report.mutable_campaign()->add_metrics()->set_name("rate");
