@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "cli/campaign/build_system.h"
 #include "cli/campaign/checks.h"
 #include "cli/campaign/fields.h"
 #include "cli/campaign/inputs.h"
+#include "cli/campaign/job_file.h"
 #include "cli/campaign/layout.h"
 #include "cli/campaign/profiling.h"
 #include "cli/campaign/queueing.h"
@@ -24,10 +27,28 @@ namespace {
 // Leaves room for the rest of a preset's variant's name.
 constexpr std::size_t kLongestCompilerName = 60;
 
-YamlMap ReadTop(const CampaignRequest& request) {
-  YamlNode root = ReadYamlFile(request.file);
+// A campaign file is a job with nothing to translate.
+Job ReadJob(const CampaignRequest& request, const Families& families) {
+  const YamlNode root = ReadCampaignOrJobFile(request.file);
   if (root.kind() == YamlNode::Kind::kNothing)
     root.Fail("the file is empty; `qaas init` writes one");
+  if (!IsJob(root)) return {.campaign = root};
+  return TranslateJob(root, CompilersOnPath(families, request.submitter));
+}
+
+void TellNotes(const Job& job, const YamlMap& top, const CampaignRequest& request) {
+  std::vector<JobNote> notes = job.notes;
+  if (job.wrong_compiler) {
+    // These may bring the right one, which only the node can tell.
+    if (!top.Find("modules") && !top.Find("setup"))
+      FailAt(job.wrong_compiler->location, job.wrong_compiler->text);
+    notes.push_back(*job.wrong_compiler);
+  }
+  for (const JobNote& note : notes)
+    request.on_note(Printable(note.location + ": note: " + note.text));
+}
+
+YamlMap ReadTop(YamlNode root, const CampaignRequest& request) {
   for (const std::string& assignment : request.overrides) root = WithOverride(root, assignment);
   return {
       root,
@@ -173,7 +194,9 @@ void ReadScaling(const YamlMap& top, const YamlMap& build, const YamlMap& run,
 // Without `blobs`, nothing is copied or cloned.
 pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& families,
                           const BlobStore* blobs) {
-  const YamlMap top = ReadTop(request);
+  const Job job = ReadJob(request, families);
+  const YamlMap top = ReadTop(job.campaign, request);
+  TellNotes(job, top, request);
   const PathBase base(request.file, request.submitter);
   const YamlMap build(top.Require("build"),
                       {"command", "executable", "keep_flags", "inputs", "env", "jobs", "timeout"});
@@ -198,13 +221,11 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
   *campaign.mutable_measure() = ReadMeasure(top.OrNothing("measure"));
   ReadQueueing(top, campaign);
 
-  const auto build_inputs =
-      ReadInputs(build.OrNothing("inputs"), InputsFor::kBuild, base, request.submitter);
-  const auto run_inputs =
-      ReadInputs(run.OrNothing("inputs"), InputsFor::kRun, base, request.submitter);
-  for (const ListedInput& listed : build_inputs)
-    *campaign.mutable_build()->add_inputs() = listed.input;
-  for (const ListedInput& listed : run_inputs) *campaign.mutable_run()->add_inputs() = listed.input;
+  Inputs build_inputs(build.OrNothing("inputs"), InputsFor::kBuild, base, request.submitter);
+  Inputs run_inputs(run.OrNothing("inputs"), InputsFor::kRun, base, request.submitter,
+                    job.data_login);
+  Fill(campaign.mutable_build()->mutable_inputs(), build_inputs.Describe());
+  Fill(campaign.mutable_run()->mutable_inputs(), run_inputs.Describe());
   ReadVariants(top, families, base, campaign);
   *campaign.mutable_profiling() = ReadProfiling(top.Find("profile"), campaign);
   ReadScaling(top, build, run, campaign);
@@ -216,7 +237,7 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
 
   // Last, so that no mistake waits for a clone.
   Source source(top.Find("source").value_or(YamlNode::OfText(top.node().location(), ".")), base,
-                request.submitter);
+                request.submitter, job.source_login);
   if (blobs != nullptr) source.Fetch();
   *campaign.mutable_source() = source.Describe();
   if (campaign.build().command().empty() && !source.folder().empty()) {
@@ -231,18 +252,18 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
   if (blobs == nullptr) return campaign;
 
   campaign.mutable_source()->set_digest(StoreSnapshot(source.files(), *blobs));
-  const auto store = [&](const std::vector<ListedInput>& listed, auto* inputs) {
-    for (int i = 0; i < inputs->size(); ++i) {
-      if (!listed[i].files.empty())
-        inputs->at(i).set_digest(StoreSnapshot(listed[i].files, *blobs));
-    }
-  };
-  store(build_inputs, campaign.mutable_build()->mutable_inputs());
-  store(run_inputs, campaign.mutable_run()->mutable_inputs());
+  Fill(campaign.mutable_build()->mutable_inputs(), build_inputs.Store(*blobs));
+  Fill(campaign.mutable_run()->mutable_inputs(), run_inputs.Store(*blobs));
   return campaign;
 }
 
 }  // namespace
+
+void PrintNote(const std::string& note) {
+  // `qaas submit` reads each file twice.
+  static std::set<std::string> printed;
+  if (printed.insert(note).second) fmt::print(stderr, "{}\n", note);
+}
 
 pb::Campaign CheckCampaign(const CampaignRequest& request, const Families& families) {
   return ReadCampaign(request, families, nullptr);

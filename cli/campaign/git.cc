@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "common/errors.h"
+#include "common/secrets.h"
 #include "common/subprocess.h"
 
 namespace qaas {
@@ -31,17 +34,66 @@ Environment WithSilentSsh(Environment environment, const fs::path& folder) {
   return environment;
 }
 
+// Settings under which git asks the environment for the credentials of this one host.
+Strings CredentialSettings(const GitLogin& login) {
+  if (login.empty()) return {};
+  const std::string host = login.url.substr(0, login.url.find('/', login.url.find("://") + 3));
+  const std::string key = "credential." + host + ".helper=";
+  const std::string answer =
+      R"(!answer() { printf 'username=%s\npassword=%s\n' "$QAAS_GIT_USER" "$QAAS_GIT_TOKEN"; }; answer)";
+  if (login.token.empty()) return {"-c", key + answer};
+  // The empty value switches off the user's own helpers, which would store the token.
+  return {"-c", key, "-c", key + answer};
+}
+
+std::string PercentDecoded(std::string_view text) {
+  std::string decoded;
+  while (!text.empty()) {
+    const std::string_view digits = text.substr(1, 2);
+    unsigned char byte = 0;
+    const bool escape = text.front() == '%' && digits.size() == 2 &&
+                        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
+    decoded += escape ? static_cast<char>(byte) : text.front();
+    text.remove_prefix(escape ? 3 : 1);
+  }
+  return decoded;
+}
+
 }  // namespace
 
-void CloneRepository(const std::string& url, const std::string& ref, const fs::path& folder,
+bool IsHttp(const std::string& url) {
+  return url.starts_with("https://") || url.starts_with("http://");
+}
+
+GitLogin LoginIn(const std::string& url) {
+  if (!IsHttp(url)) return {.url = url};
+  const std::size_t start = url.find("://") + 3;
+  const std::size_t at = url.rfind('@', url.find('/', start));
+  if (at == url.npos) return {.url = url};
+  const std::string both = url.substr(start, at - start);
+  const std::size_t colon = both.find(':');
+  return {.url = url.substr(0, start) + url.substr(at + 1),
+          .user = PercentDecoded(both.substr(0, colon)),
+          .token = colon == both.npos ? "" : PercentDecoded(both.substr(colon + 1))};
+}
+
+void CloneRepository(const Repository& repository, const fs::path& folder,
                      const Environment& environment) {
   fs::create_directories(folder);
-  const Environment silent = WithSilentSsh(environment, folder);
+  const GitLogin& login = repository.login;
+  const std::string& url = login.url;
+  Environment silent = WithSilentSsh(environment, folder);
+  // With a token, hosts take any name.
+  silent["QAAS_GIT_USER"] = login.user.empty() ? "oauth2" : login.user;
+  silent["QAAS_GIT_TOKEN"] = login.token;
+  const Redactor redactor({{"TOKEN", login.token}}, {});
   const std::string shown = WithoutCredentials(url);
   const auto run = [&](const Strings& arguments, const std::string& action) {
-    const Captured git = Git(arguments, folder, silent);
+    Strings words = CredentialSettings(login);
+    Append(words, arguments);
+    const Captured git = Git(words, folder, silent);
     if (git.ok()) return;
-    std::string said = git.timed_out ? "no end after an hour" : git.err;
+    std::string said = git.timed_out ? "no end after an hour" : redactor.Redact(git.err);
     if (const std::size_t query = url.find('?'); query != url.npos) {
       const std::string token = url.substr(query);
       for (std::size_t at = 0; (at = said.find(token)) != said.npos;) said.erase(at, token.size());
@@ -49,7 +101,12 @@ void CloneRepository(const std::string& url, const std::string& ref, const fs::p
     throw UserError(fmt::format("cannot {} {}:\n{}", action, shown, LastLines(said, 5)));
   };
   run({"clone", "--quiet", "--no-checkout", "--filter=blob:none", "--", url, "."}, "clone");
-  const std::string wanted = ref.empty() ? "HEAD" : ref;
+  if (!repository.only.empty()) {
+    // A cone also holds the files beside each folder on its way, so it suits a file too.
+    run({"sparse-checkout", "set", "--cone", "--skip-checks", "--", repository.only},
+        "select '" + repository.only + "' in");
+  }
+  const std::string wanted = repository.ref.empty() ? "HEAD" : repository.ref;
   run({"checkout", "--quiet", "--force", wanted, "--"}, "check out '" + wanted + "' of");
   run({"submodule", "--quiet", "update", "--init", "--recursive"}, "clone the submodules of");
 }

@@ -7,9 +7,30 @@
 
 namespace qaas {
 
-// With its submodules, and without a prompt. An empty `ref` is the default branch.
-// Throws UserError, whose message holds no credentials.
-void CloneRepository(const std::string& url, const std::string& ref, const fs::path& folder,
+// An address, and the credentials that only its host may see.
+struct GitLogin {
+  std::string url;
+  std::string user;
+  std::string token;
+
+  bool empty() const { return user.empty() && token.empty(); }
+};
+
+bool IsHttp(const std::string& url);
+// Takes the user and the password out of an HTTP address.
+GitLogin LoginIn(const std::string& url);
+
+struct Repository {
+  GitLogin login;
+  // Empty: the default branch.
+  std::string ref;
+  // A file or folder, where the rest is not needed.
+  std::string only;
+};
+
+// With its submodules, and without a prompt. The credentials reach no command line and no file.
+// Throws UserError, whose message holds none.
+void CloneRepository(const Repository& repository, const fs::path& folder,
                      const Environment& environment);
 
 // The commit, and "-dirty" if a tracked file in `folder` differs from it. Empty where git tracks

@@ -35,6 +35,11 @@ bool IsInSourceCache(const fs::path& path) {
          Holds(path.parent_path(), "CMakeLists.txt");
 }
 
+bool HoldsNoSources(const fs::path& folder, const std::vector<fs::path>& own_folders) {
+  return Holds(folder, kResultsMarker) || IsBuildFolder(folder) ||
+         std::ranges::count(own_folders, folder) > 0;
+}
+
 // Where a link points, without following a further link at the end. Empty in a loop.
 fs::path NextHop(const fs::path& link) {
   const fs::path target = link.parent_path() / fs::read_symlink(link);
@@ -80,11 +85,7 @@ class Lister {
   void Add(const fs::path& path, const fs::path& relative, fs::file_status status) {
     const bool is_folder = fs::is_directory(status);
     if (!is_folder && !fs::is_regular_file(status)) return;
-    if (is_folder && !relative.empty() &&
-        (Holds(path, kResultsMarker) || IsBuildFolder(path) ||
-         std::ranges::count(rules_.own_folders, path) > 0)) {
-      return;
-    }
+    if (is_folder && !relative.empty() && HoldsNoSources(path, rules_.own_folders)) return;
     if (access(path.c_str(), is_folder ? R_OK | X_OK : R_OK) != 0) Refuse(path, "cannot be read");
     if (!is_folder) bytes_ += fs::file_size(path);
     Record(path, relative);
@@ -177,6 +178,24 @@ std::vector<SnapshotEntry> ListSnapshot(const fs::path& root, const fs::path& na
     throw UserError(fmt::format("{} cannot be read ({}); {}", error.path1().string(),
                                 error.code().message(), rules.remedy));
   }
+}
+
+std::vector<fs::path> SnapshotNamesIn(const fs::path& folder,
+                                      const std::vector<fs::path>& own_folders) {
+  std::error_code error;
+  const fs::directory_iterator entries(folder, error);
+  if (error) throw UserError(folder.string() + " cannot be read: " + error.message());
+  std::vector<fs::path> names;
+  for (const fs::path& entry : entries) {
+    const fs::path target = fs::canonical(entry, error);
+    if (error || IsPrivate(entry) || IsPrivate(target) || IsInSourceCache(entry)) continue;
+    if (fs::is_directory(target) ? !HoldsNoSources(target, own_folders)
+                                 : fs::is_regular_file(target)) {
+      names.push_back(entry.filename());
+    }
+  }
+  std::ranges::sort(names);
+  return names;
 }
 
 std::string StoreSnapshot(const std::vector<SnapshotEntry>& entries, const BlobStore& blobs) {

@@ -39,6 +39,9 @@ struct SnapshotEntry {
 // Throws UserError.
 std::vector<SnapshotEntry> ListSnapshot(const fs::path& root, const fs::path& name,
                                         const SnapshotRules& rules);
+// The files and folders right in `folder` that a snapshot would hold, sorted. Throws UserError.
+std::vector<fs::path> SnapshotNamesIn(const fs::path& folder,
+                                      const std::vector<fs::path>& own_folders);
 // Returns the archive's digest.
 std::string StoreSnapshot(const std::vector<SnapshotEntry>& entries, const BlobStore& blobs);
 

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "cli/campaign/git.h"
+#include "cli/campaign/repository.h"
 #include "common/blobs/archive.h"
 #include "common/errors.h"
 
@@ -49,7 +49,8 @@ fs::path WithoutTopFolder(const fs::path& folder) {
 
 }  // namespace
 
-Source::Source(const YamlNode& node, const PathBase& base, Environment submitter)
+Source::Source(const YamlNode& node, const PathBase& base, Environment submitter,
+               const GitLogin& login)
     : node_(node),
       submitter_(std::move(submitter)),
       rules_{.own_folders = OwnFolders(submitter_),
@@ -61,22 +62,12 @@ Source::Source(const YamlNode& node, const PathBase& base, Environment submitter
   const YamlMap map(node, {"path", "exclude", "git", "ref"});
   rules_.exclude = ReadSourceGlobs(map.OrNothing("exclude"));
   if (map.Find("git")) {
-    ReadRepository(map, base);
+    map.Forbid({"path"}, "give either `path` or `git`");
+    repository_ = ReadRepository(map, base, login);
+    origin_ = WithoutCredentials(repository_.login.url);
   } else {
     map.Forbid({"ref"}, "has no meaning without `git`");
     ReadPath(map.Find("path").value_or(YamlNode::OfText(node.location(), ".")), base);
-  }
-}
-
-void Source::ReadRepository(const YamlMap& map, const PathBase& base) {
-  map.Forbid({"path"}, "give either `path` or `git`");
-  const YamlNode git = map.Require("git");
-  url_ = git.Line();
-  if (url_.find(':') == url_.npos) url_ = base.Existing(git);
-  origin_ = WithoutCredentials(url_);
-  if (const auto ref = map.Find("ref")) {
-    ref_ = ref->Line();
-    if (ref_.starts_with('-')) ref->Fail("expected a branch, a tag or a commit");
   }
 }
 
@@ -115,7 +106,7 @@ void Source::Fetch() {
   const fs::path folder = fetched_.emplace().path() / "source";
   try {
     if (archive_.empty()) {
-      CloneRepository(url_, ref_, folder, submitter_);
+      CloneRepository(repository_, folder, submitter_);
     } else {
       Unpack(archive_, folder);
     }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/campaign/fields.h"
+#include "cli/campaign/git.h"
 #include "cli/campaign/snapshot.h"
 #include "common/yaml/yaml_node.h"
 #include "proto/campaign.pb.h"
@@ -15,7 +16,8 @@ namespace qaas {
 class Source {
  public:
   // Copies and clones nothing.
-  Source(const YamlNode& node, const PathBase& base, Environment submitter);
+  Source(const YamlNode& node, const PathBase& base, Environment submitter,
+         const GitLogin& login = {});
 
   // Unpacks an archive or clones a repository, into a folder that lasts as long as this object.
   void Fetch();
@@ -26,7 +28,6 @@ class Source {
   pb::Source Describe() const;
 
  private:
-  void ReadRepository(const YamlMap& map, const PathBase& base);
   void ReadPath(const YamlNode& node, const PathBase& base);
   void List(const fs::path& folder);
 
@@ -35,8 +36,7 @@ class Source {
   SnapshotRules rules_;
   std::string origin_;
   fs::path archive_;
-  std::string url_;
-  std::string ref_;
+  Repository repository_;
   std::optional<TemporaryFolder> fetched_;
   fs::path folder_;
   std::vector<SnapshotEntry> files_;
