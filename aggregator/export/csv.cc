@@ -85,10 +85,10 @@ std::string GflopsCell(const pb::Report& report, const Variant& variant) {
   return "";
 }
 
+// In the table of scaling, QaaS knows only real compilers.
 std::string CompilerLabel(const pb::Report& report, const pb::ScalingStudy& study) {
   const Variant* variant = FindVariant(report, study.variant());
-  return variant == nullptr || CompilerLabel(*variant).empty() ? study.variant()
-                                                               : CompilerLabel(*variant);
+  return variant == nullptr || variant->compiler().empty() ? study.variant() : variant->compiler();
 }
 
 // Of `own`'s reference point over that of the compiler's first variant in the same study. Nothing

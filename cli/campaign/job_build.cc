@@ -48,6 +48,12 @@ Strings ReadCompilerFlags(const JobSection& section, const FlagsKey& key) {
   return ReadFlags(TextAt(*node, ShellJoin(ReadWords(section, key.name))), key.variant_key);
 }
 
+std::string Definition(std::string_view variable, const std::string& value) {
+  // CMake takes one pair of single quotes off a value.
+  const char* quote = value.starts_with('\'') && value.ends_with('\'') ? "'" : "";
+  return fmt::format("-D{0}={1}{2}{1}", variable, quote, value);
+}
+
 // For the shell, and with no placeholder left in it: a brace always stands within single quotes.
 std::string AsText(const Strings& words) {
   return boost::replace_all_copy(ShellJoin(words), "{", "{''");
@@ -81,8 +87,7 @@ JobBuild ReadJobBuild(const YamlNode& node, const CompilerLookup& lookup,
     Strings flags = ReadCompilerFlags(section, key);
     Append(all_flags, flags);
     std::erase_if(flags, PicksWrappedCompiler);
-    if (!flags.empty())
-      configure.push_back(fmt::format("-D{}={}", key.cmake_variable, ShellJoin(flags)));
+    if (!flags.empty()) configure.push_back(Definition(key.cmake_variable, ShellJoin(flags)));
   }
   Append(configure, ReadWords(section, "USER_EXTRA_CMAKE_FLAGS"));
   Strings build = {"cmake", "--build", std::string(kBuildFolder)};

@@ -167,7 +167,8 @@ Job TranslateJob(const YamlNode& root, const CompilerLookup& lookup, const fs::p
   AddRunEnvironment(run, run_keys);
 
   Entries keys;
-  if (const auto name = application.Find("APP_NAME")) keys.emplace_back("name", *name);
+  if (const auto name = application.Find("APP_NAME"))
+    keys.emplace_back("name", TextAt(*name, name->Line()));
   keys.emplace_back("source", repositories.source);
   keys.emplace_back("build", build.keys);
   keys.emplace_back("run", YamlNode::OfMap(run.node().location(), run_keys));

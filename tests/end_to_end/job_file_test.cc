@@ -146,7 +146,7 @@ TEST_F(QaasJob, ConvertsIntoAnotherFolderAndBuildsTheBaselineBehindMpisWrapper) 
                                "scaling.ranks=[1, 2]", "scaling.placement=compact"});
   EXPECT_EQ(VariantOf(report, "orig").compiler(), "clang");
   EXPECT_THAT(VariantOf(report, "gcc_default").effective_flags(0).compiler(), StartsWith("gcc"));
-  EXPECT_THAT(Table("qaas_multicore.csv"), Contains("*,tide,orig,0,2,1,compact,*,,200,2"));
+  EXPECT_THAT(Table("qaas_multicore.csv"), Contains("*,tide,clang,0,2,1,compact,*,,200,2"));
 }
 
 }  // namespace

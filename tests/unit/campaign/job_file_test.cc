@@ -175,6 +175,15 @@ TEST_F(JobFile, KeepsTextAsTextInTheBuildCommand) {
                           "--build", "qaas-build", "--target", "a; b $(c)", "--parallel", "7"));
 }
 
+TEST_F(JobFile, GetsAQuotedFlagThroughCMakeWhole) {
+  Put(folder / "CMakeLists.txt", "project(a NONE)\nfile(WRITE flags \"${CMAKE_C_FLAGS}\")\n");
+  const pb::Campaign campaign =
+      ReadJob({{"USER_C_FLAGS", R"(-DNAME='\"a b\"')"}, {"USER_TARGET", ""}});
+  Shell("cd heat; " +
+        Placeholders{.values = {{"jobs", "1"}}}.InCommand(campaign.build().command()));
+  EXPECT_THAT(ShellSplit(ReadFile(folder / "flags")), ElementsAre(R"(-DNAME="a b")"));
+}
+
 TEST_F(JobFile, RanksByTheFigureOfMerit) {
   ExpectMessage(ReadJob({{"FOM_REGEX", R"('(?<=rate \\(x\\):).*')"}, {"FOM_UNIT", "s"}}).metrics(0),
                 R"(name: "FOM" pattern: "(?<=rate \\(x\\):).*" in: "stdout" match: MATCH_LAST
@@ -246,6 +255,7 @@ TEST_F(JobFile, ScalesWhatTheRuntimeSectionNames) {
 
 TEST_F(JobFile, RefusesAMistakeWithItsLineAndCause) {
   const std::vector<std::pair<Changes, std::string>> cases = {
+      {{{"APP_NAME", R"(a\nb)"}}, ":4: application.APP_NAME: must be one line"},
       {{{"SRC_URL", ""}}, ":6: application.GIT.SRC_URL: cannot be empty"},
       {{{"SRC_URL", "https://example.org/a?t=x"}},
        ":6: application.GIT.SRC_URL: may hold a secret"},
