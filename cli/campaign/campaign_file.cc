@@ -28,7 +28,7 @@ namespace {
 constexpr std::size_t kLongestCompilerName = 60;
 
 // A campaign file is a job with nothing to translate.
-Job ReadJob(const CampaignRequest& request, const Families& families) {
+TranslatedJob ReadJob(const CampaignRequest& request, const Families& families) {
   const YamlNode root = ReadCampaignOrJobFile(request.file);
   if (root.kind() == YamlNode::Kind::kNothing)
     root.Fail("the file is empty; `qaas init` writes one");
@@ -36,7 +36,7 @@ Job ReadJob(const CampaignRequest& request, const Families& families) {
   return TranslateJob(root, CompilersOnPath(families, request.submitter));
 }
 
-void TellNotes(const Job& job, const YamlMap& top, const CampaignRequest& request) {
+void TellNotes(const TranslatedJob& job, const YamlMap& top, const CampaignRequest& request) {
   std::vector<JobNote> notes = job.notes;
   if (job.wrong_compiler) {
     // These may bring the right one, which only the node can tell.
@@ -194,7 +194,7 @@ void ReadScaling(const YamlMap& top, const YamlMap& build, const YamlMap& run,
 // Without `blobs`, nothing is copied or cloned.
 pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& families,
                           const BlobStore* blobs) {
-  const Job job = ReadJob(request, families);
+  const TranslatedJob job = ReadJob(request, families);
   const YamlMap top = ReadTop(job.campaign, request);
   TellNotes(job, top, request);
   const PathBase base(request.file, request.submitter);

@@ -65,7 +65,7 @@ std::string Block(const YamlNode& map, const std::string& parents, const std::st
 
 }  // namespace
 
-Strings ConversionNotes(const Job& job) {
+Strings ConversionNotes(const TranslatedJob& job) {
   Strings notes;
   if (job.wrong_compiler) notes.push_back(job.wrong_compiler->text);
   for (const JobNote& note : job.notes) notes.push_back(note.text);
@@ -77,7 +77,7 @@ Strings ConversionNotes(const Job& job) {
   return notes;
 }
 
-std::string ConvertedJob(const Job& job) {
+std::string ConvertedJob(const TranslatedJob& job) {
   std::string text =
       "# Converted from a job file of QaaS.\n"
       "# `qaas plan qaas.yaml` lists what this would build, and `qaas run qaas.yaml` runs it.\n";

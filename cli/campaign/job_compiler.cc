@@ -78,7 +78,7 @@ CompilerName ReadName(const YamlNode& node) {
 
 // Empty for any.
 std::string ReadVersion(const JobSection& section, const CompilerName& name) {
-  const std::string version = section.Line("USER_CC_VERSION");
+  std::string version = section.Line("USER_CC_VERSION");
   if (version.empty() || version == "latest") return name.version;
   const YamlNode node = section.Require("USER_CC_VERSION");
   if (!IsVersion(version))

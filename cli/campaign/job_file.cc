@@ -140,7 +140,8 @@ bool IsJob(const YamlNode& root) {
          });
 }
 
-Job TranslateJob(const YamlNode& root, const CompilerLookup& lookup, const fs::path& job_folder) {
+TranslatedJob TranslateJob(const YamlNode& root, const CompilerLookup& lookup,
+                           const fs::path& job_folder) {
   const JobSection top(root,
                        {"account", "application", "compiler", "runtime", "library", "system"});
   const JobSection application(top.Require("application"),

@@ -11,7 +11,7 @@
 
 namespace qaas {
 
-struct Job {
+struct TranslatedJob {
   // Holds no credentials.
   YamlNode campaign;
   GitLogin source_login;
@@ -28,7 +28,7 @@ YamlNode ReadCampaignOrJobFile(const fs::path& file);
 bool IsJob(const YamlNode& root);
 
 // `job_folder` goes in front of the job's relative paths. Throws UserError.
-Job TranslateJob(const YamlNode& root, const CompilerLookup& lookup,
-                 const fs::path& job_folder = {});
+TranslatedJob TranslateJob(const YamlNode& root, const CompilerLookup& lookup,
+                           const fs::path& job_folder = {});
 
 }  // namespace qaas

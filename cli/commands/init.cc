@@ -14,8 +14,8 @@ std::string ConvertJob(const fs::path& file, const fs::path& folder) {
   if (!IsJob(root)) root.Fail("this is no job file of QaaS, which has the section `application`");
   const fs::path job_folder = fs::relative(fs::absolute(file).parent_path(), folder);
   const Families families = Families::Load();
-  const Job job = TranslateJob(root, CompilersOnPath(families, CurrentEnvironment()),
-                               job_folder == "." ? fs::path() : job_folder);
+  const TranslatedJob job = TranslateJob(root, CompilersOnPath(families, CurrentEnvironment()),
+                                         job_folder == "." ? fs::path() : job_folder);
   for (const std::string& note : ConversionNotes(job))
     fmt::print(stderr, "Note: {}\n", Printable(note));
   return ConvertedJob(job);
