@@ -18,6 +18,12 @@
 #  key: qaas.key
 #  ca: site-ca.crt
 
+# Nodes from Slurm, which docs/slurm.md explains. It needs `listen`. An example:
+#slurm:
+#  submit_as: sudo -n -u {user}
+#  pools:
+#    zen4: {partition: compute, constraint: zen4, labels: {cpu: zen4}, time: 4h, at_once: 4}
+
 # For each user. `none` lifts a limit.
 #limits:
 #  nodes: none      # in use at once
@@ -46,7 +52,8 @@
 # A node that is silent for so long loses its tasks to others.
 #lease: 60s
 
-# How often one task may be lost with its node before its campaign fails.
+# How often one task may be lost with its node, or how many Slurm jobs in a row may do no work, before
+# a campaign fails.
 #attempts: 3
 
 # debug, info, warning or error.

@@ -188,7 +188,7 @@ void ReadScaling(const YamlMap& top, const YamlMap& build, const YamlMap& run,
   // Vars that the race borrows, such as a grid of processes, may fit only their point's ranks.
   if (const pb::Layout* lender = PointLendingVars(campaign);
       lender != nullptr && !run.Find("ranks"))
-    campaign.mutable_run()->set_ranks(lender->ranks());
+    campaign.mutable_run()->set_ranks(std::max(lender->ranks(), campaign.run().nodes()));
 }
 
 // Without `blobs`, nothing is copied or cloned.

@@ -60,6 +60,7 @@ Names VarsOfPoints(const pb::Campaign& campaign) {
 Names VariedByStudies(const pb::Campaign& campaign) {
   Names names = VarsOfPoints(campaign);
   const pb::Run& run = campaign.run();
+  const std::uint32_t own_nodes = std::max(1U, run.nodes());
   const auto varies = [](const pb::Study::Counts& counts, std::uint32_t own) {
     return counts.automatic() ||
            std::ranges::any_of(counts.values(), [&](std::uint32_t count) { return count != own; });
@@ -67,7 +68,13 @@ Names VariedByStudies(const pb::Campaign& campaign) {
   for (const pb::Study& study : campaign.studies()) {
     if (varies(study.ranks(), run.ranks())) names.insert("ranks");
     if (varies(study.threads(), run.threads())) names.insert("threads");
+    for (const std::uint32_t nodes : study.nodes()) {
+      if (nodes == own_nodes) continue;
+      names.insert("nodes");
+      if (study.ranks_per_node()) names.insert("ranks");
+    }
     for (const pb::Layout& point : study.points()) {
+      if (std::max(1U, point.nodes()) != own_nodes) names.insert("nodes");
       if (point.ranks() != run.ranks()) names.insert("ranks");
       if (point.threads() != run.threads()) names.insert("threads");
     }
@@ -194,7 +201,7 @@ void CheckPlaceholderSpelling(const pb::Campaign& campaign, const YamlNode& comm
   }
   for (const std::string& name : VarsOfPoints(campaign)) names.erase(name);
   for (const std::string& name : names) {
-    for (const std::string known : {"executable", "build", "threads", "ranks", "jobs"}) {
+    for (const std::string known : {"executable", "build", "threads", "ranks", "nodes", "jobs"}) {
       if (name.size() <= known.size() + 1 && EditDistance(name, known) == 1) {
         command.Fail(fmt::format("{{{}}} is no placeholder; did you mean {{{}}}?", name, known));
       }

@@ -30,6 +30,12 @@ std::string WorkOf(const pb::NodeStatus& node) {
          (node.tasks_size() > 1 ? fmt::format(", and {} more", node.tasks_size() - 1) : "");
 }
 
+std::string CpusOf(const pb::NodeStatus& node) {
+  const bool spans_nodes = MatchesAny({"*[[,]*"}, node.slurm_nodes());
+  return std::to_string(node.cpu_count()) +
+         (spans_nodes ? " on each of " + node.slurm_nodes() : "");
+}
+
 std::string LabelsOf(const pb::NodeStatus& node) {
   Strings labels;
   for (const auto& [name, value] : std::map(node.labels().begin(), node.labels().end())) {
@@ -68,9 +74,8 @@ int NodesCommand(const Arguments& arguments) {
       {"NAME", "STATE", "CLASS", "CPUS", "SERVES", "LABELS", "COMPILERS", "WORK"}};
   for (const pb::NodeStatus& node : list.nodes()) {
     rows.push_back({node.name(), Lowered(pb::NodeStatus::State_Name(node.state())),
-                    node.node_class(), std::to_string(node.cpu_count()), node.serves(),
-                    LabelsOf(node), node.compilers().empty() ? "-" : Join(node.compilers(), ", "),
-                    WorkOf(node)});
+                    node.node_class(), CpusOf(node), node.serves(), LabelsOf(node),
+                    node.compilers().empty() ? "-" : Join(node.compilers(), ", "), WorkOf(node)});
   }
   PrintListing(arguments.json, list, rows, "No agent has connected yet.");
   return 0;

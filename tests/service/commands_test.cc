@@ -113,6 +113,10 @@ TEST_F(Service, EveryCommentedSettingWorksAsItIsWritten) {
   StartController(uncommented("configs/controller.yaml", {"#address*", "#dashboard*", "#tls*"}));
   StartAgent("n1", {uncommented("configs/agent.yaml", {"#scratch*"})});
   EXPECT_THAT(Qaas({"nodes"}).out, ContainsRegex("n1 +idle"));
+  Stop("controller", SIGTERM);
+  StartController(ReadFile(fs::path(QAAS_SOURCE_DIR) / "deploy/slurm/controller.yaml"));
+  WriteCampaign("nodes: {pool: debugg}\n");
+  EXPECT_THAT(Qaas({"submit"}).err, HasSubstr("did you mean 'debug'"));
 }
 
 TEST_F(Service, ABadSettingIsNamedWithItsLine) {
