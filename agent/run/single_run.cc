@@ -14,6 +14,7 @@
 #include "agent/run/inputs.h"
 #include "agent/run/program_run.h"
 #include "agent/run/run_environment.h"
+#include "agent/run/seated_entrant.h"
 #include "toolchain/recipes.h"
 #include "toolchain/task_environment.h"
 

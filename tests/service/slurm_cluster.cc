@@ -30,14 +30,14 @@ void SlurmCluster::SetUp() {
   environment_["PATH"] += ":/usr/sbin:/sbin";
   if (geteuid() != 0 ||
       !Shell("for p in slurmctld slurmd sbatch munged ip; do command -v $p || exit; done && "
-             "unshare --net --pid --fork --mount-proc ip link add a type veth peer name b")
+             "unshare --net --pid --fork --mount-proc ip link add one type veth peer name two")
            .ok()) {
     GTEST_SKIP() << "a Slurm cluster takes root, namespaces, and Slurm's programs";
   }
   InstallForOthers();
   ASSERT_TRUE(
       Shell(
-          "cd .. && mkdir -p home tmp && chmod 777 project user scratch tmp . && chown nobody home")
+          "cd .. && mkdir -p home tmp && chmod 1777 project user scratch tmp . && chown nobody home")
           .ok());
   environment_["TMPDIR"] = In("tmp");
   environment_["SLURM_CONF"] = In("slurm/slurm.conf");
