@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+# A plain `cmake -B` gives the build that is tested and measured.
+set(CMAKE_BUILD_TYPE Release CACHE STRING "The type of build")
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -DNDEBUG" CACHE STRING "The C++ flags of a Release build")
 project(qaas VERSION 0.1.0 LANGUAGES C CXX)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -6,7 +9,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-option(QAAS_TESTS "Build the tests" ON)
+option(QAAS_TESTS "Build the tests" OFF)
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
@@ -19,6 +22,7 @@ add_subdirectory(aggregator)
 add_subdirectory(controller)
 add_subdirectory(agent)
 add_subdirectory(cli)
+add_subdirectory(deploy)
 
 if(QAAS_TESTS)
   enable_testing()

@@ -4,6 +4,9 @@ set(QAAS_BIN ${PROJECT_BINARY_DIR}/bin)
 set(QAAS_LIBEXEC ${PROJECT_BINARY_DIR}/libexec/qaas)
 set(QAAS_SHARE ${PROJECT_BINARY_DIR}/share/qaas)
 
+# Installed programs go on finding libraries that lie outside the system's folders.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 add_library(qaas_options INTERFACE)
 target_include_directories(qaas_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(qaas_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
@@ -17,11 +20,15 @@ function(qaas_library name folder)
   target_link_libraries(${name} PUBLIC qaas_options ${ARGN})
 endfunction()
 
-# qaas_program(NAME FOLDER DESTINATION LIBRARY...): FOLDER/main.cc.
+# qaas_program(NAME FOLDER DESTINATION LIBRARY...): FOLDER/main.cc. Those in bin and libexec are installed.
 function(qaas_program name folder destination)
   add_executable(${name} ${folder}/main.cc)
   target_link_libraries(${name} PRIVATE qaas_options ${ARGN})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${destination})
+  if(destination STREQUAL QAAS_BIN OR destination STREQUAL QAAS_LIBEXEC)
+    cmake_path(RELATIVE_PATH destination BASE_DIRECTORY ${PROJECT_BINARY_DIR})
+    install(TARGETS ${name} DESTINATION ${destination})
+  endif()
 endfunction()
 
 # For programs that start often, and under a user's LD_LIBRARY_PATH.

@@ -2,4 +2,7 @@ file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} c
 list(APPEND files controller.yaml agent.yaml)
 foreach(file ${files})
   configure_file(${file} ${QAAS_SHARE}/${file} COPYONLY)
+  cmake_path(GET file PARENT_PATH folder)
+  install(FILES ${file} DESTINATION share/qaas/${folder})
 endforeach()
+install(DIRECTORY examples DESTINATION share/qaas PATTERN qaas-results EXCLUDE)
