@@ -51,3 +51,4 @@ add_dependencies(service_bench qaas qaas-controller)
 add_dependencies(qaas_bench qaas qaas-task qaas-launch qaas-analyze)
 
 include(web.cmake)
+include(deploy.cmake)
