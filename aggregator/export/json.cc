@@ -14,6 +14,18 @@
 #include "aggregator/export/wording.h"
 
 namespace qaas {
+namespace {
+
+// Protobuf 26 renamed the option.
+void PrintDefaultValues(auto& options) {
+  if constexpr (requires { options.always_print_fields_with_no_presence; }) {
+    options.always_print_fields_with_no_presence = true;
+  } else {
+    options.always_print_primitive_fields = true;
+  }
+}
+
+}  // namespace
 
 std::string JsonOf(const google::protobuf::Message& message, bool indented) {
   namespace protobuf = google::protobuf;
@@ -23,18 +35,18 @@ std::string JsonOf(const google::protobuf::Message& message, bool indented) {
     protobuf::io::StringOutputStream sink(&bytes);
     protobuf::io::CodedOutputStream coded(&sink);
     coded.SetSerializationDeterministic(true);
-    message.SerializeToCodedStream(&coded);
+    if (!message.SerializeToCodedStream(&coded)) throw std::runtime_error("too large for JSON");
   }
   protobuf::util::JsonPrintOptions options;
   options.add_whitespace = indented;
-  options.always_print_primitive_fields = true;
+  PrintDefaultValues(options);
   options.preserve_proto_field_names = true;
   const std::unique_ptr<protobuf::util::TypeResolver> types(
       protobuf::util::NewTypeResolverForDescriptorPool("qaas",
                                                        protobuf::DescriptorPool::generated_pool()));
   std::string json;
-  const auto status =
-      BinaryToJsonString(types.get(), "qaas/" + message.GetTypeName(), bytes, &json, options);
+  const std::string type = std::string("qaas/").append(message.GetTypeName());
+  const auto status = BinaryToJsonString(types.get(), type, bytes, &json, options);
   if (!status.ok()) throw std::runtime_error("cannot print JSON: " + status.ToString());
   return json;
 }

@@ -3,8 +3,17 @@
 #include <absl/synchronization/mutex.h>
 #include <grpc/support/log.h>
 #include <grpcpp/create_channel.h>
+#include <grpcpp/version_info.h>
+
+#define QAAS_GRPC_LOGS_THROUGH_ABSEIL (GRPC_CPP_VERSION_MAJOR > 1 || GRPC_CPP_VERSION_MINOR >= 65)
+#if QAAS_GRPC_LOGS_THROUGH_ABSEIL
+#include <absl/log/globals.h>
+#include <absl/log/initialize.h>
+#include <absl/log/log_sink_registry.h>
+#endif
 
 #include <array>
+#include <mutex>
 
 #include "common/text.h"
 
@@ -117,7 +126,22 @@ void SetUpGrpc(void (*sink)(const char* message)) {
   current = sink;
   // Debian leaves this aid to debugging on, at a cost to every lock.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+#if QAAS_GRPC_LOGS_THROUGH_ABSEIL
+  struct Forwarder : absl::LogSink {
+    void Send(const absl::LogEntry& entry) override {
+      current(std::string(entry.text_message()).c_str());
+    }
+  };
+  static std::once_flag once;
+  std::call_once(once, [] {
+    absl::InitializeLog();
+    absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
+    // Never destroyed, since gRPC's threads may outlive main.
+    absl::AddLogSink(new Forwarder);
+  });
+#else
   gpr_set_log_function([](gpr_log_func_args* entry) { current(entry->message); });
+#endif
 }
 
 }  // namespace qaas
