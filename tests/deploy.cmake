@@ -11,5 +11,5 @@ deploy_test(ThePackageServesAnOrdinaryUser package_test.sh
             ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${CMAKE_CPACK_COMMAND})
 deploy_test(ACloneInstallsToAnyPrefix clone_test.sh ${PROJECT_SOURCE_DIR} ${CMAKE_COMMAND})
 # The same generator and compiler let ccache answer. Where it cannot, all is compiled again.
-set_tests_properties(Deploy.ACloneInstallsToAnyPrefix PROPERTIES TIMEOUT 3600 ENVIRONMENT
+set_tests_properties(Deploy.ACloneInstallsToAnyPrefix PROPERTIES RUN_SERIAL ON TIMEOUT 3600 ENVIRONMENT
   "CMAKE_GENERATOR=${CMAKE_GENERATOR};CXX=${CMAKE_CXX_COMPILER}")

@@ -41,7 +41,9 @@ stand_in_for_systemd
 expect_asked "" --install /tmp/qaas.deb
 expect_equal "what is enabled" "$(find /etc/systemd /usr/lib/systemd -type l -name 'qaas*')" ""
 [[ $(dpkg-query -W -f '${Depends}' qaas) == *libgrpc++*libhwloc* ]] || fail "it depends on no libraries"
-expect_equal "systemd's remarks" "$(systemd-analyze verify --man=no $units/qaas-*.service 2>&1 | grep qaas)" ""
+# An unknown key is only a remark, and the machine's own units may draw some too.
+remarks=$(systemd-analyze verify --man=no $units/qaas-*.service 2>&1) || fail "$remarks"
+[[ $remarks != *qaas* ]] || fail "$remarks"
 
 run_example /usr /tmp/alone
 
