@@ -251,7 +251,7 @@ class Agent {
   DiskKeeper disk_{settings_, scratch_, cache_, [this](bool full) { OnDiskChecked(full); }};
   std::shared_mutex quiet_;
   const std::unique_ptr<SlurmJob> slurm_job_ =
-      settings_.job ? std::make_unique<SlurmJob>(*settings_.job) : nullptr;
+      settings_.job ? std::make_unique<SlurmJob>(*settings_.job, settings_.allocated) : nullptr;
   const Workshop workshop_{settings_, scratch_, cache_, disk_, courier_, quiet_, slurm_job_.get()};
   std::optional<HealthSocket> health_;
 

@@ -25,7 +25,11 @@ read -r _
 
 }  // namespace
 
-SlurmJob::SlurmJob(OwnJob job) : job_(std::move(job)) { Look(); }
+SlurmJob::SlurmJob(OwnJob job, bool must_know_end) : job_(std::move(job)) {
+  for (int tries = must_know_end ? 3 : 1; tries > 0 && !has_answered_; --tries) IsEnding();
+  if (must_know_end && !has_answered_)
+    throw std::runtime_error("squeue does not list this job: " + complaint_);
+}
 
 SlurmJob::~SlurmJob() {
   to_cleaners_.Close();
@@ -38,6 +42,7 @@ pb::AgentJob SlurmJob::Offer() const {
   offer.set_node_list(job_.node_list);
   offer.set_node_count(job_.node_count);
   const std::lock_guard lock(mutex_);
+  offer.set_limit_seconds(limit_seconds_);
   if (ends_at_)
     offer.set_seconds_left(
         std::max(0.0, std::chrono::duration<double>(*ends_at_ - Clock::now()).count()));
@@ -51,11 +56,15 @@ bool SlurmJob::Look() {
   const Captured listed = Capture(command, 30s);
   const std::vector<JobStatus> jobs = ParseSqueue(listed.out);
   if (jobs.empty()) {
-    Log(Severity::kWarning, "job_not_listed", {{"cause", LastLines(listed.err, 1)}});
-    return false;
+    complaint_ = LastLines(listed.err, 1);
+    Log(Severity::kWarning, "job_not_listed", {{"cause", complaint_}});
+    // In doubt no variant is blamed, unless squeue never works here.
+    return has_answered_;
   }
+  has_answered_ = true;
   const std::lock_guard lock(mutex_);
   const std::optional<Clock::time_point> before = std::exchange(ends_at_, std::nullopt);
+  limit_seconds_ = jobs[0].limit_seconds.value_or(0);
   const std::optional<double> left = jobs[0].seconds_left;
   if (left) ends_at_ = asked_at_ + std::chrono::seconds(std::lround(*left));
   // A pre-emption with a grace time brings its end forward, and signals its steps.

@@ -14,7 +14,8 @@ namespace qaas {
 // The Slurm job that the agent runs in. For any thread.
 class SlurmJob {
  public:
-  explicit SlurmJob(OwnJob job);
+  // Throws if `must_know_end`, and Slurm does not tell it.
+  SlurmJob(OwnJob job, bool must_know_end);
   SlurmJob(const SlurmJob&) = delete;
   ~SlurmJob();
 
@@ -39,9 +40,12 @@ class SlurmJob {
   std::mutex asking_;
   Clock::time_point asked_at_;
   bool was_ending_ = false;
+  bool has_answered_ = false;
+  std::string complaint_;
 
   mutable std::mutex mutex_;
   std::optional<Clock::time_point> ends_at_;
+  double limit_seconds_ = 0;
   Descriptor to_cleaners_;
   std::optional<Subprocess> cleaners_;
 };

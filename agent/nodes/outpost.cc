@@ -9,6 +9,7 @@
 
 #include "agent/nodes/folder_state.h"
 #include "agent/nodes/wire.h"
+#include "agent/process/disk_guard.h"
 #include "agent/process/workspace.h"
 #include "agent/sample/event.h"
 #include "agent/topology/machine.h"
@@ -22,14 +23,14 @@ namespace {
 
 using Order = pb::OutpostOrder;
 
-// The launchers of that folder's ranks.
+// The launchers of ranks that were started from within that folder.
 std::vector<pid_t> RanksOf(const fs::path& folder) {
-  const std::string wanted = HelperProgram("qaas-launch").native() + '\0' + folder.native() + '\0';
+  const std::string wanted = HelperProgram("qaas-launch").native() + '\0' + folder.native();
   std::vector<pid_t> ranks;
   for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
     const pid_t pid = std::atoi(entry.path().filename().c_str());
     std::string line;
-    if (pid > 0 && std::getline(std::ifstream(entry.path() / "cmdline"), line) && line == wanted)
+    if (pid > 0 && std::getline(std::ifstream(entry.path() / "cmdline"), line) && line.starts_with(wanted))
       ranks.push_back(pid);
   }
   return ranks;
@@ -57,10 +58,15 @@ class Outpost {
   // Where an order's file arrives, which is nowhere if this node has no need of it.
   fs::path Mail() const { return workspace_ ? workspace_->folder() / "mail" : "/dev/null"; }
 
+  void EndRanks() const {
+    if (!scratch_.empty()) EndRanksOf(scratch_ / "");
+  }
+
   // Returns whether it has left a file for the answer there.
   bool Obey(const Order& order, pb::OutpostAnswer& answer) {
     if (order.has_open()) Open(order.open(), answer);
-    if (order.has_gather()) EndRanksOf(order.gather().folder());
+    // At an Open, those of a task that was cut short.
+    if (order.has_open() || order.has_gather()) EndRanks();
     for (const std::string& path : order.stage().node_paths()) {
       if (std::error_code error; !fs::exists(path, error)) answer.set_missing_path(path);
     }
@@ -74,14 +80,19 @@ class Outpost {
   void Open(const Order::Open& open, pb::OutpostAnswer& answer) {
     answer.set_slurm_node(Printable(Lookup(CurrentEnvironment(), "SLURMD_NODENAME")));
     *answer.mutable_machine() = DescribeMachine();
+    scratch_ = open.scratch();
     const fs::path task_folder = open.task_folder();
     answer.set_sees_own_files(fs::exists(task_folder / kAssignmentFile));
     if (answer.sees_own_files()) return;
-    const fs::path outermost = fs::path(open.scratch()).parent_path();
+    const fs::path outermost = scratch_.parent_path();
     fs::create_directories(outermost.parent_path());
     MakePrivateFolder(outermost);
     WriteFile(outermost / kOutpostFile, "");
-    workspace_.emplace(open.scratch(), task_folder);
+    RemoveTree(task_folder.parent_path());
+    if (const fs::space_info disk = fs::space(outermost); disk.available < disk.capacity / 4)
+      RemoveTree(scratch_);
+    workspace_.emplace(scratch_, task_folder);
+    disk_.emplace(task_folder);
     for (const std::string& digest : open.digests()) {
       if (!fs::exists(workspace_->Blob(digest))) answer.add_lacking_digests(digest);
     }
@@ -90,6 +101,8 @@ class Outpost {
   void TakeBlob(const std::string& digest) {
     if (workspace_->PublishFile(Mail()) != digest)
       throw std::runtime_error("a file was damaged on its way");
+    // Now, so that no run follows hard on it.
+    workspace_->Unpacked(digest);
   }
 
   void Stage(const Order::Stage& stage) {
@@ -104,7 +117,7 @@ class Outpost {
     ArchiveWriter archive(Mail());
     archive.AddTree(folder, "written", [&](const fs::path& file) {
       const auto matches = [&](const std::string& glob) {
-        return PathMatches(glob, file.native());
+        return file == fs::path(glob).lexically_normal() || PathMatches("/" + glob, file.native());
       };
       return fs::is_directory(fs::symlink_status(folder / file)) ||
              (before.WasWritten(file) && std::ranges::any_of(gather.globs(), matches));
@@ -112,11 +125,14 @@ class Outpost {
     archive.Finish();
     RemoveTree(folder);
     staged_.erase(folder);
+    disk_->ThrowIfStillFull();
     return true;
   }
 
-  // Absent where this node sees the task's own files.
+  fs::path scratch_;
+  // Both absent where this node sees the task's own files.
   std::optional<Workspace> workspace_;
+  std::optional<DiskGuard> disk_;
   std::map<fs::path, FolderState> staged_;
 };
 
@@ -140,6 +156,7 @@ void ServeAsOutpost() {
     WriteAnswer(number, answer, has_file ? outpost.Mail() : "",
                 [&](std::string_view bytes) { WriteAll(output, bytes); });
   }
+  outpost.EndRanks();
 }
 
 }  // namespace qaas

@@ -16,7 +16,7 @@ class Outposts {
   Outposts(const Outposts&) = delete;
   ~Outposts();
 
-  // One answer from each, whose files last until the next call. Throws, in Slurm's words, if srun
+  // One answer from each, whose files last until the next call. Throws Cancelled, in Slurm's words, if srun
   // ends.
   std::vector<Arrived> Ask(const pb::OutpostOrder& order, const fs::path& file = {});
 

@@ -18,8 +18,6 @@ Topology OwnTopology() {
   return OfferedBy(machine);
 }
 
-Nanos SteadyNow() { return std::chrono::steady_clock::now().time_since_epoch(); }
-
 void MoveIn(const fs::path& from, const fs::path& to, const FolderState& before,
             std::set<std::string>& clashes) {
   const std::vector<fs::path> entries{fs::recursive_directory_iterator(from), {}};
@@ -137,16 +135,16 @@ void RunNodes::CompareClocks() {
   constexpr int kQuestions = 5;
   pb::OutpostOrder order;
   order.set_ping(true);
-  Nanos quickest = Nanos::max();
   for (int question = 0; question < kQuestions; ++question) {
-    const Nanos asked = SteadyNow();
+    const auto asked = std::chrono::steady_clock::now();
     const std::vector<Arrived> answers = Ask(nodes_.size(), order);
-    const Nanos taken = SteadyNow() - asked;
-    if (taken >= quickest) continue;
-    quickest = taken;
-    for (std::size_t index = 0; index < answers.size(); ++index)
-      nodes_[index + 1].clock_offset =
-          Nanos(answers[index].answer.nanoseconds()) - asked - taken / 2;
+    for (std::size_t index = 0; index < answers.size(); ++index) {
+      RunNode& node = nodes_[index + 1];
+      const Nanos doubt = (answers[index].at.value() - asked) / 2;
+      if (question > 0 && doubt >= node.clock_doubt) continue;
+      node.clock_doubt = doubt;
+      node.clock_offset = Nanos(answers[index].answer.nanoseconds()) - (asked + doubt).time_since_epoch();
+    }
   }
 }
 

@@ -19,8 +19,9 @@ struct RunNode {
   std::string name;
   std::string host;
   Topology offered;
-  // How far its steady clock is ahead of ours.
+  // How far its steady clock is ahead of ours, give or take the doubt.
   Nanos clock_offset{};
+  Nanos clock_doubt{};
 };
 
 class RunNodes {

@@ -2,18 +2,16 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <openssl/evp.h>
 
 #include <algorithm>
 #include <array>
-#include <boost/beast/core/detail/base64.hpp>
 #include <cstring>
 
 #include "common/text.h"
 
 namespace qaas {
 namespace {
-
-namespace base64 = boost::beast::detail::base64;
 
 // Of the message, and of the file.
 using Sizes = std::array<std::uint64_t, 2>;
@@ -38,13 +36,25 @@ void ForEachPart(const fs::path& file, const ByteSink& sink) {
   for (std::string part; !(part = ReadSome(opened)).empty();) sink(part);
 }
 
+std::string ToBase64(std::string_view bytes) {
+  std::string text(2 * bytes.size() + 4, '\0');
+  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                              reinterpret_cast<const unsigned char*>(bytes.data()), int(bytes.size())));
+  return text;
+}
+
+std::string FromBase64(const std::string& text) {
+  std::string bytes(text.size(), '\0');
+  const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                                   reinterpret_cast<const unsigned char*>(text.data()), int(text.size()));
+  if (size < 0) throw std::runtime_error("an answer from another node is damaged");
+  return bytes.substr(0, size - std::ranges::count(text, '='));
+}
+
 std::string LinesOf(std::size_t sender, char kind, std::string_view bytes) {
   std::string lines;
   for (std::size_t at = 0; at < bytes.size(); at += kBytesInLine) {
-    const std::string_view part = bytes.substr(at, kBytesInLine);
-    std::string text(base64::encoded_size(part.size()), '\0');
-    base64::encode(text.data(), part.data(), part.size());
-    lines += fmt::format("{} {} {} {}\n", kMark, sender, kind, text);
+    lines += fmt::format("{} {} {} {}\n", kMark, sender, kind, ToBase64(bytes.substr(at, kBytesInLine)));
   }
   return lines;
 }
@@ -84,7 +94,7 @@ void WriteAnswer(std::size_t sender, const pb::OutpostAnswer& answer, const fs::
   sink(LinesOf(sender, 'm', answer.SerializeAsString()) + LinesOf(sender, 'e', "."));
 }
 
-AnswerReader::AnswerReader(std::size_t senders, const fs::path& folder) : messages_(senders) {
+AnswerReader::AnswerReader(std::size_t senders, const fs::path& folder) : messages_(senders), unwritten_(senders) {
   for (std::size_t sender = 0; sender < senders; ++sender)
     answers_.push_back({.file = folder / std::to_string(sender)});
 }
@@ -96,23 +106,22 @@ void AnswerReader::Feed(std::string_view bytes) {
   unfinished_.erase(0, whole);
 }
 
-bool AnswerReader::complete() const { return std::ranges::all_of(answers_, &Arrived::complete); }
+bool AnswerReader::complete() const { return std::ranges::all_of(answers_, [](const Arrived& arrived) { return arrived.at.has_value(); }); }
 
 void AnswerReader::TakeLine(const std::string& line) {
   const Strings words = Split(line, ' ');
   if (words.size() != 4 || words[0] != kMark) return;
   const std::size_t sender = std::stoul(words[1]);
   Arrived& arrived = answers_.at(sender);
-  std::string bytes(base64::decoded_size(words[3].size()), '\0');
-  bytes.resize(base64::decode(bytes.data(), words[3].data(), words[3].size()).first);
-  if (words[2] == "f") {
-    WriteAll(Open(arrived.file, O_WRONLY | O_CREAT | O_APPEND, 0600), bytes);
-  } else if (words[2] == "m") {
-    messages_[sender] += bytes;
-  } else if (arrived.complete = arrived.answer.ParseFromString(messages_[sender]);
-             !arrived.complete) {
+  const bool last = words[2] == "e";
+  std::string& unwritten = unwritten_[sender];
+  if (!last) (words[2] == "f" ? unwritten : messages_[sender]) += FromBase64(words[3]);
+  if (unwritten.size() > (last ? 0U : 1U << 16))
+    WriteAll(Open(arrived.file, O_WRONLY | O_CREAT | O_APPEND, 0600), std::exchange(unwritten, {}));
+  if (!last) return;
+  if (!arrived.answer.ParseFromString(messages_[sender]))
     throw std::runtime_error("an answer from another node is damaged");
-  }
+  arrived.at = std::chrono::steady_clock::now();
 }
 
 }  // namespace qaas

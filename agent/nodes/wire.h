@@ -2,6 +2,7 @@
 // outputs line by line, so answers are lines of text that each name their sender.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <string>
@@ -26,7 +27,8 @@ struct Arrived {
   pb::OutpostAnswer answer;
   // Need not exist.
   fs::path file;
-  bool complete = false;
+  // When it was whole.
+  std::optional<std::chrono::steady_clock::time_point> at;
 };
 
 // One answer from each sender.
@@ -45,6 +47,7 @@ class AnswerReader {
 
   std::vector<Arrived> answers_;
   std::vector<std::string> messages_;
+  std::vector<std::string> unwritten_;
   std::string unfinished_;
 };
 

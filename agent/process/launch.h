@@ -60,9 +60,10 @@ struct Launched {
 LaunchRequest RequestFor(const Launch& launch);
 Launched FromReport(const LaunchReport& report);
 
+// The task ends without a result, and is tried again.
 class Cancelled : public std::runtime_error {
  public:
-  Cancelled() : std::runtime_error("cancelled") {}
+  explicit Cancelled(const std::string& why = "cancelled") : std::runtime_error(why) {}
 };
 
 // Makes this process a subreaper, and makes SIGTERM and the death of its parent end the command

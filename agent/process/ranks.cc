@@ -130,6 +130,7 @@ LaunchedRanks Outcome(const RankLaunch& launch, const RankReports& reports,
     const LaunchReport& report = reports.of(*culprit);
     const Launched launched = FromReport(report);
     outcome.timed_out = launched.timed_out;
+    outcome.not_started = !report.error.empty();
     // Those that wait for a rank that hangs look just like it.
     outcome.failure = launched.timed_out ? "the program " + launched.HowItEnded()
                       : report.error.empty()
@@ -139,7 +140,7 @@ LaunchedRanks Outcome(const RankLaunch& launch, const RankReports& reports,
     outcome.failure = "the program " + starter.HowItEnded();
   } else if (started < launch.ranks.size()) {
     outcome.timed_out = starter.timed_out;
-    outcome.launcher_failed = true;
+    outcome.launcher_failed = outcome.not_started = true;
     outcome.failure = fmt::format("the launcher started {} of {}, and {}", started,
                                   CountOf(launch.ranks.size(), "rank"), starter.HowItEnded());
   } else if (!starter.ok() || !reports.AllEndedWell()) {

@@ -40,6 +40,8 @@ struct LaunchedRanks {
   bool timed_out = false;
   // No rank is known to be at fault.
   bool launcher_failed = false;
+  // Some rank's program never began.
+  bool not_started = false;
 };
 
 // Returns once no process is left. One rank that fails ends them all.

@@ -30,8 +30,26 @@ Library::Family FamilyOf(const fs::path& mpirun, const Environment& environment)
   return entry->second;
 }
 
+// Each node once, and how many ranks it has.
+std::pair<Strings, Strings> Blocks(const RankNodes& placed) {
+  Strings nodes;
+  Strings counts;
+  for (const std::string& name : placed.names) {
+    if (!nodes.empty() && nodes.back() == name) continue;
+    nodes.push_back(name);
+    counts.push_back(std::to_string(std::ranges::count(placed.names, name)));
+  }
+  return {nodes, counts};
+}
+
+std::string HostsWithCounts(const RankNodes& placed) {
+  auto [nodes, counts] = Blocks(placed);
+  for (std::size_t node = 0; node < nodes.size(); ++node) nodes[node] += ":" + counts[node];
+  return Join(nodes, ",");
+}
+
 // Under another MPI's mpirun, each rank would believe that it is alone.
-Strings FittingMpirun(const Library& library, const pb::Run& run, const Environment& environment) {
+Strings FittingMpirun(const Library& library, const pb::Run& run, const RankNodes& nodes, const Environment& environment) {
   Strings names = {"mpirun", "mpiexec", "mpirun.openmpi", "mpirun.mpich"};
   if (!library.path().empty()) {
     names.push_back(fs::path(library.path()).parent_path().parent_path() / "bin/mpirun");
@@ -42,8 +60,9 @@ Strings FittingMpirun(const Library& library, const pb::Run& run, const Environm
     const Library::Family family = FamilyOf(*mpirun, environment);
     if (family == Library::OTHER) return {*mpirun};
     if (library.family() != Library::OTHER && library.family() != family) continue;
-    if (run.nodes() > 1)
-      return family == Library::MPICH ? Strings{*mpirun} : Strings{*mpirun, "--bind-to", "none"};
+    // Without its hosts, Hydra lets Slurm choose among the job's.
+    if (run.nodes() > 1 && family == Library::MPICH) return {*mpirun, "-hosts", HostsWithCounts(nodes)};
+    if (run.nodes() > 1) return {*mpirun, "--bind-to", "none"};
     // In a job of several nodes, either would otherwise use them all.
     if (family == Library::MPICH) return {*mpirun, "-launcher", "fork", "-hosts", "localhost"};
     return {*mpirun, "--host", fmt::format("localhost:{}", run.ranks()), "--bind-to", "none"};
@@ -76,14 +95,8 @@ bool Starts(const std::string& launcher, const Strings& programs) {
 }
 
 // Every mpirun reads its job from these, and then fills the nodes in order.
-void DescribeJob(const OwnJob& job, const Strings& names, Environment& environment) {
-  Strings nodes;
-  Strings counts;
-  for (const std::string& name : names) {
-    if (!nodes.empty() && nodes.back() == name) continue;
-    nodes.push_back(name);
-    counts.push_back(std::to_string(std::ranges::count(names, name)));
-  }
+void DescribeJob(const OwnJob& job, const RankNodes& placed, Environment& environment) {
+  const auto [nodes, counts] = Blocks(placed);
   environment.insert({{"SLURM_JOBID", job.id},
                       {"SLURM_NODELIST", Join(nodes, ",")},
                       {"SLURM_NNODES", std::to_string(nodes.size())},
@@ -101,7 +114,7 @@ void AddSlurmJob(const pb::Run& run, const Library& library, const RankNodes& no
   if (Starts(run.launcher(), {"srun"})) {
     environment.insert({{"SLURM_HOSTFILE", nodes.list_file}, {"SLURM_DISTRIBUTION", "arbitrary"}});
   } else {
-    DescribeJob(*job, nodes.names, environment);
+    DescribeJob(*job, nodes, environment);
   }
   // mpirun starts only its own daemons with srun.
   if (library.family() != Library::OTHER && !run.launcher().empty() &&
@@ -119,7 +132,7 @@ MpiLauncher ChooseLauncher(const pb::Run& run, const Library& library,
   environment.erase("LD_PRELOAD");
   AddSettings(environment);
   AddSlurmJob(run, library, nodes, environment);
-  std::string command = run.launcher().empty() ? ShellJoin(FittingMpirun(library, run, environment))
+  std::string command = run.launcher().empty() ? ShellJoin(FittingMpirun(library, run, nodes, environment))
                                                : placeholders.InCommand(Trim(run.launcher()));
   if (run.launcher().find("{ranks}") == std::string::npos) {
     command += fmt::format(" -n {}", run.ranks());

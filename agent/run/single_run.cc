@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
+#include <thread>
 
 #include "agent/check/excerpt.h"
 #include "agent/check/judge.h"
@@ -34,10 +35,11 @@ std::vector<int> CpusHere(const RunOrder& order) {
 }
 
 // The files that checks and metrics read.
-Strings FilesRead(const pb::Campaign& campaign) {
+Strings FilesRead(const pb::Campaign& campaign, bool first_run) {
   Strings globs;
-  for (const pb::Check& check : campaign.checks())
-    globs.push_back(check.has_command() ? "**" : check.in());
+  for (const pb::Check& check : campaign.checks()) {
+    if (first_run || !check.command().once()) globs.push_back(check.has_command() ? "**" : check.in());
+  }
   for (const pb::Metric& metric : campaign.metrics()) globs.push_back(metric.in());
   std::erase_if(globs, [](const std::string& in) { return in == "stdout" || in == "stderr"; });
   return globs;
@@ -116,6 +118,8 @@ class SingleRun {
     return result_;
   }
 
+  bool not_started() const { return not_started_; }
+
  private:
   fs::path MakeFolder(const char* name) const {
     fs::create_directory(home_.path() / name);
@@ -161,7 +165,7 @@ class SingleRun {
   void Gather() {
     if (!staged_) return;
     order_.nodes.Gather(run_.nodes(), temporary_, {});
-    const Strings clashes = order_.nodes.Gather(run_.nodes(), folder_, FilesRead(order_.campaign));
+    const Strings clashes = order_.nodes.Gather(run_.nodes(), folder_, FilesRead(order_.campaign, order_.first_run));
     if (clashes.empty()) return;
     result_.add_findings(
         "Ranks on several nodes each wrote their own " + Shown(clashes.front()) +
@@ -209,6 +213,7 @@ class SingleRun {
       launcher.Append(bytes);
     };
     const LaunchedRanks launched = RunProgram(program);
+    not_started_ = launched.not_started;
     if (order_.sampling != nullptr) {
       order_.sampling->read(launched.seconds,
                             [&](std::string text) { return Shown(std::move(text)); });
@@ -353,6 +358,7 @@ class SingleRun {
   Placeholders placeholders_;
   Environment environment_;
   bool staged_ = false;
+  bool not_started_ = false;
   std::string log_;
   Result result_;
 };
@@ -361,11 +367,18 @@ class SingleRun {
 
 pb::RunResult RunOnce(const RunOrder& order, Workspace& workspace, std::string& reference_digest) {
   const DiskGuard disk(workspace.folder());
-  Result result = order.entrant.empty_ranks()
-                      ? SingleRun(order, workspace).TimeEmptyRanks()
-                      : SingleRun(order, workspace).Perform(reference_digest);
-  if (result.status() != Result::OK) disk.ThrowIfStillFull();
-  return result;
+  // Through Slurm a start may fail for a passing cause, which is not the variant's.
+  const pb::Run& run = order.campaign.run();
+  const bool through_slurm = OwnJobIn(CurrentEnvironment()) && (run.nodes() > 1 || !run.launcher().empty());
+  for (int tries_left = 2;; --tries_left, std::this_thread::sleep_for(std::chrono::seconds(2))) {
+    std::optional<SingleRun> single(std::in_place, order, workspace);
+    Result result = order.entrant.empty_ranks() ? single->TimeEmptyRanks() : single->Perform(reference_digest);
+    const bool slurms_fault = through_slurm && single->not_started();
+    single.reset();
+    if (result.status() != Result::OK) disk.ThrowIfStillFull();
+    if (!slurms_fault || (tries_left == 0 && order.first_run)) return result;
+    if (tries_left == 0) throw Cancelled(result.reason() + ": " + LastLines(result.output(), 1));
+  }
 }
 
 }  // namespace qaas

@@ -10,7 +10,8 @@
 
 namespace qaas {
 
-double RaceTable::AddRound(const std::vector<Observation>& round) {
+double RaceTable::AddRound(const std::vector<Observation>& round, std::optional<std::size_t> anchor) {
+  std::optional<double> of_anchor;
   std::vector<double> changes;
   std::vector<double> earlier_runs;
   changes.reserve(round.size());
@@ -21,6 +22,7 @@ double RaceTable::AddRound(const std::vector<Observation>& round) {
     if (row.costs.empty()) continue;
     earlier_runs.push_back(double(row.costs.size()));
     changes.push_back(cost - row.sum / earlier_runs.back());
+    if (entrant == anchor) of_anchor = changes.back();
   }
 
   if (changes.size() > 1) {
@@ -38,7 +40,7 @@ double RaceTable::AddRound(const std::vector<Observation>& round) {
     degrees_of_freedom_ += changes.size() - 1;
   }
 
-  const double drift = changes.empty() ? 0 : Median(std::move(changes));
+  const double drift = changes.empty() ? 0 : of_anchor.value_or(Median(std::move(changes)));
   for (const auto& [entrant, cost] : round) {
     rows_[entrant].costs.push_back(cost - drift);
     rows_[entrant].sum += cost - drift;

@@ -24,7 +24,9 @@ class RaceTable {
  public:
   // Returns the round's drift: how much more it cost those who had run before. Takes time in
   // proportion to the round, however many came before.
-  double AddRound(const std::vector<Observation>& round);
+  // In one block of a round, the `anchor` that all blocks share tells it alone: the others' errors
+  // are alike there, and would outvote it.
+  double AddRound(const std::vector<Observation>& round, std::optional<std::size_t> anchor = {});
 
   std::size_t RunsOf(std::size_t entrant) const;
   // Of one that has run.

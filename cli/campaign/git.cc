@@ -38,10 +38,11 @@ Environment WithSilentSsh(Environment environment, const fs::path& folder) {
 Strings CredentialSettings(const GitLogin& login) {
   if (login.empty()) return {};
   const std::string host = login.url.substr(0, login.url.find('/', login.url.find("://") + 3));
+  if (login.token.empty()) return {"-c", "credential." + host + ".username=" + login.user};
   const std::string key = "credential." + host + ".helper=";
   const std::string answer =
       R"(!answer() { printf 'username=%s\npassword=%s\n' "$QAAS_GIT_USER" "$QAAS_GIT_TOKEN"; }; answer)";
-  if (login.token.empty()) return {"-c", key + answer};
+  
   // The empty value switches off the user's own helpers, which would store the token.
   return {"-c", key, "-c", key + answer};
 }
@@ -72,9 +73,13 @@ GitLogin LoginIn(const std::string& url) {
   if (at == url.npos) return {.url = url};
   const std::string both = url.substr(start, at - start);
   const std::size_t colon = both.find(':');
-  return {.url = url.substr(0, start) + url.substr(at + 1),
+  GitLogin login{.url = url.substr(0, start) + url.substr(at + 1),
           .user = PercentDecoded(both.substr(0, colon)),
           .token = colon == both.npos ? "" : PercentDecoded(both.substr(colon + 1))};
+  // Some hosts take a token in the name's place, and few names are that long.
+  constexpr std::size_t kShortestToken = 20;
+  if (login.token.empty() && login.user.size() >= kShortestToken) std::swap(login.user, login.token);
+  return login;
 }
 
 void CloneRepository(const Repository& repository, const fs::path& folder,

@@ -89,7 +89,13 @@ JobBuild ReadJobBuild(const YamlNode& node, const CompilerLookup& lookup,
     std::erase_if(flags, PicksWrappedCompiler);
     if (!flags.empty()) configure.push_back(Definition(key.cmake_variable, ShellJoin(flags)));
   }
-  Append(configure, ReadWords(section, "USER_EXTRA_CMAKE_FLAGS"));
+  for (const std::string& word : ReadWords(section, "USER_EXTRA_CMAKE_FLAGS")) {
+    if (MatchesAny({"*CMAKE_C_FLAGS[:=]*", "*CMAKE_CXX_FLAGS[:=]*", "*CMAKE_Fortran_FLAGS[:=]*", "*CMAKE_*_COMPILER[:=]*"}, word)) {
+      notes.push_back({section.Require("USER_EXTRA_CMAKE_FLAGS").location(),
+                       word.substr(0, word.find('=')) + " overrules the job's own key for that"});
+    }
+    configure.push_back(word);
+  }
   Strings build = {"cmake", "--build", std::string(kBuildFolder)};
   if (const std::string target = section.Line("USER_TARGET"); !target.empty())
     Append(build, Strings{"--target", target});

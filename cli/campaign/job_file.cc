@@ -21,10 +21,10 @@ YamlNode ReadRunCommand(const JobSection& application, const JobSection& run) {
   std::string command = node ? WithoutOuterEscapes(ReadCommand(*node)) : "<binary>";
   if (node && command.find("<binary>") == command.npos)
     node->Fail("does not start the program that is built; write <binary> for it");
-  for (const JobSection* section : {&application, &run}) {
-    if (section->Find("APP_DATA_ARGS"))
-      command += " " + WithoutOuterEscapes(section->Line("APP_DATA_ARGS"));
-  }
+  const JobSection& with_data = run.Find("APP_DATA_ARGS") ? run : application;
+  if (&with_data == &run && application.Find("APP_DATA_ARGS"))
+    run.Require("APP_DATA_ARGS").Fail("stands under `application` too; keep one");
+  if (with_data.Find("APP_DATA_ARGS")) command += " " + WithoutOuterEscapes(with_data.Line("APP_DATA_ARGS"));
   boost::replace_all(command, "<binary>", "{executable}");
   return TextAt(node.value_or(application.node()), command);
 }
@@ -55,8 +55,10 @@ std::optional<YamlNode> ReadFigureOfMerit(const JobSection& run, std::vector<Job
     pattern = std::string(bare.substr(1, bare.size() - 2));
   }
   if (!regex || pattern.empty()) {
-    if (unit)
-      notes.push_back({unit->location(), "FOM_UNIT is not used: without FOM_REGEX, time ranks"});
+    for (const std::string key : {"FOM_TYPE", "FOM_UNIT"}) {
+      if (const auto node = run.Find(key))
+        notes.push_back({node->location(), key + " is not used: without FOM_REGEX, time ranks"});
+    }
     return std::nullopt;
   }
   Entries keys = {{"name", TextAt(*regex, "FOM")}, {"value", TextAt(*regex, pattern)}};

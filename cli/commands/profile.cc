@@ -70,7 +70,8 @@ pb::ProfileResult RunTask(const Strings& command, double start_seconds) {
 pb::CampaignSummary Summarise(const Strings& command) {
   pb::CampaignSummary summary;
   const std::time_t now = std::time(nullptr);
-  summary.set_id(fmt::format("profile-{:%Y%m%d-%H%M%S}-{}", fmt::localtime(now), getpid()));
+  std::tm local{};
+  summary.set_id(fmt::format("profile-{:%Y%m%d-%H%M%S}-{}", *localtime_r(&now, &local), getpid()));
   summary.set_name(Printable(fs::path(command.front()).filename().string()));
   summary.set_submitted(FormatTime(now));
   // As in: env API_KEY=... ./program --api-key ...

@@ -38,18 +38,18 @@ std::string JobStatus::Describe() const {
 }
 
 Strings SqueueCommand() {
-  return {"squeue", "--noheader", "--all", "--states=all", "--format=qaas|%j|%i|%T|%r|%L|%k"};
+  return {"squeue", "--noheader", "--all", "--states=all", "--format=qaas|%j|%i|%T|%r|%L|%l|%k"};
 }
 
 std::vector<JobStatus> ParseSqueue(std::string_view output) {
-  constexpr std::size_t kFields = 7;
+  constexpr std::size_t kFields = 8;
   std::vector<JobStatus> jobs;
   for (const std::string& line : Split(Printable(output), '\n')) {
     Strings fields;
     boost::split(fields, line, boost::is_any_of("|"));
     if (fields.size() < kFields || fields[0] != "qaas") continue;
     const std::string comment = Join(std::span(fields).subspan(kFields - 1), "|");
-    jobs.push_back({fields[1], fields[2], fields[3], fields[4], SlurmSeconds(fields[5]),
+    jobs.push_back({fields[1], fields[2], fields[3], fields[4], SlurmSeconds(fields[5]), SlurmSeconds(fields[6]),
                     comment == "(null)" ? "" : comment});
   }
   return jobs;

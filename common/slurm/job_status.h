@@ -23,8 +23,9 @@ struct JobStatus {
   // In Slurm's words: "PENDING", "Resources".
   std::string state;
   std::string reason;
-  // Absent without a limit.
+  // Both absent without a limit.
   std::optional<double> seconds_left;
+  std::optional<double> limit_seconds;
   std::string comment;
 
   Phase phase() const;

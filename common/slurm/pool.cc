@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "common/patterns/pattern.h"
 #include "common/yaml/labels.h"
 
 namespace qaas {
@@ -68,8 +69,8 @@ pb::Pool ReadPool(const YamlNode& node, PoolOwner owner) {
   pool.set_wait_seconds(ReadTime(map.Find("wait"), 7 * 86400));
   if (const auto host = map.Find("controller_host")) {
     pool.set_controller_host(std::string(Trim(host->Line())));
-    if (!IsSlurmName(pool.controller_host()) || MatchesAny({"*[,@+]*"}, pool.controller_host()))
-      host->Fail("expected a host's name or IPv4 address, without a port");
+    if (!Pattern(R"(^[\w.-]+(:[1-5]?\d{4})?$)").Find(pool.controller_host()))
+      host->Fail("expected HOST, or HOST:PORT with a port from 1024 to 59999");
   }
   return pool;
 }

@@ -95,8 +95,10 @@ void Admit(pb::Campaign& campaign, std::time_t now,
   for (const unsigned char c : campaign.name()) {
     if (std::isalnum(c) != 0 || (!stem.empty() && (c == '-' || c == '_'))) stem += char(c);
   }
+  std::tm local{};
+  localtime_r(&now, &local);
   stem = fmt::format("{}-{:%Y%m%d-%H%M%S}",
-                     stem.empty() ? "campaign" : stem.substr(0, kLongestStem), fmt::localtime(now));
+                     stem.empty() ? "campaign" : stem.substr(0, kLongestStem), local);
   campaign.set_id(stem);
   for (int copy = 2; id_is_taken(campaign.id()); ++copy)
     campaign.set_id(fmt::format("{}-{}", stem, copy));

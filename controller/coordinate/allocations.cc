@@ -21,7 +21,9 @@ constexpr double kLongestPause = 60;
 // Longer than an agent tries, so that its own words come first.
 constexpr double kSecondsToConnect = 300;
 constexpr int kMostOddStates = 3;
-constexpr int kMostFailedCommands = 15;
+constexpr int kFewestFailedPolls = 5;
+// About two hours' worth. Only a campaign that is under way has that patience.
+constexpr int kMostPassingFailures = 120;
 
 Caller AgentOf(const pb::Allocation& row) {
   return {Caller::Role::kAgent, row.owner(), row.name()};
@@ -59,6 +61,10 @@ const Fleet::Node* Allocations::NodeOf(const Job& job) const {
 bool Allocations::IsConnected(const Job& job) const {
   const Fleet::Node* node = NodeOf(job);
   return node != nullptr && node->line;
+}
+
+double Allocations::AgeOf(const Job& job) const {
+ return double(situation_.unix_seconds - job.row.asked_unix());
 }
 
 bool Allocations::MustWait(const std::string& owner, const std::string& pool) const {
@@ -101,10 +107,15 @@ void Allocations::Blame(const Job& job, const std::string& failure) {
   // An old failure says nothing of this one.
   if (situation_.now > pause.until + kLongestPause) pause.failures = 0;
   ++pause.failures;
-  pause.until = situation_.now + (MayPass(failure) ? kLongestPause : PauseAfter(pause.failures));
-  if (ActiveCampaign* active = docket_.Find(job.purpose.campaign)) {
-    ++(job.purpose.further ? active->supply.further_failures : active->supply.failures);
-    active->supply.last_failure = failure;
+  pause.until = situation_.now + PauseAfter(pause.failures);
+  ActiveCampaign* active = docket_.Find(job.purpose.campaign);
+  if (active == nullptr) return;
+  Supply& supply = active->supply;
+  supply.last_failure = failure;
+  if (job.purpose.further) {
+    ++supply.further_failures;
+  } else if (active->surveying || !MayPass(failure) || ++supply.passing_failures > kMostPassingFailures) {
+    ++supply.failures;
   }
 }
 
@@ -142,8 +153,10 @@ pb::Allocation Allocations::Vouch(const Caller& caller, const pb::Offer& offer) 
 }
 
 void Allocations::Welcome(const NodeRow& node) {
-  if (const auto job = jobs_.find(node.allocation.name()); job != jobs_.end())
-    job->second.node = node.offer.name();
+  const auto job = jobs_.find(node.allocation.name());
+  if (job == jobs_.end()) return;
+  job->second.node = node.offer.name();
+  job->second.needed_at = situation_.now;
 }
 
 void Allocations::Watch() {
@@ -153,7 +166,7 @@ void Allocations::Watch() {
     const Fleet::Node* node = NodeOf(job);
     if (node != nullptr && node->worked && !std::exchange(job.worked, true)) {
       ActiveCampaign* active = docket_.Find(job.purpose.campaign);
-      if (active != nullptr) active->supply.failures = 0;
+      if (active != nullptr) active->supply.failures = active->supply.passing_failures = 0;
     }
     // Its port and its certificate went with the controller that asked for it.
     if (!situation_.policy.shared && job.purpose.campaign.empty()) {
@@ -165,7 +178,7 @@ void Allocations::Watch() {
     } else if (job.status && job.status->phase() == Phase::kRunning) {
       const double patience = node != nullptr ? situation_.policy.lease_seconds : kSecondsToConnect;
       if (now - job.since > patience) End(name, Tell(*job.status) + ", but its agent is silent");
-    } else if (node == nullptr && double(situation_.unix_seconds - job.row.asked_unix()) >
+    } else if (node == nullptr && AgeOf(job) >
                                       job.row.pool().wait_seconds()) {
       End(name, fmt::format("{} after the pool's `wait` of {}",
                             job.status ? Tell(*job.status) : "Slurm has given no nodes",
@@ -247,7 +260,8 @@ void Allocations::HearOfPoll(Job& job, const SlurmAnswer& answer) {
   job.due = now + std::clamp((now - job.since) / 4, kShortestPause, kLongestPause);
   if (!answer.error.empty()) {
     job.due = std::max(job.due, now + PauseAfter(++job.mishaps));
-    if (job.mishaps >= kMostFailedCommands) End(name, answer.error);
+    // The longer it has queued, the more its place is worth.
+    if (job.mishaps >= kFewestFailedPolls + AgeOf(job) / (2 * kLongestPause)) End(name, answer.error);
     return;
   }
   // The first, which of a job in several parts is the one with the script.
@@ -261,6 +275,9 @@ void Allocations::HearOfPoll(Job& job, const SlurmAnswer& answer) {
   const Phase phase = listed->phase();
   if (phase == Phase::kRunning && job.status && job.status->phase() != phase) job.since = now;
   job.status = *listed;
+  ActiveCampaign* active = docket_.Find(job.purpose.campaign);
+  if (active != nullptr && (listed->state == "TIMEOUT" || listed->reason == "TimeLimit"))
+    ++active->supply.time_limits_met;
   job.mishaps = phase == Phase::kStuck ? job.mishaps + 1 : 0;
   if (phase == Phase::kEnded || job.mishaps >= kMostOddStates) End(name, Tell(*listed));
 }
@@ -268,9 +285,10 @@ void Allocations::HearOfPoll(Job& job, const SlurmAnswer& answer) {
 void Allocations::HearOfCancellation(Job& job, const SlurmAnswer& answer) {
   if (answer.error.empty()) return Remove(job);
   Log(Severity::kError, "scancel_failed", {{"name", job.row.name()}, {"cause", answer.error}});
-  job.due = situation_.now + PauseAfter(++job.mishaps);
+  ++job.mishaps;
+  job.due = situation_.now + std::min(job.mishaps, 10) * PauseAfter(job.mishaps);
   // Without its token, its agent ends the job as soon as it runs.
-  if (job.mishaps >= kMostFailedCommands) Remove(job);
+  if (AgeOf(job) > 2 * job.row.pool().wait_seconds() && job.mishaps > 10) Remove(job);
 }
 
 }  // namespace qaas

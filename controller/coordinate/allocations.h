@@ -75,6 +75,7 @@ class Allocations {
   };
 
   bool IsConnected(const Job& job) const;
+  double AgeOf(const Job& job) const;
   SlurmOrder Submit(Job& job);
   SlurmOrder Poll(const std::string& account);
   void HearOfSubmission(Job& job, const SlurmAnswer& answer);

@@ -29,6 +29,9 @@ struct Supply {
   // Of the jobs that it could not do without, in a row; and of further ones.
   int failures = 0;
   int further_failures = 0;
+  // In a row, while Slurm was busy or away.
+  int passing_failures = 0;
+  int time_limits_met = 0;
   std::string last_failure;
   // Since when it has had no job that could take its next task.
   std::optional<double> lacking_since;

@@ -27,6 +27,9 @@ bool HasSizeFor(const pb::Allocation& row, const Demand& demand) {
   return row.node_count() >= demand.node_count && row.node_count() <= demand.most_nodes;
 }
 
+// Against the limits. One that cannot be cancelled must not block its pool.
+bool Counts(const Allocations::Job& job) { return !job.row.ending() || job.mishaps == 0; }
+
 std::string Awaited(const Allocations::Job& job) {
   if (job.row.job_id().empty())
     return "Slurm is asked for " + CountOf(job.row.node_count(), "node");
@@ -117,7 +120,7 @@ void Provisioner::GiveBackIfIdle(const Job& job, const std::vector<Want>& wants)
   std::string failure;
   for (const Want& want : wants) {
     const pb::Campaign& campaign = want.active->brief;
-    const bool lacks = want.served_by.empty();
+    const bool lacks = want.served_by.empty() && !want.active->errand;
     in_the_way |=
         lacks && (campaign.owner() == row.owner() || campaign.pool().name() == row.pool().name());
     if (campaign.id() == job.purpose.campaign && node != nullptr &&
@@ -126,7 +129,9 @@ void Provisioner::GiveBackIfIdle(const Job& job, const std::vector<Want>& wants)
   }
   const bool may_be_wanted = std::ranges::any_of(
       docket_.all(), [&](const auto& active) { return IsFor(row, active.second.brief); });
-  if (in_the_way || !failure.empty() || !may_be_wanted || idle >= row.pool().idle_seconds())
+  // One that is still queued costs nothing, and its successor would start at the back.
+  const bool too_long = node != nullptr && idle >= row.pool().idle_seconds();
+  if (in_the_way || !failure.empty() || !may_be_wanted || too_long)
     allocations_.End(row.name(), failure);
 }
 
@@ -162,7 +167,7 @@ void Provisioner::ProvideFirst(const Want& want) {
              HasSizeFor(job.row, *want.backlog.demand);
     });
     if (!asked_for) Request(want, pool, false);
-  } else {
+  } else if (!want.active->errand && !IsAtOwnLimit(want)) {
     MakeRoomFor(campaign.owner(), pool);
   }
 }
@@ -187,7 +192,7 @@ void Provisioner::ProvideFurther(const Want& want, const std::vector<Want>& want
   double seconds = 0;
   std::size_t tasks = 0;
   for (const Want& other : wants) {
-    if (other.served_by.empty() && other.active->brief.pool().name() == pool.name()) return;
+    
     if (other.served_by != want.served_by) continue;
     seconds += other.backlog.alone_seconds + other.backlog.shared_seconds / cpu_count;
     tasks += other.backlog.tasks;
@@ -199,17 +204,21 @@ void Provisioner::ProvideFurther(const Want& want, const std::vector<Want>& want
     Request(want, pool, true);
 }
 
-std::string Provisioner::LimitReached(const Want& want, const pb::Pool& pool) const {
-  const std::string& owner = want.active->owner();
-  std::size_t jobs = 0;
+bool Provisioner::IsAtOwnLimit(const Want& want) const {
   std::size_t nodes = want.backlog.demand->node_count;
   for (const auto& [name, job] : allocations_.jobs()) {
-    if (job.row.ending() && job.mishaps > 0) continue;
-    if (job.row.pool().name() == pool.name()) ++jobs;
-    if (job.row.owner() == owner) nodes += job.row.node_count();
+    if (Counts(job) && job.row.owner() == want.active->owner()) nodes += job.row.node_count();
   }
-  if (const std::size_t most = situation_.policy.LimitsOf(owner).nodes; nodes > most)
-    return fmt::format("{} is at the limit of {}", owner, CountOf(most, "node"));
+  return nodes > situation_.policy.LimitsOf(want.active->owner()).nodes;
+}
+
+std::string Provisioner::LimitReached(const Want& want, const pb::Pool& pool) const {
+  const std::string& owner = want.active->owner();
+  if (IsAtOwnLimit(want))
+    return fmt::format("{} is at the limit of {}", owner, CountOf(situation_.policy.LimitsOf(owner).nodes, "node"));
+  const auto jobs = std::ranges::count_if(allocations_.jobs(), [&](const auto& entry) {
+    return Counts(entry.second) && entry.second.row.pool().name() == pool.name();
+  });
   return jobs < pool.at_once() ? ""
                                : fmt::format("its pool is at the limit of {} at once",
                                              CountOf(pool.at_once(), "job"));
@@ -220,7 +229,7 @@ void Provisioner::MakeRoomFor(const std::string& owner, const pb::Pool& pool) {
   std::map<std::string, std::vector<const Job*>> by_owner;
   std::size_t count = 0;
   for (const auto& [name, job] : allocations_.jobs()) {
-    if (job.row.pool().name() != pool.name()) continue;
+    if (!Counts(job) || job.row.pool().name() != pool.name()) continue;
     const Fleet::Node* node = allocations_.NodeOf(job);
     if (job.row.ending() || job.row.owner() == owner || (node != nullptr && node->row.drained))
       return;
@@ -249,8 +258,8 @@ void Provisioner::Request(const Want& want, const pb::Pool& pool, bool further) 
   row.set_slurm_account(active.brief.slurm_account());
   *row.mutable_pool() = pool;
   row.set_node_count(std::max(1U, want.backlog.demand->node_count));
-  // Longer after a failure, which may have been the time limit under a task of unknown length.
-  const double seconds = std::max(std::ldexp(kUsualJobSeconds, std::min(active.supply.failures, 4)),
+  // Only a task of unknown length runs into the time limit.
+  const double seconds = std::max(std::ldexp(kUsualJobSeconds, std::min(active.supply.time_limits_met, 4)),
                                   2 * SecondsToAllow(want.backlog.next_seconds));
   allocations_.Request(std::move(row), {active.id(), further, seconds,
                                         active.surveying ? MostNodesOf(active.brief) : 0});

@@ -37,6 +37,7 @@ class Provisioner {
   // Throws std::runtime_error where the campaign cannot go on.
   void ProvideFirst(const Want& want);
   void ProvideFurther(const Want& want, const std::vector<Want>& wants);
+  bool IsAtOwnLimit(const Want& want) const;
   // Empty if another job of that size may be asked for.
   std::string LimitReached(const Want& want, const pb::Pool& pool) const;
   void MakeRoomFor(const std::string& owner, const pb::Pool& pool);

@@ -130,7 +130,7 @@ Prospect Replanner::ProspectOf(const std::string& node) const {
           traits.toolset,
           known.compilers(),
           traits.node_count,
-          known.row.offer.job().seconds_left()};
+          known.row.offer.job().limit_seconds()};
 }
 
 void Replanner::Survey(ActiveCampaign& active, const pb::Task& task) {

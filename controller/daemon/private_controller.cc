@@ -65,18 +65,18 @@ class JobEntrance {
   }
 
   Access AccessFor(const pb::Pool& pool) {
-    if (!port_) {
-      keys_ = MakeKeyPair({kOwnServerName});
-      port_.emplace(backend_, TlsPort{"[::]:0", keys_});
-    }
-    const std::string host = pool.controller_host().empty() ? HostName() : pool.controller_host();
-    return {host + ":" + std::to_string(port_->port()), "", keys_.certificates, kOwnServerName};
+    const Strings parts = Split(pool.controller_host().empty() ? HostName() : pool.controller_host(), ':');
+    const std::string wanted = parts.size() > 1 ? parts[1] : "0";
+    if (ports_.empty()) keys_ = MakeKeyPair({kOwnServerName});
+    const AgentPort& port = ports_.try_emplace(wanted, backend_, TlsPort{"[::]:" + wanted, keys_}).first->second;
+    return {parts[0] + ":" + std::to_string(port.port()), "", keys_.certificates, kOwnServerName};
   }
 
  private:
   Backend backend_;
   KeyPair keys_;
-  std::optional<AgentPort> port_;
+  // By the number that was asked for.
+  std::map<std::string, AgentPort> ports_;
 };
 
 }  // namespace

@@ -65,7 +65,7 @@ bool PlanBaseline(CampaignState& state) {
   double longest = 0;
   for (const RunRecord& own : state.baseline().runs)
     longest = std::max(longest, own.result->seconds());
-  state.run_timeout_seconds = TimeoutAfter(run, longest);
+  state.run_timeout_seconds = TimeoutAfter(state, longest);
   ReserveBudget(state);
   return true;
 }

@@ -76,7 +76,7 @@ void PointTrials::Conclude(const Result& run, const Answer& answer, Subject& sub
   }
   subject.reference_digest = answer.digest;
   subject.seconds = run.seconds();
-  subject.timeout_seconds = TimeoutAfter(state_.campaign.run(), run.seconds());
+  subject.timeout_seconds = TimeoutAfter(state_, run.seconds());
   if (answer.difference.empty()) return;
   subject.point->row.add_notes(fmt::format(
       "The answer differs from the race's ({}). Unless it should depend on the ranks or vars, that "

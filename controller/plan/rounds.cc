@@ -134,7 +134,8 @@ bool EnterRound(CampaignState& state, const RoundRequest& request, const std::st
   // The race forgives a variant one cold run, and that is its first.
   const bool only_warms_up = cold && !has_newcomer;
   const bool counts = request.phase == pb::RoundTask::RACE && !only_warms_up;
-  const double drift = counts ? state.table.AddRound(observations) : 0;
+  const auto anchor = request.block ? std::optional(state.roster->baseline()) : std::nullopt;
+ const double drift = counts ? state.table.AddRound(observations, anchor) : 0;
   for (const Observation& observation : observations) {
     RunRecord& run = state.entry(observation.entrant).runs.back();
     run.drift = drift;
@@ -214,7 +215,7 @@ std::optional<std::size_t> PlayWhole(CampaignState& state, const RoundRequest& r
 
 // One round in parts that each fit an allocation. Each is a round of its own, with the baseline.
 std::vector<RoundRequest> BlocksOf(const CampaignState& state, const RoundRequest& request) {
-  const RoundRequest empty{.phase = request.phase, .warm_up = request.warm_up};
+  const RoundRequest empty{.phase = request.phase, .warm_up = request.warm_up, .block = true};
   std::vector<RoundRequest> blocks = {empty};
   double seconds = RoundSeconds(state, {});
   for (const std::size_t index : request.others) {

@@ -18,6 +18,8 @@ struct RoundRequest {
   std::size_t rounds = 1;
   // Counts as a warm-up for those that are warm already, too.
   bool warm_up = false;
+  // One of several parts of a round.
+  bool block = false;
 };
 
 // Returns how many of its rounds had no warm-up in them. Absent if tasks are now listed, or the

@@ -130,7 +130,10 @@ class StudyRun {
       // Once there are intervals, the profiles are worth more than narrower ones.
       const double for_profiles =
           Profiled() && round > kFewestPairs ? tasks_.SecondsOf(Alive()) : 0;
-      if (tasks_.SecondsOf(subjects) + for_profiles > Allowance()) {
+      const std::vector<Subjects> blocks = BlocksOf(subjects);
+      double seconds = 0;
+      for (const Subjects& block : blocks) seconds += tasks_.SecondsOf(block);
+      if (seconds + for_profiles > Allowance()) {
         for (Subject* subject : subjects) {
           if (subject->point->runs.empty()) Skip(subject->point->row);
           NoteOnce("The budget cut the rounds short.", *subject->study);
@@ -141,10 +144,10 @@ class StudyRun {
       const double rounds_left = round <= kFewestPairs
                                      ? kFewestPairs + 1.0 - round
                                      : std::max(1.0, (kMostRounds + 1.0 - round) / 2);
-      tasks_.Expect(rounds_left * tasks_.SecondsOf(subjects) + tasks_.SecondsOf(Alive()));
-      const bool spares_warm_ups = IsTooLongToWarmUp(state_, tasks_.SecondsOf(subjects));
+      tasks_.Expect(rounds_left * seconds + tasks_.SecondsOf(Alive()));
+      const bool spares_warm_ups = IsTooLongToWarmUp(state_, seconds);
       const std::uint32_t before = rounds_paired_;
-      for (const Subjects& block : BlocksOf(subjects)) {
+      for (const Subjects& block : blocks) {
         if (!PlayBlock(block, round, spares_warm_ups)) return false;
       }
       if (rounds_paired_ > before) ++round;

@@ -53,9 +53,12 @@ double RunSeconds(const CampaignState& state, std::size_t index) {
 }
 
 double RoundSeconds(const CampaignState& state, const std::vector<std::size_t>& others) {
-  double seconds = BaselineRunSeconds(state);
+  const double baseline = BaselineRunSeconds(state);
+  double seconds = 0;
   for (const std::size_t index : others) seconds += RunSeconds(state, index);
-  return seconds;
+  // Each block has the baseline again.
+  const double blocks = std::ceil(seconds / std::max(LongestTaskSeconds(state) - baseline, 1e-3));
+  return seconds + baseline * std::max(1.0, std::min(blocks, double(others.size())));
 }
 
 double BuildsSeconds(const CampaignState& state, std::size_t count, double seconds_each) {
@@ -63,11 +66,14 @@ double BuildsSeconds(const CampaignState& state, std::size_t count, double secon
   return std::ceil(double(count) / double(lanes)) * seconds_each;
 }
 
-double TimeoutAfter(const pb::Run& run, double seconds) {
+double TimeoutAfter(const CampaignState& state, double seconds) {
   constexpr double kShortest = 10;
   constexpr double kMultiple = 10;
-  return run.has_timeout_seconds() ? run.timeout_seconds()
-                                   : std::max(kShortest, kMultiple * seconds);
+  const pb::Run& run = state.campaign.run();
+  if (run.has_timeout_seconds()) return run.timeout_seconds();
+  // A run that hangs must end before its job does, or each new job would try it again.
+  const double within_a_job = std::max(0.8 * LongestTaskSeconds(state), 1.5 * seconds);
+  return std::max(kShortest, std::min(kMultiple * seconds, within_a_job));
 }
 
 double WorkAt(const pb::Campaign& campaign, const pb::Layout& layout) {

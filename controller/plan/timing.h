@@ -18,7 +18,7 @@ double RoundSeconds(const CampaignState& state, const std::vector<std::size_t>& 
 double BuildsSeconds(const CampaignState& state, std::size_t count, double seconds_each);
 
 // For the runs that follow one of these seconds.
-double TimeoutAfter(const pb::Run& run, double seconds);
+double TimeoutAfter(const CampaignState& state, double seconds);
 // How many times the race's work a layout has in a weak study.
 double WorkAt(const pb::Campaign& campaign, const pb::Layout& layout);
 // How many times as long as the race's a layout's run would be, with perfect scaling.

@@ -13,13 +13,14 @@
 namespace qaas {
 namespace {
 
-constexpr auto kPatience = std::chrono::seconds(60);
+// Longer than sbatch itself tries, since no signal of ours may get through sudo.
+constexpr auto kPatience = std::chrono::seconds(180);
 
 // One's own job gets one's environment, as from any sbatch, but for a job that we ourselves run in.
 Environment JobEnvironment() {
   Environment environment = CurrentEnvironment();
   std::erase_if(environment, [](const auto& variable) {
-    return MatchesAny({"SLURM*", "SBATCH_JOB_NAME", "SBATCH_ARRAY_INX", "SBATCH_WAIT"},
+    return MatchesAny({"SLURM*", "SBATCH_JOB_NAME", "SBATCH_ARRAY_INX", "SBATCH_WAIT", "SBATCH_CLUSTERS"},
                       variable.first);
   });
   environment.merge(SlurmClientEnvironment(CurrentEnvironment()));
@@ -79,7 +80,9 @@ SlurmAnswer SubmitJob(const SlurmOrder& order, const SlurmSite& site, Access acc
     largest.set_node_count(order.later_nodes);
     Strings trial = SbatchCommand(largest, seconds);
     trial.emplace_back("--test-only");
-    if (const Reply reply = Ask(trial, order.account, site, "#!/bin/sh\n"); !reply.error.empty())
+    const Reply reply = Ask(trial, order.account, site, "#!/bin/sh\n");
+    // Nodes that are drained or reserved will come back.
+    if (!reply.error.empty() && !MatchesAny({"*drained or reserved*"}, reply.error))
       return {fmt::format("for {} nodes, {}", order.later_nodes, reply.error)};
   }
   access.token = order.token;

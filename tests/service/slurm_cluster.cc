@@ -42,6 +42,7 @@ void SlurmCluster::SetUp() {
   environment_["TMPDIR"] = In("tmp");
   environment_["SLURM_CONF"] = In("slurm/slurm.conf");
   Command up{{kScript, "up", In("slurm")}, environment_};
+  up.environment["OWNER_PID"] = std::to_string(getpid());
   up.environment["NODE_CPUS"] = TwoCpus();
   for (const char* folder : {"project", "home", "controller", "tmp", "scratch"}) {
     if (fs::exists(In(folder)) && !(shared_scratch_ && std::string_view(folder) == "scratch"))

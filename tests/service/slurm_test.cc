@@ -38,7 +38,8 @@ TEST_F(Slurm, WithNoAdminACampaignRunsOnTheNodesAndAScancelCostsOneRound) {
   EXPECT_THAT(report.campaign().machine().host(), AnyOf("n1", "n2"));
   EXPECT_EQ(Count("builds"), 2U);
   EXPECT_LE(Count("runs"), report.campaign().run_count() + 2);
-  for (const pb::RunReport& timed : VariantOf(report, "quick").runs())
+  const pb::VariantReport quick = VariantOf(report, "quick");
+ for (const pb::RunReport& timed : quick.runs())
     EXPECT_THAT(timed.node(), AnyOf("n1", "n2"));
   EXPECT_THAT(Jobs(), SizeIs(2));
 }
@@ -51,7 +52,8 @@ TEST_F(Slurm, ARunThatWasSuspendedIsNotCounted) {
   ASSERT_TRUE(Runs("sleeper"));
   ASSERT_TRUE(OnHost("ctl", "scontrol suspend 1 && sleep 6 && scontrol resume 1").ok());
   AwaitEnd(run, 0);
-  for (const pb::VariantReport& variant : ReadReport().variants()) {
+  const pb::Report report = ReadReport();
+ for (const pb::VariantReport& variant : report.variants()) {
     for (const pb::RunReport& timed : variant.runs()) EXPECT_LT(timed.seconds(), 3);
   }
 }

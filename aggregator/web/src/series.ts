@@ -30,8 +30,18 @@ export function bestAtEachCount(points: RatedPoint[]): RatedPoint[] {
     .map(([, peers]) => peers.reduce((a, b) => (b.speedup.value > a.speedup.value ? b : a)));
 }
 
-/** A grid of ranks and threads is cut the way that gives fewer lines. Any other study is not cut. */
+/**
+ * A study that has one number of CPUs on different numbers of nodes is cut by those. A grid of ranks
+ * and threads is cut the way that gives fewer lines. Any other study is not cut.
+ */
 function cutsOf(points: RatedPoint[]) {
+  const nodesOf = (some: RatedPoint[]) => ascending(some.map((point) => point.nodes));
+  if (groupedBy(points, cpusOf).some(([, peers]) => nodesOf(peers).length > 1)) {
+    return nodesOf(points).map((count) => ({
+      label: counted(count, "node"),
+      holds: (point: RatedPoint) => point.nodes === count,
+    }));
+  }
   const ranks = ascending(points.map((point) => point.ranks));
   const threads = ascending(points.map((point) => point.threads));
   if (ranks.length < 2 || threads.length < 2) return [];

@@ -200,8 +200,8 @@ TEST_F(Allocating, ThroughCancellationsTimeLimitsAndCrashesEachCampaignEndsAndNo
 
 TEST(SlurmsWords, AreReadBesideWhateverElseASitePrints) {
   const std::vector<JobStatus> jobs = ParseSqueue(
-      "Welcome!\nqaas|qaas-1|123+0|RUNNING|None|1-02:03:04|(null)\nqaas|qaas-2|7|FAILED|Why|"
-      "UNLIMITED|a|b\n");
+      "Welcome!\nqaas|qaas-1|123+0|RUNNING|None|1-02:03:04|2-00:00:00|(null)\nqaas|qaas-2|7|FAILED|Why|"
+      "UNLIMITED|UNLIMITED|a|b\n");
   ASSERT_EQ(jobs.size(), 2U);
   EXPECT_EQ(jobs[0].seconds_left, 93'784);
   EXPECT_EQ(jobs[1].seconds_left, std::nullopt);

@@ -91,6 +91,20 @@ TEST(Study, NodesMultiplyTheRanksAndOneAllocationServesTheStudy) {
   }
 }
 
+TEST(Blocks, OneStallOfTheBaselineFlattersNoVariantForGood) {
+  Simulation simulation(CampaignOf(8));
+  simulation.campaign.mutable_measure()->set_rounds(8);
+  simulation.survey.set_longest_task_seconds(550);
+  simulation.true_seconds = [](const std::string&) { return 100; };
+  simulation.on_run = [stalled = false](const pb::RoundTask& task, pb::RunResult& run) mutable {
+    const bool second_block = task.entrants().rbegin()->recipe().variant().name() == "v8";
+    if (second_block && run.variant() == "orig" && !std::exchange(stalled, true)) run.set_seconds(110);
+  };
+  const pb::Report report = simulation.Finish();
+  for (const pb::VariantReport& variant : report.variants())
+    EXPECT_NEAR(variant.speedup().value(), 1, 0.005) << variant.name();
+}
+
 TEST(Study, RoundsThatNoAllocationHoldsRunInBlocksThoughEachIsOnANewNode) {
   Studying studying("ranks { values: 0 } threads { values: [1, 2, 4, 8] } placements: SPREAD", 1,
                     9);
