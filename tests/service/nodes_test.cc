@@ -48,14 +48,17 @@ class TwoNodes : public SlurmCluster {
 
 TEST_F(TwoNodes, OpenMpisMpirun) { ExpectARankOnEachNode("openmpi", ""); }
 TEST_F(TwoNodes, OpenMpiUnderSrun) { ExpectARankOnEachNode("openmpi", "launcher: srun"); }
-TEST_F(TwoNodes, MpichsMpirun) { ExpectARankOnEachNode("mpich", ""); }
+// UCX sees that the two are one machine, and would look for memory to share.
+TEST_F(TwoNodes, MpichsMpirun) { ExpectARankOnEachNode("mpich", "env: {UCX_TLS: tcp}"); }
 
 class TwoNodesWithOneScratch : public TwoNodes {
  protected:
   TwoNodesWithOneScratch() { shared_scratch_ = true; }
 };
 
-TEST_F(TwoNodesWithOneScratch, MpichUnderSrun) { ExpectARankOnEachNode("mpich", "launcher: srun"); }
+TEST_F(TwoNodesWithOneScratch, MpichUnderSrun) {
+  ExpectARankOnEachNode("mpich", "launcher: srun, env: {UCX_TLS: tcp}");
+}
 
 TEST_F(TwoNodes, AStudyOfNodeCountsProfilesEveryRankAndNode) {
   WriteMpiCampaign("openmpi", "", "check: [{value: 'sum = (\\S+)'}]\nscaling: {nodes: [1, 2]}\n");
@@ -66,7 +69,7 @@ TEST_F(TwoNodes, AStudyOfNodeCountsProfilesEveryRankAndNode) {
   Strings nodes;
   for (const pb::NodeProfile& node : profile.nodes()) {
     nodes.push_back(node.name());
-    EXPECT_TRUE(node.categories().contains("nodes")) << node.DebugString();
+    EXPECT_TRUE(node.categories().contains("binary")) << node.DebugString();
   }
   EXPECT_THAT(nodes, testing::UnorderedElementsAre("n1", "n2"));
 

@@ -39,8 +39,7 @@ TEST_F(Slurm, WithNoAdminACampaignRunsOnTheNodesAndAScancelCostsOneRound) {
   EXPECT_EQ(Count("builds"), 2U);
   EXPECT_LE(Count("runs"), report.campaign().run_count() + 2);
   const pb::VariantReport quick = VariantOf(report, "quick");
- for (const pb::RunReport& timed : quick.runs())
-    EXPECT_THAT(timed.node(), AnyOf("n1", "n2"));
+  for (const pb::RunReport& timed : quick.runs()) EXPECT_THAT(timed.node(), AnyOf("n1", "n2"));
   EXPECT_THAT(Jobs(), SizeIs(2));
 }
 
@@ -53,7 +52,7 @@ TEST_F(Slurm, ARunThatWasSuspendedIsNotCounted) {
   ASSERT_TRUE(OnHost("ctl", "scontrol suspend 1 && sleep 6 && scontrol resume 1").ok());
   AwaitEnd(run, 0);
   const pb::Report report = ReadReport();
- for (const pb::VariantReport& variant : report.variants()) {
+  for (const pb::VariantReport& variant : report.variants()) {
     for (const pb::RunReport& timed : variant.runs()) EXPECT_LT(timed.seconds(), 3);
   }
 }
@@ -119,7 +118,9 @@ class SlurmService : public Slurm {
     command.arguments.front() = programs_ / "qaas-controller";
     // Without a process namespace of its own, so that our signals reach it.
     const std::string host = Split(ReadFile(In("slurm/run/ctl.id")), ' ').at(0);
-    command.arguments.insert(command.arguments.begin(), {"nsenter", "-t", host, "-n", "-u", "-m"});
+    command.arguments.insert(command.arguments.begin(),
+                             {"nsenter", "-t", host, "-n", "-u", "unshare", "-m", "sh", "-c",
+                              R"(mount --bind "$0" /etc/hosts && exec "$@")", In("slurm/hosts")});
     return command;
   }
 

@@ -337,6 +337,7 @@ TEST_F(JobFile, ConvertsToACampaignFileOfTheSameCampaignWithoutCredentials) {
   const auto placeless = [](pb::Campaign campaign) {
     campaign.clear_file();
     campaign.clear_baseline_location();
+    campaign.clear_nodes_location();
     campaign.mutable_profiling()->clear_location();
     return campaign.DebugString();
   };

@@ -50,6 +50,7 @@ void SimulatedSlurm::Advance(Job& job) {
   offer.mutable_job()->set_id(job.status.id);
   offer.mutable_job()->set_node_list(offer.name());
   offer.mutable_job()->set_node_count(job.asked.node_count());
+  offer.mutable_job()->set_limit_seconds(job.asked.pool().time_seconds());
   job.agent = &service_.AddAgent(offer);
   job.agent->caller = {Caller::Role::kAgent, job.asked.owner(), job.asked.name()};
   job.agent->ends_at = service_.now() + job.asked.pool().time_seconds();
