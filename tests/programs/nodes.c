@@ -42,6 +42,11 @@ int main(int argc, char** argv) {
   FILE* out = fopen(name, "w");
   fprintf(out, "on %s\n", host);
   fclose(out);
+#ifdef MPICH
+  // Over TCP, MPICH 4.0 may hang if one rank finalises while another is in an earlier call.
+  MPI_Barrier(MPI_COMM_WORLD);
+  usleep(300000);
+#endif
   MPI_Finalize();
   return 0;
 }

@@ -143,7 +143,7 @@ TEST_F(SlurmService, AJobIsItsOwnersAloneOutlivesACrashOfTheControllerAndIsGiven
   EXPECT_THAT(Qaas({"nodes"}).out, AllOf(HasSubstr("ann/n1:1"), HasSubstr("cpu=any")));
 
   const std::string stolen = In("stolen.access");
-  ASSERT_TRUE(OnHost("n1", "cp " + In("tmp").string() + "/qaas-job-*/access " + stolen).ok());
+  ASSERT_TRUE(OnHost("n1", "cp $(pgrep -ax qaas-agent | grep -o '[^ ]*/access') " + stolen).ok());
   const std::string agent = (programs_ / "qaas-agent").string() + " --access " + stolen +
                             " --home " + In("thief").string();
   EXPECT_THAT(OnHost("n2", agent).err, HasSubstr("for Slurm's job 1 alone"));
