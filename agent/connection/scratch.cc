@@ -74,7 +74,9 @@ void RemoveUntrusted(const fs::path& path) {
   // rm goes by descriptors, so no link can be slipped in, and no tree is too deep for it. Others
   // than root need RemoveTree for read-only folders, and their tasks are their own.
   if (geteuid() == 0) {
-    Capture({.arguments = {"/bin/rm", "-rf", "--one-file-system", "--", path}},
+    // A job or a service that is stopped sends SIGTERM to all of its processes.
+    Capture({.arguments = {"/usr/bin/env", "--ignore-signal=TERM", "/bin/rm", "-rf",
+                           "--one-file-system", "--", path}},
             std::chrono::hours(1));
   } else {
     RemoveTree(path);

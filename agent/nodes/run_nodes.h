@@ -32,6 +32,7 @@ class RunNodes {
 
   // Our own first.
   const std::vector<RunNode>& all() const { return nodes_; }
+  bool share_files() const { return all_see_own_files_; }
 
   // Each of these is for the first `count` nodes.
 

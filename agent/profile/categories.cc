@@ -7,7 +7,7 @@
 
 namespace qaas {
 
-CategoryRules::CategoryRules(const fs::path& file) try {
+CategoryRules::CategoryRules(const fs::path& file, bool across_nodes) try {
   const auto rule = [](const std::string& name, const YAML::Node& node) {
     return Rule{name, Optional<std::string>(node["runtime"]), Optional<Strings>(node["libraries"]),
                 Optional<Strings>(node["symbols"]), Optional<Strings>(node["plain_symbols"])};
@@ -15,8 +15,14 @@ CategoryRules::CategoryRules(const fs::path& file) try {
   const YAML::Node root = YAML::LoadFile(file);
   CheckKeys(root, {"categories", "kinds"}, {"categories", "kinds"});
   for (const YAML::Node& node : root["categories"]) {
-    CheckKeys(node, {"name", "runtime", "libraries", "symbols", "plain_symbols"}, {"name"});
+    CheckKeys(node, {"name", "runtime", "libraries", "symbols", "plain_symbols", "across_nodes"},
+              {"name"});
     categories_.push_back(rule(node["name"].as<std::string>(), node));
+    if (const YAML::Node more = node["across_nodes"]; more && across_nodes) {
+      CheckKeys(more, {"libraries", "plain_symbols"});
+      Append(categories_.back().libraries, Optional<Strings>(more["libraries"]));
+      Append(categories_.back().plain_symbols, Optional<Strings>(more["plain_symbols"]));
+    }
   }
   CheckKeys(root["kinds"], {"blas1", "blas2", "libm"});
   for (const auto& kind : root["kinds"]) {

@@ -28,7 +28,7 @@ bool IsLibraryName(const std::string& name);
 
 class CategoryRules {
  public:
-  explicit CategoryRules(const fs::path& file);
+  explicit CategoryRules(const fs::path& file, bool across_nodes = false);
 
   // Those that every profile has.
   Strings Names() const;

@@ -27,10 +27,14 @@ void MakeRelative(const fs::path& root, pb::Analysis& analysis) {
   for (pb::Loop& loop : *analysis.mutable_loops()) loop.set_unit(relative(loop.unit()));
 }
 
+bool SpansNodes(const Strings& node_of_rank) {
+  return !node_of_rank.empty() && node_of_rank.front() != node_of_rank.back();
+}
+
 }  // namespace
 
 Profiler::Profiler(fs::path folder, double start_seconds, Strings node_of_rank)
-    : categories_(DataFolder() / "profile/categories.yaml"),
+    : categories_(DataFolder() / "profile/categories.yaml", SpansNodes(node_of_rank)),
       events_(DataFolder() / "profile/flops.yaml"),
       folder_(std::move(folder)),
       start_seconds_(start_seconds),
@@ -54,7 +58,7 @@ std::optional<Samples> Profiler::SamplesOfRun() const {
   }
   if (!merger) return std::nullopt;
   Samples all = std::move(*merger).Finish();
-  if (node_of_rank_.back() != node_of_rank_.front()) DropLeadIn(all);
+  if (SpansNodes(node_of_rank_)) DropLeadIn(all);
   return all;
 }
 

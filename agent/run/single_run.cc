@@ -38,7 +38,8 @@ std::vector<int> CpusHere(const RunOrder& order) {
 Strings FilesRead(const pb::Campaign& campaign, bool first_run) {
   Strings globs;
   for (const pb::Check& check : campaign.checks()) {
-    if (first_run || !check.command().once()) globs.push_back(check.has_command() ? "**" : check.in());
+    if (first_run || !check.command().once())
+      globs.push_back(check.has_command() ? "**" : check.in());
   }
   for (const pb::Metric& metric : campaign.metrics()) globs.push_back(metric.in());
   std::erase_if(globs, [](const std::string& in) { return in == "stdout" || in == "stderr"; });
@@ -165,7 +166,8 @@ class SingleRun {
   void Gather() {
     if (!staged_) return;
     order_.nodes.Gather(run_.nodes(), temporary_, {});
-    const Strings clashes = order_.nodes.Gather(run_.nodes(), folder_, FilesRead(order_.campaign, order_.first_run));
+    const Strings clashes =
+        order_.nodes.Gather(run_.nodes(), folder_, FilesRead(order_.campaign, order_.first_run));
     if (clashes.empty()) return;
     result_.add_findings(
         "Ranks on several nodes each wrote their own " + Shown(clashes.front()) +
@@ -227,7 +229,14 @@ class SingleRun {
           "The program wrote so much that its output was checked while it ran, which may have "
           "slowed it; write the output to a file instead.");
     }
-    return Passes(launched.timed_out ? Result::TIMED_OUT : Result::RUN_FAILED, launched.failure) &&
+    std::string failure = launched.failure;
+    if (!failure.empty() && !not_started_ && order_.first_run && run_.nodes() > 1 &&
+        !order_.nodes.share_files()) {
+      failure +=
+          ". Each node has its own copy of the run's folder; if ranks read each other's files, set "
+          "QAAS_SCRATCH to a folder that the nodes share";
+    }
+    return Passes(launched.timed_out ? Result::TIMED_OUT : Result::RUN_FAILED, failure) &&
            Record(launched);
   }
 
@@ -369,10 +378,12 @@ pb::RunResult RunOnce(const RunOrder& order, Workspace& workspace, std::string& 
   const DiskGuard disk(workspace.folder());
   // Through Slurm a start may fail for a passing cause, which is not the variant's.
   const pb::Run& run = order.campaign.run();
-  const bool through_slurm = OwnJobIn(CurrentEnvironment()) && (run.nodes() > 1 || !run.launcher().empty());
+  const bool through_slurm =
+      OwnJobIn(CurrentEnvironment()) && (run.nodes() > 1 || !run.launcher().empty());
   for (int tries_left = 2;; --tries_left, std::this_thread::sleep_for(std::chrono::seconds(2))) {
     std::optional<SingleRun> single(std::in_place, order, workspace);
-    Result result = order.entrant.empty_ranks() ? single->TimeEmptyRanks() : single->Perform(reference_digest);
+    Result result =
+        order.entrant.empty_ranks() ? single->TimeEmptyRanks() : single->Perform(reference_digest);
     const bool slurms_fault = through_slurm && single->not_started();
     single.reset();
     if (result.status() != Result::OK) disk.ThrowIfStillFull();

@@ -4,6 +4,7 @@
 #   symbols        Names that no program would use for itself. They find a static runtime.
 #   plain_symbols  Names that a program might. They count only in a library of `system`, and in a
 #                  static program's code that has no debug information.
+#   across_nodes   More of those, for a run on several nodes.
 categories:
   - name: mpi
     runtime: MPI
@@ -11,6 +12,10 @@ categories:
                 "libopen-rte*", "libmca_*", "mca_*", "libpmi*", "libfabric*", "libuc[mpst].*",
                 "libuct_*", "libibverbs*", "libmlx[45]*", "libpsm*", "libhcoll*", "lib*-fi.so"]
     symbols: ["PMPI_*", "MPID*", "MPIR_*", "ompi_*", "opal_*", "mca_btl_*", "mca_pml_*"]
+    # Over TCP, this is where MPI waits. writev is left out, as C++ writes files with it.
+    across_nodes:
+      libraries: ["libevent*"]
+      plain_symbols: [poll, ppoll, "epoll_*wait", readv, send, sendmsg, recv, recvmsg]
   - name: omp
     runtime: OpenMP
     libraries: ["libgomp[.-]*", "libomp[.-]*", "libiomp5*", "libnvomp*"]

@@ -170,6 +170,12 @@ void Provisioner::ProvideFirst(const Want& want) {
   } else if (!want.active->errand && !IsAtOwnLimit(want)) {
     MakeRoomFor(campaign.owner(), pool);
   }
+  if (situation_.now - supply.lacking_since.value() < 3 * kShortestIdleSeconds &&
+      supply.last_failure.empty()) {
+    // Most likely its last job is only now being given back.
+    supply.waiting =
+        "it needs a new Slurm job, of " + CountOf(want.backlog.demand->node_count, "node");
+  }
 }
 
 void Provisioner::ProvideFurther(const Want& want, const std::vector<Want>& wants) {
@@ -192,7 +198,6 @@ void Provisioner::ProvideFurther(const Want& want, const std::vector<Want>& want
   double seconds = 0;
   std::size_t tasks = 0;
   for (const Want& other : wants) {
-    
     if (other.served_by != want.served_by) continue;
     seconds += other.backlog.alone_seconds + other.backlog.shared_seconds / cpu_count;
     tasks += other.backlog.tasks;
@@ -215,7 +220,8 @@ bool Provisioner::IsAtOwnLimit(const Want& want) const {
 std::string Provisioner::LimitReached(const Want& want, const pb::Pool& pool) const {
   const std::string& owner = want.active->owner();
   if (IsAtOwnLimit(want))
-    return fmt::format("{} is at the limit of {}", owner, CountOf(situation_.policy.LimitsOf(owner).nodes, "node"));
+    return fmt::format("{} is at the limit of {}", owner,
+                       CountOf(situation_.policy.LimitsOf(owner).nodes, "node"));
   const auto jobs = std::ranges::count_if(allocations_.jobs(), [&](const auto& entry) {
     return Counts(entry.second) && entry.second.row.pool().name() == pool.name();
   });
@@ -259,8 +265,9 @@ void Provisioner::Request(const Want& want, const pb::Pool& pool, bool further) 
   *row.mutable_pool() = pool;
   row.set_node_count(std::max(1U, want.backlog.demand->node_count));
   // Only a task of unknown length runs into the time limit.
-  const double seconds = std::max(std::ldexp(kUsualJobSeconds, std::min(active.supply.time_limits_met, 4)),
-                                  2 * SecondsToAllow(want.backlog.next_seconds));
+  const double seconds =
+      std::max(std::ldexp(kUsualJobSeconds, std::min(active.supply.time_limits_met, 4)),
+               2 * SecondsToAllow(want.backlog.next_seconds));
   allocations_.Request(std::move(row), {active.id(), further, seconds,
                                         active.surveying ? MostNodesOf(active.brief) : 0});
 }

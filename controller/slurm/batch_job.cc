@@ -41,7 +41,7 @@ fail() {{
   exit 1
 }}
 home=$(mktemp -d "${{TMPDIR:-/tmp}}/qaas-job-XXXXXXXX" 2>&1) || fail "$home"
-trap 'rm -rf "$home"' EXIT
+trap 'trap "" TERM; rm -rf "$home"' EXIT
 (umask 077 && cat >"$home/access") <<'END'
 {1}END
 {{ {0} --allocated --access "$home/access" --home "$home"; }} >"$home/log" 2>&1 ||

@@ -86,7 +86,10 @@ TEST_F(Slurm, AJobThatWaitsGoesWithCtrlCAndWithTheStartAfterACrash) {
   }
 }
 
-TEST_F(Slurm, InsideAJobItUsesThatJobAndStartsNoTaskThatTheJobCannotEnd) {
+// Another test's runs would use up its minute.
+using SlurmAlone = Slurm;
+
+TEST_F(SlurmAlone, InsideAJobItUsesThatJobAndStartsNoTaskThatTheJobCannotEnd) {
   WriteCampaign();
   // The nodes see none of the usual folders.
   const std::string job = "cd " + In("user").string() + " && QAAS_HOME=state " +

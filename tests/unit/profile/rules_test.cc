@@ -12,6 +12,13 @@
 namespace qaas {
 namespace {
 
+TEST(Categories, GiveSocketsToMpiOnlyAcrossNodes) {
+  const fs::path file = QAAS_SOURCE_DIR "/configs/profile/categories.yaml";
+  const CodeName poll{"libc.so.6", false, "poll"};
+  EXPECT_EQ(CategoryRules(file).CategoryOf(poll), "system");
+  EXPECT_EQ(CategoryRules(file, true).CategoryOf(poll), "mpi");
+}
+
 TEST(Categories, GoByLibraryThenBySymbol) {
   const std::vector<std::pair<CodeName, std::string>> cases = {
       {{"solver", true, "main"}, "binary"},
