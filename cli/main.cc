@@ -138,6 +138,7 @@ class CommandLine {
             "It loads the campaign's modules and setup script to find the compilers.\nNothing is "
             "built or run.");
     AddFile(plan);
+    plan->add_flag("--slurm", arguments_.slurm, "Validate it for `qaas run --slurm`");
     AddJson(plan);
 
     CLI::App* run =

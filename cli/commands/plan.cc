@@ -2,6 +2,7 @@
 
 #include "aggregator/export/scaling_wording.h"
 #include "cli/campaign/campaign_file.h"
+#include "cli/campaign/queueing.h"
 #include "cli/commands/commands.h"
 #include "cli/commands/controller_link.h"
 #include "cli/commands/output.h"
@@ -117,6 +118,7 @@ int PlanCommand(const Arguments& arguments) {
   const pb::Campaign campaign =
       CheckCampaign({arguments.file, arguments.overrides, CurrentEnvironment()}, Families::Load());
   pb::Campaign asked = campaign;
+  if (arguments.slurm) ChooseVenue({!arguments.access.empty(), true, CurrentEnvironment()}, asked);
   // A plan of one's own is not worth a wait in Slurm's queue.
   if (arguments.access.empty()) {
     asked.clear_pool();

@@ -77,7 +77,8 @@ int NodesCommand(const Arguments& arguments) {
                     node.node_class(), CpusOf(node), node.serves(), LabelsOf(node),
                     node.compilers().empty() ? "-" : Join(node.compilers(), ", "), WorkOf(node)});
   }
-  PrintListing(arguments.json, list, rows, "No agent has connected yet.");
+  PrintListing(arguments.json, list, rows,
+               "No agent is connected. Those of Slurm's jobs are listed while they run.");
   return 0;
 }
 

@@ -61,7 +61,9 @@ int FollowToTheEnd(ControllerLink& controller, const std::string& id, const fs::
   }
   if (!last && controller.shared()) controller.Stop(id);
   if (!last || last->state() == pb::CampaignStatus::STOPPED) {
-    fmt::print(stderr, "Stopped. `qaas resume {}` carries on.\n", id);
+    const std::string why = last ? Printable(last->ending().message()) : "";
+    fmt::print(stderr, "Stopped{}. `qaas resume {}` carries on.\n",
+               why.empty() ? "" : ", as " + why, id);
     return last ? kExitNotMeasured : 128 + interrupted_by;
   }
   const pb::Ending& ending = last->ending();

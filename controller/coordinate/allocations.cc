@@ -64,7 +64,7 @@ bool Allocations::IsConnected(const Job& job) const {
 }
 
 double Allocations::AgeOf(const Job& job) const {
- return double(situation_.unix_seconds - job.row.asked_unix());
+  return double(situation_.unix_seconds - job.row.asked_unix());
 }
 
 bool Allocations::MustWait(const std::string& owner, const std::string& pool) const {
@@ -114,7 +114,8 @@ void Allocations::Blame(const Job& job, const std::string& failure) {
   supply.last_failure = failure;
   if (job.purpose.further) {
     ++supply.further_failures;
-  } else if (active->surveying || !MayPass(failure) || ++supply.passing_failures > kMostPassingFailures) {
+  } else if (active->surveying || !MayPass(failure) ||
+             ++supply.passing_failures > kMostPassingFailures) {
     ++supply.failures;
   }
 }
@@ -178,8 +179,7 @@ void Allocations::Watch() {
     } else if (job.status && job.status->phase() == Phase::kRunning) {
       const double patience = node != nullptr ? situation_.policy.lease_seconds : kSecondsToConnect;
       if (now - job.since > patience) End(name, Tell(*job.status) + ", but its agent is silent");
-    } else if (node == nullptr && AgeOf(job) >
-                                      job.row.pool().wait_seconds()) {
+    } else if (node == nullptr && AgeOf(job) > job.row.pool().wait_seconds()) {
       End(name, fmt::format("{} after the pool's `wait` of {}",
                             job.status ? Tell(*job.status) : "Slurm has given no nodes",
                             FormatDuration(job.row.pool().wait_seconds())));
@@ -261,7 +261,8 @@ void Allocations::HearOfPoll(Job& job, const SlurmAnswer& answer) {
   if (!answer.error.empty()) {
     job.due = std::max(job.due, now + PauseAfter(++job.mishaps));
     // The longer it has queued, the more its place is worth.
-    if (job.mishaps >= kFewestFailedPolls + AgeOf(job) / (2 * kLongestPause)) End(name, answer.error);
+    if (job.mishaps >= kFewestFailedPolls + AgeOf(job) / (2 * kLongestPause))
+      End(name, answer.error);
     return;
   }
   // The first, which of a job in several parts is the one with the script.
@@ -275,15 +276,31 @@ void Allocations::HearOfPoll(Job& job, const SlurmAnswer& answer) {
   const Phase phase = listed->phase();
   if (phase == Phase::kRunning && job.status && job.status->phase() != phase) job.since = now;
   job.status = *listed;
-  ActiveCampaign* active = docket_.Find(job.purpose.campaign);
-  if (active != nullptr && (listed->state == "TIMEOUT" || listed->reason == "TimeLimit"))
-    ++active->supply.time_limits_met;
+  if (listed->state == "TIMEOUT" || listed->reason == "TimeLimit") return HearOfTimeLimit(job);
   job.mishaps = phase == Phase::kStuck ? job.mishaps + 1 : 0;
   if (phase == Phase::kEnded || job.mishaps >= kMostOddStates) End(name, Tell(*listed));
 }
 
+void Allocations::HearOfTimeLimit(Job& job) {
+  const double limit = job.status.value().limit_seconds.value_or(0);
+  if (ActiveCampaign* active = docket_.Find(job.purpose.campaign)) {
+    ++active->supply.time_limits_met;
+    // One task has used up a whole job, and the next job would be no longer.
+    if (!job.node.empty() && !job.worked &&
+        (job.row.pool().time_seconds() > 0 || limit < job.purpose.wanted_seconds)) {
+      active->supply.dead_end =
+          fmt::format("{}: one task takes longer than the {} that the pool or its partition allows",
+                      Tell(*job.status), FormatDuration(limit));
+    }
+  }
+  End(job.row.name(), Tell(*job.status));
+}
+
 void Allocations::HearOfCancellation(Job& job, const SlurmAnswer& answer) {
-  if (answer.error.empty()) return Remove(job);
+  // What refused its sbatch refuses this too.
+  const bool never_submitted =
+      job.row.job_id().empty() && !job.purpose.campaign.empty() && !MayPass(answer.error);
+  if (answer.error.empty() || never_submitted) return Remove(job);
   Log(Severity::kError, "scancel_failed", {{"name", job.row.name()}, {"cause", answer.error}});
   ++job.mishaps;
   job.due = situation_.now + std::min(job.mishaps, 10) * PauseAfter(job.mishaps);

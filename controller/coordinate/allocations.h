@@ -80,6 +80,7 @@ class Allocations {
   SlurmOrder Poll(const std::string& account);
   void HearOfSubmission(Job& job, const SlurmAnswer& answer);
   void HearOfPoll(Job& job, const SlurmAnswer& answer);
+  void HearOfTimeLimit(Job& job);
   void HearOfCancellation(Job& job, const SlurmAnswer& answer);
   void Blame(const Job& job, const std::string& failure);
   void Remove(const Job& job);

@@ -117,11 +117,11 @@ void Docket::Close(const std::string& id_of_active) {
   }
 }
 
-void Docket::Stop(const std::string& id) {
+void Docket::Stop(const std::string& id, const std::string& why) {
   const ActiveCampaign* active = Find(id);
   if (active == nullptr) return;
   if (!active->errand) {
-    situation_.store.campaigns.Reopen(id, Status::STOPPED);
+    situation_.store.campaigns.Reopen(id, Status::STOPPED, why);
     Log(Severity::kInfo, "campaign_stopped", {{"campaign", id}});
   }
   Close(id);
@@ -264,7 +264,11 @@ std::string Docket::WhyWaiting(const ActiveCampaign& active) const {
   if (!active.supply.waiting.empty()) return active.supply.waiting;
   if (active.brief.has_pool() && scheduler_.IsStranded(active.id()))
     return "Slurm is asked for nodes";
-  return scheduler_.WhyWaiting(active.id());
+  const bool no_pool_fits = !situation_.policy.pools.empty() && !active.brief.has_pool() &&
+                            !active.brief.node_labels().empty() &&
+                            scheduler_.IsStranded(active.id());
+  return scheduler_.WhyWaiting(active.id()) +
+         (no_pool_fits ? "; it has no pool with its labels either" : "");
 }
 
 }  // namespace qaas

@@ -33,6 +33,8 @@ struct Supply {
   int passing_failures = 0;
   int time_limits_met = 0;
   std::string last_failure;
+  // Why no other job would help.
+  std::string dead_end;
   // Since when it has had no job that could take its next task.
   std::optional<double> lacking_since;
   // What it is waiting for, if that is Slurm.
@@ -91,7 +93,7 @@ class Docket {
   // Returns its id.
   std::string OpenErrand(pb::Campaign campaign, const std::shared_ptr<Errand>& errand);
   // These three take it off the docket, if it is there, and revoke its tasks.
-  void Stop(const std::string& id);
+  void Stop(const std::string& id, const std::string& why = "");
   void End(const std::string& id, pb::CampaignStatus::State state, const pb::Ending& ending);
   void Fail(const std::string& id, const std::string& reason);
   // Without a look at its results.

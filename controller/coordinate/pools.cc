@@ -66,7 +66,10 @@ void SettlePool(const Policy& policy, bool has_agents, pb::Campaign& campaign) {
   if (policy.shared) {
     const pb::Pool* pool = Choose(campaign, policy, has_agents);
     campaign.clear_pool();
-    if (pool != nullptr) campaign.mutable_pool()->set_name(pool->name());
+    if (pool == nullptr) return;
+    campaign.mutable_pool()->set_name(pool->name());
+    // For the report.
+    campaign.mutable_pool()->set_cpu_count(pool->cpu_count());
   } else if (campaign.has_pool()) {
     // So that campaigns that ask for the same share their jobs.
     campaign.mutable_pool()->set_name(DigestOf(campaign.pool().SerializeAsString()).substr(0, 12));

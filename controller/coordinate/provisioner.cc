@@ -33,9 +33,11 @@ bool Counts(const Allocations::Job& job) { return !job.row.ending() || job.misha
 std::string Awaited(const Allocations::Job& job) {
   if (job.row.job_id().empty())
     return "Slurm is asked for " + CountOf(job.row.node_count(), "node");
-  return fmt::format("Slurm's job {}, of {}, is {}", job.row.job_id(),
+  const bool runs = job.status && job.status->phase() == JobStatus::Phase::kRunning;
+  return fmt::format("Slurm's job {}, of {}, is {}{}", job.row.job_id(),
                      CountOf(job.row.node_count(), "node"),
-                     job.status ? job.status->Describe() : "submitted");
+                     job.status ? job.status->Describe() : "submitted",
+                     runs ? ", but its agent has not connected" : "");
 }
 
 }  // namespace
@@ -139,6 +141,7 @@ void Provisioner::ProvideFirst(const Want& want) {
   Supply& supply = want.active->supply;
   const pb::Campaign& campaign = want.active->brief;
   const pb::Pool& pool = PoolOf(campaign, situation_.policy);
+  if (!supply.dead_end.empty()) throw std::runtime_error(supply.dead_end);
   if (supply.failures >= situation_.policy.most_losses) {
     throw std::runtime_error(
         fmt::format("no Slurm job did any work, in {} in a row. The last time: {}",
@@ -150,12 +153,12 @@ void Provisioner::ProvideFirst(const Want& want) {
                                          FormatDuration(needed),
                                          FormatDuration(pool.time_seconds())));
   }
-  // One that has just proved to be of no use is about to be given back, and to count as a failure.
+  // How the last one ends decides whether to ask again, and for how long.
   const bool awaits_verdict = std::ranges::any_of(allocations_.jobs(), [&](const auto& entry) {
     const Job& job = entry.second;
     const Fleet::Node* node = allocations_.NodeOf(job);
-    return job.purpose.campaign == campaign.id() && node != nullptr && !node->worked &&
-           node->leases.empty();
+    return job.purpose.campaign == campaign.id() && node != nullptr &&
+           (!node->worked || !node->line);
   });
   if (awaits_verdict || allocations_.MustWait(campaign.owner(), pool.name())) {
     supply.waiting = "Slurm is asked again shortly" +

@@ -198,11 +198,11 @@ void Replanner::Enqueue(ActiveCampaign& active, const std::vector<pb::Task>& tas
     queue.push_back(Packed(task, shared, active));
   }
   scheduler_.SetTasks(active.id(), std::move(queue));
-  CheckTimeLeft(active);
+  StopIfOutOfTime(active);
 }
 
 // A private controller that runs in a Slurm job will get no other.
-void Replanner::CheckTimeLeft(const ActiveCampaign& active) const {
+void Replanner::StopIfOutOfTime(const ActiveCampaign& active) {
   if (situation_.policy.shared || active.brief.has_pool()) return;
   const std::optional<Backlog> backlog = scheduler_.BacklogOf(active.id());
   if (!backlog || scheduler_.LoadOf(active.id()).running > 0) return;
@@ -210,10 +210,10 @@ void Replanner::CheckTimeLeft(const ActiveCampaign& active) const {
   for (const NodeTraits* node : scheduler_.NodesFor(*backlog->demand)) {
     const double left = std::max(0.0, node->ends_at - situation_.now);
     if (needed <= left) continue;
-    throw std::runtime_error(fmt::format(
-        "this Slurm job ends in {}, and the next task needs {}; in another job, `qaas resume {}` "
-        "carries on",
-        FormatDuration(left), FormatDuration(needed), active.id()));
+    docket_.Stop(std::string(active.id()),
+                 fmt::format("its Slurm job had {} left, and its next task needs {}",
+                             FormatDuration(left), FormatDuration(needed)));
+    return;
   }
 }
 

@@ -27,7 +27,7 @@ class Replanner {
   bool AwaitsBlob(ActiveCampaign& active);
   void Survey(ActiveCampaign& active, const pb::Task& task);
   void Enqueue(ActiveCampaign& active, const std::vector<pb::Task>& tasks);
-  void CheckTimeLeft(const ActiveCampaign& active) const;
+  void StopIfOutOfTime(const ActiveCampaign& active);
   void CheckHope(const ActiveCampaign& active, const pb::Task& task, const Demand& demand) const;
 
   Situation& situation_;

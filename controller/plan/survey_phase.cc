@@ -71,6 +71,10 @@ bool PlanSurvey(CampaignState& state) {
     state.End(pb::Ending::BAD_INPUT, error.what());
     return false;
   }
+  if (state.campaign.pool().cpu_count() > 0) {
+    state.record.notes.emplace_back(
+        "The nodes were not exclusive, so other jobs may have disturbed the runs.");
+  }
   if (!state.campaign.presets().empty() && state.roster->preset_compilers().empty()) {
     state.record.notes.emplace_back(
         "No compiler of a known family was found, so the presets gave no variants. Name yours "

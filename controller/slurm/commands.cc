@@ -20,8 +20,9 @@ constexpr auto kPatience = std::chrono::seconds(180);
 Environment JobEnvironment() {
   Environment environment = CurrentEnvironment();
   std::erase_if(environment, [](const auto& variable) {
-    return MatchesAny({"SLURM*", "SBATCH_JOB_NAME", "SBATCH_ARRAY_INX", "SBATCH_WAIT", "SBATCH_CLUSTERS"},
-                      variable.first);
+    return MatchesAny(
+        {"SLURM*", "SBATCH_JOB_NAME", "SBATCH_ARRAY_INX", "SBATCH_WAIT", "SBATCH_CLUSTERS"},
+        variable.first);
   });
   environment.merge(SlurmClientEnvironment(CurrentEnvironment()));
   return environment;
@@ -57,6 +58,9 @@ Reply Ask(const Strings& words, const std::string& account, const SlurmSite& sit
   if (done.timed_out) return {.error = words[0] + " timed out"};
   const std::string said =
       Join(Split(LastLines(done.err.empty() ? done.out : done.err, 4), '\n'), "; ");
+  if (said.starts_with("sudo:"))
+    return {.error =
+                said + " (ask the admin whether the controller may use Slurm as " + account + ")"};
   return {.error = said.empty() ? fmt::format("{} exited with code {}", words[0], done.exit_code)
                                 : said};
 }

@@ -107,9 +107,9 @@ std::vector<pb::CompletedTask> CampaignRecords::Results(const std::string& id) c
   return results;
 }
 
-void CampaignRecords::Reopen(const std::string& id, State state) {
+void CampaignRecords::Reopen(const std::string& id, State state, const std::string& why) {
   pb::CampaignStatus status = Find(id).value().status;
-  status.clear_summary();
+  status.set_summary(why);
   status.clear_ending();
   database_.Write(
       "UPDATE campaigns SET state = ?, campaign_status = ?, ended_unix = NULL WHERE id = ?",

@@ -51,7 +51,7 @@ class CampaignRecords {
   std::vector<pb::CompletedTask> Results(const std::string& id) const;
 
   // QUEUED or STOPPED. Forgets the report and the losses.
-  void Reopen(const std::string& id, State state);
+  void Reopen(const std::string& id, State state, const std::string& why = "");
   void End(const std::string& id, State state, pb::Ending::Kind ending, const pb::Report& report,
            std::int64_t unix_seconds);
   void SetPriorities(const std::string& id, int own, int admins);

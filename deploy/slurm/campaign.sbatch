@@ -1,11 +1,12 @@
 #!/bin/sh
-# A campaign within one job of your own: sbatch campaign.sbatch [FILE]
-# After the time limit, `qaas resume` in another job carries on.
+# A campaign within a job of your own:     sbatch campaign.sbatch run qaas.yaml
+# After the time limit, in another job:    sbatch campaign.sbatch resume
 #SBATCH --job-name=qaas
 #SBATCH --nodes=1
 #SBATCH --exclusive
 #SBATCH --time=2:00:00
 
-# A home serves one host at a time, so each folder that you submit from gets its own.
+# A home serves one host at a time, so each folder that you submit from gets its own. Other commands,
+# such as `qaas list`, need this variable too.
 export QAAS_HOME="$PWD/qaas-results/home"
-exec qaas run "$@"
+exec qaas "${@:-run}"

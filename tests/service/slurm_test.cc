@@ -101,7 +101,7 @@ TEST_F(SlurmAlone, InsideAJobItUsesThatJobAndStartsNoTaskThatTheJobCannotEnd) {
 
   EXPECT_FALSE(
       OnHost("ctl", sbatch + " -t 1 --wrap '" + job + " --set \"run.prepare=sleep 24\"'").ok());
-  EXPECT_THAT(ReadFile(In("job.log")), HasSubstr("in another job, `qaas resume"));
+  EXPECT_THAT(ReadFile(In("job.log")), HasSubstr("Stopped, as its Slurm job had"));
   EXPECT_THAT(Jobs("%T"), ElementsAre("COMPLETED", "FAILED"));
 }
 

@@ -176,6 +176,19 @@ TEST_F(Allocating, ATaskThatNoJobHasTimeForIsNotTried) {
   EXPECT_EQ(slurm_->jobs.size(), 1U);
 }
 
+TEST_F(Allocating, ATaskOfUnknownLengthThatUsesUpAWholeJobIsNotTriedAgain) {
+  Start(4, 600);
+  const std::string id = service_->Submit("ann", Campaign(1));
+  while (!service_->store.campaigns.Report(id)) {
+    slurm_->Step();
+    for (SimulatedService::Agent& agent : service_->agents) {
+      for (auto& job : agent.jobs) job.seconds_left += int(job.assignment.task().has_round());
+    }
+  }
+  EXPECT_THAT(OutcomeOf(id), HasSubstr("TIMEOUT: one task takes longer than the 10 min"));
+  EXPECT_EQ(slurm_->jobs.size(), 2U);
+}
+
 TEST_F(Allocating, ThroughCancellationsTimeLimitsAndCrashesEachCampaignEndsAndNoJobIsLeft) {
   attempts_ = 1000;
   for (std::uint64_t seed = 1; seed <= 100; ++seed) {
@@ -200,7 +213,8 @@ TEST_F(Allocating, ThroughCancellationsTimeLimitsAndCrashesEachCampaignEndsAndNo
 
 TEST(SlurmsWords, AreReadBesideWhateverElseASitePrints) {
   const std::vector<JobStatus> jobs = ParseSqueue(
-      "Welcome!\nqaas|qaas-1|123+0|RUNNING|None|1-02:03:04|2-00:00:00|(null)\nqaas|qaas-2|7|FAILED|Why|"
+      "Welcome!\nqaas|qaas-1|123+0|RUNNING|None|1-02:03:04|2-00:00:00|(null)\nqaas|qaas-2|7|FAILED|"
+      "Why|"
       "UNLIMITED|UNLIMITED|a|b\n");
   ASSERT_EQ(jobs.size(), 2U);
   EXPECT_EQ(jobs[0].seconds_left, 93'784);

@@ -45,6 +45,7 @@ void SimulatedSlurm::Advance(Job& job) {
   if (job.status.Describe() != "PENDING (Priority)" || service_.now() < job.starts_at) return;
   job.status.state = "RUNNING";
   job.status.reason = "None";
+  job.status.limit_seconds = job.asked.pool().time_seconds();
   pb::Offer offer = InventedOffer("c" + job.status.id, 1);
   offer.set_account(job.asked.account());
   offer.mutable_job()->set_id(job.status.id);
