@@ -192,7 +192,7 @@ std::optional<SlurmOrder> Allocations::NextOrder() {
   for (auto entry = jobs_.begin(); entry != jobs_.end();) {
     const Job& job = (entry++)->second;
     if (!job.row.ending() || job.due > situation_.now) continue;
-    if (job.submitted && !(job.status && job.status->phase() == Phase::kEnded))
+    if (job.submitted && (!job.status || job.status->phase() != Phase::kEnded))
       return SlurmOrder{SlurmOrder::Kind::kCancel, job.row.account(), {job.row.name()}};
     Remove(job);
   }

@@ -131,6 +131,8 @@ void Provisioner::GiveBackIfIdle(const Job& job, const std::vector<Want>& wants)
   }
   const bool may_be_wanted = std::ranges::any_of(
       docket_.all(), [&](const auto& active) { return IsFor(row, active.second.brief); });
+  // Slurm is being asked what has become of it.
+  if (may_be_wanted && node != nullptr && !node->line) return;
   // One that is still queued costs nothing, and its successor would start at the back.
   const bool too_long = node != nullptr && idle >= row.pool().idle_seconds();
   if (in_the_way || !failure.empty() || !may_be_wanted || too_long)

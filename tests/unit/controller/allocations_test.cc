@@ -178,14 +178,8 @@ TEST_F(Allocating, ATaskThatNoJobHasTimeForIsNotTried) {
 
 TEST_F(Allocating, ATaskOfUnknownLengthThatUsesUpAWholeJobIsNotTriedAgain) {
   Start(4, 600);
-  const std::string id = service_->Submit("ann", Campaign(1));
-  while (!service_->store.campaigns.Report(id)) {
-    slurm_->Step();
-    for (SimulatedService::Agent& agent : service_->agents) {
-      for (auto& job : agent.jobs) job.seconds_left += int(job.assignment.task().has_round());
-    }
-  }
-  EXPECT_THAT(OutcomeOf(id), HasSubstr("TIMEOUT: one task takes longer than the 10 min"));
+  service_->round_seconds = 900;
+  EXPECT_THAT(Run(Campaign(1)), HasSubstr("TIMEOUT: one task takes longer than the 10 min"));
   EXPECT_EQ(slurm_->jobs.size(), 2U);
 }
 

@@ -178,7 +178,8 @@ void SimulatedService::Take(Agent& agent, const pb::Assignment& assignment) {
   std::uint32_t& latest =
       latest_attempts[{assignment.lease().campaign(), assignment.lease().key()}];
   latest = std::max(latest, assignment.lease().attempt());
-  agent.jobs.push_back({assignment, Pick(1, 3)});
+  const bool is_long = round_seconds && assignment.task().has_round();
+  agent.jobs.push_back({assignment, is_long ? *round_seconds : Pick(1, 3)});
 }
 
 void SimulatedService::Finish(Agent& agent, Job& job, bool with_result) {

@@ -66,6 +66,8 @@ class SimulatedService {
   Store store{Database::InMemory()};
   std::string source_digest;
   std::deque<Agent> agents;
+  // Otherwise a task takes one to three.
+  std::optional<int> round_seconds;
   // May change a result, or kill the agent.
   std::function<void(Agent&, const pb::Assignment&, pb::TaskResult&)> on_result;
   // By campaign and key. Each result has its attempt as its start.
