@@ -186,11 +186,11 @@ void Provisioner::ProvideFirst(const Want& want) {
 void Provisioner::ProvideFurther(const Want& want, const std::vector<Want>& wants) {
   const pb::Campaign& campaign = want.active->brief;
   std::uint32_t cpu_count = 0;
-  std::size_t awaited = 0;
+  std::size_t unused = 0;
   for (const Job* job : want.served_by) {
     const Fleet::Node* node = allocations_.NodeOf(*job);
     if (node != nullptr) cpu_count = node->row.offer.cpu_count();
-    if (node == nullptr) ++awaited;
+    if (node == nullptr || node->leases.empty()) ++unused;
   }
   if (cpu_count == 0) {
     want.active->supply.waiting = Awaited(*want.served_by.front());
@@ -210,7 +210,7 @@ void Provisioner::ProvideFurther(const Want& want, const std::vector<Want>& want
   // One at each tick, so that those of the owner's other campaigns count it.
   const bool just_asked = std::ranges::any_of(
       allocations_.jobs(), [](const auto& job) { return !job.second.submitted; });
-  if (!just_asked && tasks > awaited && seconds > kSecondsWorthAJob * double(want.served_by.size()))
+  if (!just_asked && tasks > unused && seconds > kSecondsWorthAJob * double(want.served_by.size()))
     Request(want, pool, true);
 }
 
