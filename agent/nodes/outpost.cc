@@ -30,7 +30,8 @@ std::vector<pid_t> RanksOf(const fs::path& folder) {
   for (const fs::directory_entry& entry : fs::directory_iterator("/proc")) {
     const pid_t pid = std::atoi(entry.path().filename().c_str());
     std::string line;
-    if (pid > 0 && std::getline(std::ifstream(entry.path() / "cmdline"), line) && line.starts_with(wanted))
+    if (pid > 0 && std::getline(std::ifstream(entry.path() / "cmdline"), line) &&
+        line.starts_with(wanted))
       ranks.push_back(pid);
   }
   return ranks;

@@ -16,8 +16,8 @@ class Outposts {
   Outposts(const Outposts&) = delete;
   ~Outposts();
 
-  // One answer from each, whose files last until the next call. Throws Cancelled, in Slurm's words, if srun
-  // ends.
+  // One answer from each, whose files last until the next call. Throws Cancelled, in Slurm's words,
+  // if srun ends.
   std::vector<Arrived> Ask(const pb::OutpostOrder& order, const fs::path& file = {});
 
  private:

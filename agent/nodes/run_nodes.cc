@@ -143,7 +143,8 @@ void RunNodes::CompareClocks() {
       const Nanos doubt = (answers[index].at.value() - asked) / 2;
       if (question > 0 && doubt >= node.clock_doubt) continue;
       node.clock_doubt = doubt;
-      node.clock_offset = Nanos(answers[index].answer.nanoseconds()) - (asked + doubt).time_since_epoch();
+      node.clock_offset =
+          Nanos(answers[index].answer.nanoseconds()) - (asked + doubt).time_since_epoch();
     }
   }
 }

@@ -39,14 +39,16 @@ void ForEachPart(const fs::path& file, const ByteSink& sink) {
 std::string ToBase64(std::string_view bytes) {
   std::string text(2 * bytes.size() + 4, '\0');
   text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                              reinterpret_cast<const unsigned char*>(bytes.data()), int(bytes.size())));
+                              reinterpret_cast<const unsigned char*>(bytes.data()),
+                              int(bytes.size())));
   return text;
 }
 
 std::string FromBase64(const std::string& text) {
   std::string bytes(text.size(), '\0');
-  const int size = EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
-                                   reinterpret_cast<const unsigned char*>(text.data()), int(text.size()));
+  const int size =
+      EVP_DecodeBlock(reinterpret_cast<unsigned char*>(bytes.data()),
+                      reinterpret_cast<const unsigned char*>(text.data()), int(text.size()));
   if (size < 0) throw std::runtime_error("an answer from another node is damaged");
   return bytes.substr(0, size - std::ranges::count(text, '='));
 }
@@ -54,7 +56,8 @@ std::string FromBase64(const std::string& text) {
 std::string LinesOf(std::size_t sender, char kind, std::string_view bytes) {
   std::string lines;
   for (std::size_t at = 0; at < bytes.size(); at += kBytesInLine) {
-    lines += fmt::format("{} {} {} {}\n", kMark, sender, kind, ToBase64(bytes.substr(at, kBytesInLine)));
+    lines +=
+        fmt::format("{} {} {} {}\n", kMark, sender, kind, ToBase64(bytes.substr(at, kBytesInLine)));
   }
   return lines;
 }
@@ -94,7 +97,8 @@ void WriteAnswer(std::size_t sender, const pb::OutpostAnswer& answer, const fs::
   sink(LinesOf(sender, 'm', answer.SerializeAsString()) + LinesOf(sender, 'e', "."));
 }
 
-AnswerReader::AnswerReader(std::size_t senders, const fs::path& folder) : messages_(senders), unwritten_(senders) {
+AnswerReader::AnswerReader(std::size_t senders, const fs::path& folder)
+    : messages_(senders), unwritten_(senders) {
   for (std::size_t sender = 0; sender < senders; ++sender)
     answers_.push_back({.file = folder / std::to_string(sender)});
 }
@@ -106,7 +110,10 @@ void AnswerReader::Feed(std::string_view bytes) {
   unfinished_.erase(0, whole);
 }
 
-bool AnswerReader::complete() const { return std::ranges::all_of(answers_, [](const Arrived& arrived) { return arrived.at.has_value(); }); }
+bool AnswerReader::complete() const {
+  return std::ranges::all_of(answers_,
+                             [](const Arrived& arrived) { return arrived.at.has_value(); });
+}
 
 void AnswerReader::TakeLine(const std::string& line) {
   const Strings words = Split(line, ' ');

@@ -49,7 +49,8 @@ std::string HostsWithCounts(const RankNodes& placed) {
 }
 
 // Under another MPI's mpirun, each rank would believe that it is alone.
-Strings FittingMpirun(const Library& library, const pb::Run& run, const RankNodes& nodes, const Environment& environment) {
+Strings FittingMpirun(const Library& library, const pb::Run& run, const RankNodes& nodes,
+                      const Environment& environment) {
   Strings names = {"mpirun", "mpiexec", "mpirun.openmpi", "mpirun.mpich"};
   if (!library.path().empty()) {
     names.push_back(fs::path(library.path()).parent_path().parent_path() / "bin/mpirun");
@@ -61,7 +62,8 @@ Strings FittingMpirun(const Library& library, const pb::Run& run, const RankNode
     if (family == Library::OTHER) return {*mpirun};
     if (library.family() != Library::OTHER && library.family() != family) continue;
     // Without its hosts, Hydra lets Slurm choose among the job's.
-    if (run.nodes() > 1 && family == Library::MPICH) return {*mpirun, "-hosts", HostsWithCounts(nodes)};
+    if (run.nodes() > 1 && family == Library::MPICH)
+      return {*mpirun, "-hosts", HostsWithCounts(nodes)};
     if (run.nodes() > 1) return {*mpirun, "--bind-to", "none"};
     // In a job of several nodes, either would otherwise use them all.
     if (family == Library::MPICH) return {*mpirun, "-launcher", "fork", "-hosts", "localhost"};
@@ -132,8 +134,9 @@ MpiLauncher ChooseLauncher(const pb::Run& run, const Library& library,
   environment.erase("LD_PRELOAD");
   AddSettings(environment);
   AddSlurmJob(run, library, nodes, environment);
-  std::string command = run.launcher().empty() ? ShellJoin(FittingMpirun(library, run, nodes, environment))
-                                               : placeholders.InCommand(Trim(run.launcher()));
+  std::string command = run.launcher().empty()
+                            ? ShellJoin(FittingMpirun(library, run, nodes, environment))
+                            : placeholders.InCommand(Trim(run.launcher()));
   if (run.launcher().find("{ranks}") == std::string::npos) {
     command += fmt::format(" -n {}", run.ranks());
   }

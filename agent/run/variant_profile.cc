@@ -55,8 +55,9 @@ void ProfileInto(const pb::Campaign& campaign, const pb::ProfileTask& task, Work
                                     workspace, reference);
   if (const Nanos doubt = std::ranges::max(nodes.all(), {}, &RunNode::clock_doubt).clock_doubt;
       doubt > 2 * kSliceLength) {
-    result.mutable_profile()->add_notes("The nodes' clocks are matched only to within " + FormatDuration(InSeconds(doubt)) +
-        ", so shorter waits of one node for another are blurred.");
+    result.mutable_profile()->add_notes("The nodes' clocks are matched only to within " +
+                                        FormatDuration(InSeconds(doubt)) +
+                                        ", so shorter waits of one node for another are blurred.");
   }
   if (run.status() == pb::RunResult::WRONG_OUTPUT) {
     MarkPartial("this run failed a check that the timed runs passed: " + run.reason(),

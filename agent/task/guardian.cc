@@ -35,7 +35,8 @@ constexpr unsigned kSecondsToObey = 10;
 // What root has in its environment is not for others.
 void KeepOnlyHarmlessVariables() {
   for (const auto& [name, value] : CurrentEnvironment()) {
-    if (!MatchesAny({"PATH", "TMPDIR", "HWLOC_*", "SLURM_JOB_*", "SLURMD_NODENAME", "SLURM_STEP_NUM_TASKS", "SLURM_CONF*", "QAAS_COMPILERS"},
+    if (!MatchesAny({"PATH", "TMPDIR", "HWLOC_*", "SLURM_JOB_*", "SLURMD_NODENAME",
+                     "SLURM_STEP_NUM_TASKS", "SLURM_CONF*", "QAAS_COMPILERS"},
                     name))
       unsetenv(name.c_str());
   }

@@ -10,7 +10,8 @@
 
 namespace qaas {
 
-double RaceTable::AddRound(const std::vector<Observation>& round, std::optional<std::size_t> anchor) {
+double RaceTable::AddRound(const std::vector<Observation>& round,
+                           std::optional<std::size_t> anchor) {
   std::optional<double> of_anchor;
   std::vector<double> changes;
   std::vector<double> earlier_runs;

@@ -42,7 +42,7 @@ Strings CredentialSettings(const GitLogin& login) {
   const std::string key = "credential." + host + ".helper=";
   const std::string answer =
       R"(!answer() { printf 'username=%s\npassword=%s\n' "$QAAS_GIT_USER" "$QAAS_GIT_TOKEN"; }; answer)";
-  
+
   // The empty value switches off the user's own helpers, which would store the token.
   return {"-c", key, "-c", key + answer};
 }
@@ -74,11 +74,12 @@ GitLogin LoginIn(const std::string& url) {
   const std::string both = url.substr(start, at - start);
   const std::size_t colon = both.find(':');
   GitLogin login{.url = url.substr(0, start) + url.substr(at + 1),
-          .user = PercentDecoded(both.substr(0, colon)),
-          .token = colon == both.npos ? "" : PercentDecoded(both.substr(colon + 1))};
+                 .user = PercentDecoded(both.substr(0, colon)),
+                 .token = colon == both.npos ? "" : PercentDecoded(both.substr(colon + 1))};
   // Some hosts take a token in the name's place, and few names are that long.
   constexpr std::size_t kShortestToken = 20;
-  if (login.token.empty() && login.user.size() >= kShortestToken) std::swap(login.user, login.token);
+  if (login.token.empty() && login.user.size() >= kShortestToken)
+    std::swap(login.user, login.token);
   return login;
 }
 

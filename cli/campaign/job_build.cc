@@ -90,7 +90,9 @@ JobBuild ReadJobBuild(const YamlNode& node, const CompilerLookup& lookup,
     if (!flags.empty()) configure.push_back(Definition(key.cmake_variable, ShellJoin(flags)));
   }
   for (const std::string& word : ReadWords(section, "USER_EXTRA_CMAKE_FLAGS")) {
-    if (MatchesAny({"*CMAKE_C_FLAGS[:=]*", "*CMAKE_CXX_FLAGS[:=]*", "*CMAKE_Fortran_FLAGS[:=]*", "*CMAKE_*_COMPILER[:=]*"}, word)) {
+    if (MatchesAny({"*CMAKE_C_FLAGS[:=]*", "*CMAKE_CXX_FLAGS[:=]*", "*CMAKE_Fortran_FLAGS[:=]*",
+                    "*CMAKE_*_COMPILER[:=]*"},
+                   word)) {
       notes.push_back({section.Require("USER_EXTRA_CMAKE_FLAGS").location(),
                        word.substr(0, word.find('=')) + " overrules the job's own key for that"});
     }

@@ -24,7 +24,8 @@ YamlNode ReadRunCommand(const JobSection& application, const JobSection& run) {
   const JobSection& with_data = run.Find("APP_DATA_ARGS") ? run : application;
   if (&with_data == &run && application.Find("APP_DATA_ARGS"))
     run.Require("APP_DATA_ARGS").Fail("stands under `application` too; keep one");
-  if (with_data.Find("APP_DATA_ARGS")) command += " " + WithoutOuterEscapes(with_data.Line("APP_DATA_ARGS"));
+  if (with_data.Find("APP_DATA_ARGS"))
+    command += " " + WithoutOuterEscapes(with_data.Line("APP_DATA_ARGS"));
   boost::replace_all(command, "<binary>", "{executable}");
   return TextAt(node.value_or(application.node()), command);
 }

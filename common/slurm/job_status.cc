@@ -49,8 +49,8 @@ std::vector<JobStatus> ParseSqueue(std::string_view output) {
     boost::split(fields, line, boost::is_any_of("|"));
     if (fields.size() < kFields || fields[0] != "qaas") continue;
     const std::string comment = Join(std::span(fields).subspan(kFields - 1), "|");
-    jobs.push_back({fields[1], fields[2], fields[3], fields[4], SlurmSeconds(fields[5]), SlurmSeconds(fields[6]),
-                    comment == "(null)" ? "" : comment});
+    jobs.push_back({fields[1], fields[2], fields[3], fields[4], SlurmSeconds(fields[5]),
+                    SlurmSeconds(fields[6]), comment == "(null)" ? "" : comment});
   }
   return jobs;
 }

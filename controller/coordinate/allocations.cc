@@ -179,7 +179,7 @@ void Allocations::Watch() {
     } else if (job.status && job.status->phase() == Phase::kRunning) {
       const double patience = node != nullptr ? situation_.policy.lease_seconds : kSecondsToConnect;
       if (now - job.since > patience) End(name, Tell(*job.status) + ", but its agent is silent");
-    } else if (node == nullptr && AgeOf(job) > job.row.pool().wait_seconds()) {
+    } else if ((node == nullptr ? AgeOf(job) : now - job.since) > job.row.pool().wait_seconds()) {
       End(name, fmt::format("{} after the pool's `wait` of {}",
                             job.status ? Tell(*job.status) : "Slurm has given no nodes",
                             FormatDuration(job.row.pool().wait_seconds())));
@@ -278,7 +278,9 @@ void Allocations::HearOfPoll(Job& job, const SlurmAnswer& answer) {
   job.status = *listed;
   if (listed->state == "TIMEOUT" || listed->reason == "TimeLimit") return HearOfTimeLimit(job);
   job.mishaps = phase == Phase::kStuck ? job.mishaps + 1 : 0;
-  if (phase == Phase::kEnded || job.mishaps >= kMostOddStates) End(name, Tell(*listed));
+  // Its token would admit no second agent.
+  const bool requeued = !job.node.empty() && listed->state == "PENDING";
+  if (phase == Phase::kEnded || requeued || job.mishaps >= kMostOddStates) End(name, Tell(*listed));
 }
 
 void Allocations::HearOfTimeLimit(Job& job) {

@@ -65,10 +65,12 @@ class JobEntrance {
   }
 
   Access AccessFor(const pb::Pool& pool) {
-    const Strings parts = Split(pool.controller_host().empty() ? HostName() : pool.controller_host(), ':');
+    const Strings parts =
+        Split(pool.controller_host().empty() ? HostName() : pool.controller_host(), ':');
     const std::string wanted = parts.size() > 1 ? parts[1] : "0";
     if (ports_.empty()) keys_ = MakeKeyPair({kOwnServerName});
-    const AgentPort& port = ports_.try_emplace(wanted, backend_, TlsPort{"[::]:" + wanted, keys_}).first->second;
+    const AgentPort& port =
+        ports_.try_emplace(wanted, backend_, TlsPort{"[::]:" + wanted, keys_}).first->second;
     return {parts[0] + ":" + std::to_string(port.port()), "", keys_.certificates, kOwnServerName};
   }
 

@@ -135,7 +135,7 @@ bool EnterRound(CampaignState& state, const RoundRequest& request, const std::st
   const bool only_warms_up = cold && !has_newcomer;
   const bool counts = request.phase == pb::RoundTask::RACE && !only_warms_up;
   const auto anchor = request.block ? std::optional(state.roster->baseline()) : std::nullopt;
- const double drift = counts ? state.table.AddRound(observations, anchor) : 0;
+  const double drift = counts ? state.table.AddRound(observations, anchor) : 0;
   for (const Observation& observation : observations) {
     RunRecord& run = state.entry(observation.entrant).runs.back();
     run.drift = drift;

@@ -35,10 +35,9 @@ void SlurmCluster::SetUp() {
     GTEST_SKIP() << "a Slurm cluster takes root, namespaces, and Slurm's programs";
   }
   InstallForOthers();
-  ASSERT_TRUE(
-      Shell(
-          "cd .. && mkdir -p home tmp && chmod 1777 project user scratch tmp . && chown nobody home")
-          .ok());
+  ASSERT_TRUE(Shell("cd .. && mkdir -p home tmp && chmod 1777 project user scratch tmp . && chown "
+                    "nobody home")
+                  .ok());
   environment_["TMPDIR"] = In("tmp");
   environment_["SLURM_CONF"] = In("slurm/slurm.conf");
   Command up{{kScript, "up", In("slurm")}, environment_};

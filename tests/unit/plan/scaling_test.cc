@@ -98,7 +98,8 @@ TEST(Blocks, OneStallOfTheBaselineFlattersNoVariantForGood) {
   simulation.true_seconds = [](const std::string&) { return 100; };
   simulation.on_run = [stalled = false](const pb::RoundTask& task, pb::RunResult& run) mutable {
     const bool second_block = task.entrants().rbegin()->recipe().variant().name() == "v8";
-    if (second_block && run.variant() == "orig" && !std::exchange(stalled, true)) run.set_seconds(110);
+    if (second_block && run.variant() == "orig" && !std::exchange(stalled, true))
+      run.set_seconds(110);
   };
   const pb::Report report = simulation.Finish();
   for (const pb::VariantReport& variant : report.variants())
