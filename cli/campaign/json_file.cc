@@ -24,7 +24,7 @@ class TreeBuilder {
   static constexpr std::size_t max_string_size = -1;
 
   using Text = json::string_view;
-  using Error = json::error_code;
+  using Error = boost::system::error_code;
 
   explicit TreeBuilder(const std::string& location) : location_(location), open_(1) {}
   const YamlNode& root() const { return open_.front().items.front(); }
@@ -106,7 +106,7 @@ class TreeBuilder {
 };
 // NOLINTEND(readability-identifier-naming)
 
-std::string Advice(const json::error_code& error, const std::string& line) {
+std::string Advice(const boost::system::error_code& error, const std::string& line) {
   if (error == json::error::too_deep) return "it is nested more than 32 deep";
   if (error == json::error::extra_data) return "text follows the last bracket; remove it";
   if (error == json::error::incomplete) return "the file ends early; close its brackets";
@@ -131,7 +131,7 @@ YamlNode ReadJsonFile(const fs::path& file) {
   options.allow_trailing_commas = true;
   json::basic_parser<TreeBuilder> parser(options, location);
   const auto feed = [&](const std::string& line, bool more) {
-    json::error_code error;
+    boost::system::error_code error;
     const std::size_t taken =
         parser.done() ? 0 : parser.write_some(more, line.data(), line.size(), error);
     if (!error && !Trim(line.substr(taken)).empty()) error = json::error::extra_data;
