@@ -3,12 +3,12 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <array>
 #include <cmath>
 #include <thread>
 
 #include "common/daemon/log.h"
 #include "common/errors.h"
+#include "common/pipe.h"
 #include "common/task_files.h"
 
 namespace qaas {
@@ -85,14 +85,12 @@ bool SlurmJob::IsEnding() {
 void SlurmJob::CleanUpLater(const fs::path& scratch) {
   const std::lock_guard lock(mutex_);
   if (job_.node_count == 1 || (cleaners_ && !cleaners_->WaitFor({}))) return;
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) ThrowErrno("cannot make a pipe");
-  const Descriptor theirs(ends[0]);
-  to_cleaners_ = Descriptor(ends[1]);
+  Pipe lifeline;
+  to_cleaners_ = std::move(lifeline.write_end);
   const Descriptor nowhere = Open("/dev/null", O_WRONLY);
   Command command =
       OnOtherNodes(job_, {"/bin/sh", "-c", kCleaner, "qaas", scratch, std::string(kOutpostFile)});
-  command.descriptors = {{0, theirs.get()}, {1, nowhere.get()}, {2, nowhere.get()}};
+  command.descriptors = {{0, lifeline.read_end.get()}, {1, nowhere.get()}, {2, nowhere.get()}};
   cleaners_.emplace(command);
 }
 

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 
 #include "common/errors.h"
 
@@ -20,13 +19,6 @@ constexpr nanoseconds kFirstNap = std::chrono::microseconds(250);
 constexpr nanoseconds kLongestNap = std::chrono::milliseconds(4);
 
 }  // namespace
-
-Pipe::Pipe() {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) ThrowErrno("cannot create a pipe");
-  read_end = Descriptor(ends[0]);
-  write_end = Descriptor(ends[1]);
-}
 
 OutputPipes::OutputPipes(bool merge_streams, Sink sink)
     : pipes_(merge_streams ? 1 : 2),

@@ -9,14 +9,9 @@
 
 #include "agent/process/launch.h"
 #include "common/files.h"
+#include "common/pipe.h"
 
 namespace qaas {
-
-struct Pipe {
-  Pipe();
-  Descriptor read_end;
-  Descriptor write_end;
-};
 
 // Carries a program's output at little cost to it. A write to a pipe whose reader waits must wake
 // that reader, so while output flows we nap instead, for about as long as a quarter of a pipe takes

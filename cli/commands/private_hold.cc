@@ -4,11 +4,11 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
 #include <thread>
 
 #include "common/account.h"
 #include "common/installation.h"
+#include "common/pipe.h"
 #include "common/rpc/home.h"
 #include "common/subprocess.h"
 #include "proto/service.grpc.pb.h"
@@ -23,17 +23,14 @@ constexpr auto kPatience = 90s;
 
 // Nothing if another command's controller was quicker.
 std::optional<Subprocess> StartController(const Home& home) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) ThrowErrno("cannot make a pipe");
-  const Descriptor from_controller(ends[0]);
-  Descriptor to_us(ends[1]);
+  Pipe greeting;
   const Descriptor nothing = Open("/dev/null", O_RDWR);
   Subprocess controller(
       {.arguments = {MainProgram("qaas-controller"), "--private", "--home", home.folder()},
-       .descriptors = {{0, nothing.get()}, {1, to_us.get()}, {2, nothing.get()}},
+       .descriptors = {{0, nothing.get()}, {1, greeting.write_end.get()}, {2, nothing.get()}},
        .own_session = true});
-  to_us.Close();
-  const std::string said = ReadSome(from_controller);
+  greeting.write_end.Close();
+  const std::string said = ReadSome(greeting.read_end);
   if (said == kReadyLine) return controller;
   if (controller.Wait() == kHomeIsTaken) return std::nullopt;
   throw std::runtime_error(said.empty() ? "the controller failed to start"

@@ -6,10 +6,10 @@
 
 namespace qaas {
 
-// Both in PEM.
 // In the controller's own certificate, so that access files hold whatever address leads to it.
 inline constexpr const char* kOwnServerName = "qaas-controller";
 
+// Both in PEM.
 struct KeyPair {
   // The server's own, then any that lead to its authority.
   std::string certificates;
