@@ -17,7 +17,7 @@ qaas_library(qaas_process process qaas_launch qaas_blobs fmt::fmt Threads::Threa
 qaas_library(qaas_check check qaas_blobs qaas_patterns qaas_proto fmt::fmt)
 qaas_library(qaas_profile profile qaas_process qaas_topology qaas_toolchain ${PFM})
 qaas_library(qaas_nodes nodes qaas_process qaas_topology qaas_slurm)
-qaas_library(qaas_run run qaas_check qaas_nodes qaas_profile)
+qaas_library(qaas_run run qaas_build qaas_check qaas_nodes qaas_profile)
 qaas_library(qaas_remarks remarks qaas_toolchain)
 qaas_library(qaas_build build qaas_process qaas_remarks qaas_topology PkgConfig::elf)
 qaas_library(qaas_task task qaas_build qaas_run)

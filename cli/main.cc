@@ -17,6 +17,8 @@ bool IsLocal(Action action) {
   return action == InitCommand || action == WithCommand || action == ProfileCommand;
 }
 
+std::string NotEmpty(const std::string& value) { return value.empty() ? "cannot be empty" : ""; }
+
 class CommandLine {
  public:
   CommandLine() : app_("Finds the fastest correct build of a C, C++ or Fortran program.", "qaas") {
@@ -24,13 +26,14 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     app_.footer(
         "Start with `qaas init`, then `qaas run`. `qaas COMMAND --help` tells more.\n\n"
-        "Exit codes: 0 a verdict was reached, 2 bad input, 3 nothing could be measured.\n"
+        "Exit codes: 0 a verdict, 1 a regression, 2 bad input, 3 nothing could be measured.\n"
         "Campaigns are kept in $QAAS_HOME (default ~/.local/state/qaas), and work is\n"
         "done in $QAAS_SCRATCH (default $TMPDIR). With --access FILE or $QAAS_ACCESS, a shared\n"
         "controller keeps them, and its nodes do the work.");
     AddAccess(&app_);
     AddCampaignCommands();
     AddStoreCommands();
+    AddNightlyCommands();
     AddQueueCommands();
     AddAdminCommands();
     AddOtherCommands();
@@ -89,7 +92,7 @@ class CommandLine {
         ->add_option("--access", arguments_.access,
                      "Use the shared controller of this access file (default: $QAAS_ACCESS)")
         ->type_name("FILE")
-        ->check([](const std::string& file) { return file.empty() ? "cannot be empty" : ""; });
+        ->check(NotEmpty);
   }
   void AddFile(CLI::App* command) {
     command
@@ -111,6 +114,35 @@ class CommandLine {
   CLI::Option* AddId(CLI::App* command) {
     return command->add_option("ID", arguments_.id, "As `qaas list` shows it")->type_name("");
   }
+  CLI::Option* AddIds(CLI::App* command) {
+    return command
+        ->add_option("ID", arguments_.ids, "As `qaas list` shows it; several make a sweep")
+        ->type_name("");
+  }
+  void AddFiles(CLI::App* command, const std::string& description) {
+    command->add_option("FILE", arguments_.files, description + " (default: qaas.yaml)")
+        ->type_name("");
+    AddSet(command);
+    command->add_flag("--record", arguments_.record,
+                      "With `regression`: start the series, if there are none");
+    command->add_flag("--restart", arguments_.restart,
+                      "With `regression`: judge nothing, and start the series anew");
+  }
+  void AddHook(CLI::App* command) {
+    command
+        ->add_option("--on-finish", arguments_.on_finish,
+                     "Then run this shell command, with summary.md as its input")
+        ->type_name("COMMAND")
+        ->check(NotEmpty);
+  }
+  void AddReferences(CLI::App* command) {
+    AddName(command, "NAME", "The campaign's `name`");
+    command
+        ->add_option("--references", arguments_.references,
+                     "The series in this folder, and not the controller's")
+        ->type_name("DIR")
+        ->check(NotEmpty);
+  }
   void AddOut(CLI::App* command, const std::string& otherwise) {
     command->add_option("--out", arguments_.out, "The results folder (default: " + otherwise + ")")
         ->type_name("DIR");
@@ -131,7 +163,7 @@ class CommandLine {
         ->type_name("");
     init->add_option("--from", arguments_.from, "Convert this job file of Intel's QaaS")
         ->type_name("JOB.json")
-        ->check([](const std::string& file) { return file.empty() ? "cannot be empty" : ""; });
+        ->check(NotEmpty);
 
     CLI::App* plan =
         Add("plan", PlanCommand, "Validate a campaign, and list its variants with their flags",
@@ -144,9 +176,11 @@ class CommandLine {
     CLI::App* run =
         Add("run", RunCommand, "Build, check and time every variant, and say which is fastest",
             "Builds use a copy of the source. Progress goes to standard error; the table and\n"
-            "the verdict to standard output. After Ctrl-C, `qaas resume` carries on.\n\n"
+            "the verdict to standard output. After Ctrl-C, `qaas resume` carries on.\n"
+            "Several files make a sweep, with one table of programs and variants.\n\n"
             "Example: qaas run qaas.yaml --set variants=quick --set measure.budget=10m");
-    AddFile(run);
+    AddFiles(run, "Campaign files, or job files of QaaS");
+    AddHook(run);
     AddSlurm(run);
     AddOut(run, "qaas-results/ID");
 
@@ -154,7 +188,8 @@ class CommandLine {
         Add("resume", ResumeCommand, "Carry on with a campaign that was stopped",
             "Without an ID, the latest one that was stopped. It keeps the source and settings\n"
             "that it began with, and repeats no finished build or round.");
-    AddId(resume);
+    AddIds(resume);
+    AddHook(resume);
     AddOut(resume, "the campaign's own");
 
     AddId(Add("cancel", CancelCommand, "End a campaign for good",
@@ -169,7 +204,7 @@ class CommandLine {
     CLI::App* report = Add("report", ReportCommand,
                            "Show a campaign's verdict, and write its results folder again",
                            "A campaign that has not ended gives what has been measured so far.");
-    AddId(report)->required();
+    AddIds(report)->required();
     AddOut(report, "the campaign's own");
 
     CLI::App* logs = Add("logs", LogsCommand, "Show the output of a campaign's builds and runs",
@@ -182,19 +217,58 @@ class CommandLine {
         ->required();
   }
 
+  void AddNightlyCommands() {
+    group_ = "Regressions";
+    CLI::App* history = Add("history", HistoryCommand, "Show a campaign's series, night by night",
+                            "Without a VARIANT, the last few nights of each.");
+    AddReferences(history);
+    history->add_option("VARIANT", arguments_.variants, "All nights, of these alone")
+        ->type_name("");
+    history->add_option("--out", arguments_.out, "Also write history.html into this folder")
+        ->type_name("DIR");
+    AddJson(history);
+
+    CLI::App* accept =
+        Add("accept", AcceptCommand, "Take a campaign's builds as the new references",
+            "A build that failed, or is from a night that did, is never taken.");
+    AddId(accept)->required();
+    accept->add_option("VARIANT", arguments_.variants, "Only these")->type_name("");
+
+    AddReferences(Add("forget", ForgetCommand, "Delete a campaign's references and history",
+                      "Its next run needs --record."));
+
+    CLI::App* blame =
+        Add("blame", RunCommand, "Find the source files that make a variant wrong or slow",
+            "It builds some files as GOOD and the rest as BAD, about log2(files) times for each\n"
+            "culprit, and tries the link apart.\n\nExample: qaas blame qaas.yaml gcc_O3 trunk_O3");
+    blame->add_option("FILE", arguments_.file, "The campaign file")->type_name("")->required();
+    blame->add_option("GOOD", arguments_.good, "The variant whose answers and time are right")
+        ->type_name("")
+        ->required()
+        ->check(NotEmpty);
+    blame->add_option("BAD", arguments_.bad, "The variant that fails, or is slower")
+        ->type_name("")
+        ->required()
+        ->check(NotEmpty);
+    blame->add_option("--workload", arguments_.workload, "Which of the campaign's workloads")
+        ->type_name("NAME");
+    AddSet(blame);
+    AddSlurm(blame);
+    AddOut(blame, "qaas-results/ID");
+  }
+
   void AddQueueCommands() {
     group_ = "The queue";
     CLI::App* submit =
         Add("submit", SubmitCommand, "Queue campaigns, and print their ids",
             "Each takes a snapshot of its source now.\n\nExample: qaas wait \"$(qaas submit)\"");
-    submit->add_option("FILE", arguments_.files, "The campaign files (default: qaas.yaml)")
-        ->type_name("");
-    AddSet(submit);
+    AddFiles(submit, "The campaign files");
     AddSlurm(submit);
 
     CLI::App* wait = Add("wait", WaitCommand, "Follow a campaign, and end as `qaas run` would",
                          "On a shared controller, Ctrl-C leaves the campaign running.");
-    AddId(wait)->required();
+    AddIds(wait)->required();
+    AddHook(wait);
     AddOut(wait, "the campaign's own");
 
     AddJson(Add("queue", QueueCommand, "Show everybody's campaigns in hand, and why each waits",

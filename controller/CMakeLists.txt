@@ -1,4 +1,4 @@
-qaas_library(qaas_plan plan qaas_scaling qaas_toolchain)
+qaas_library(qaas_plan plan qaas_history qaas_sweep qaas_scaling qaas_toolchain)
 qaas_library(qaas_schedule schedule qaas_common fmt::fmt)
 qaas_library(qaas_store store qaas_blobs qaas_proto SQLiteCpp fmt::fmt)
 qaas_library(qaas_slurm_orders slurm qaas_slurm)

@@ -81,6 +81,9 @@ pb::Tool CompilerFinder::Identify(const fs::path& program) {
     const Captured version =
         Capture({.arguments = {program, "--version"}, .environment = environment_});
     const std::string text = Printable(version.out + version.err);
+    constexpr std::size_t kLongestBanner = 300;
+    const std::string_view start = Trim(text).substr(0, kLongestBanner);
+    if (version.ok()) tool.set_banner(ValidUtf8(start.substr(0, start.find('\n'))));
     for (const Family& family : families_.all()) {
       const std::optional<Pattern::Match> match = Pattern(family.version_pattern).Find(text);
       if (!match) continue;

@@ -1,5 +1,7 @@
 #include "toolchain/shim_folder.h"
 
+#include <algorithm>
+
 #include "common/installation.h"
 #include "toolchain/discovery.h"
 #include "toolchain/mpi_commands.h"
@@ -58,6 +60,37 @@ Treatment TreatmentOf(const pb::FileRule& rule, const pb::Recipe& recipe, const 
   }
   treatment.added.insert(treatment.added.begin(), variant.added.begin(), variant.added.end());
   return treatment;
+}
+
+std::vector<Treatment> FileRulesOf(const pb::Variant& variant, const Treatment& whole,
+                                   const pb::Recipe& recipe, const Strings& keep_flags,
+                                   const Families& families) {
+  std::vector<Treatment> rules;
+  for (const pb::FileRule& rule : variant.files())
+    rules.push_back(TreatmentOf(rule, recipe, whole, families));
+  for (const std::string& glob : keep_flags)
+    rules.push_back({.glob = glob, .compilers = whole.compilers});
+  return rules;
+}
+
+void AddBlend(ShimConfig& config, const pb::Recipe& recipe, const Strings& keep_flags,
+              const Families& families) {
+  const pb::Blend& blend = recipe.blend();
+  const pb::Variant& other = blend.other();
+  const Treatment whole =
+      TreatmentOf(FindToolchain(recipe, other.compiler()), other.flags(), families);
+  if (blend.link()) {
+    config.link = whole;
+    config.link_flags = ToStrings(other.flags().link());
+  }
+  if (blend.files().empty()) return;
+  std::vector<Treatment> rules = FileRulesOf(other, whole, recipe, keep_flags, families);
+  rules.push_back(whole);
+  for (Treatment& rule : rules) {
+    rule.only = ToStrings(blend.files());
+    std::ranges::sort(rule.only);
+  }
+  config.file_rules.insert(config.file_rules.begin(), rules.begin(), rules.end());
 }
 
 void AddStandIns(ShimConfig& config, const Families& families, const CompilerFinder& finder) {
@@ -171,12 +204,8 @@ ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, co
                     .rules = families.rules(),
                     .variant = TreatmentOf(toolchain, variant.flags(), families),
                     .link_flags = ToStrings(variant.flags().link())};
-  for (const pb::FileRule& rule : variant.files()) {
-    config.file_rules.push_back(TreatmentOf(rule, recipe, config.variant, families));
-  }
-  for (const std::string& glob : keep_flags) {
-    config.file_rules.push_back({.glob = glob, .compilers = config.variant.compilers});
-  }
+  config.file_rules = FileRulesOf(variant, config.variant, recipe, keep_flags, families);
+  if (recipe.has_blend()) AddBlend(config, recipe, keep_flags, families);
   for (const Language language : kLanguages) {
     for (const std::string& name : MpiWrapperVariables(language)) {
       if (environment.contains(name)) config.users_wrapper_variables[name] = environment.at(name);
@@ -184,11 +213,12 @@ ShimConfig ConfigureShim(const pb::Recipe& recipe, const Strings& keep_flags, co
   }
   const CompilerFinder finder(families, environment);
   AddStandIns(config, families, finder);
-  if (toolchain != nullptr) {
-    AddArchivers(config, *toolchain, families, finder);
-    return config;
-  }
-  if (!IsAsShipped(variant)) CatchStatedCompilers(config, families, environment);
+  const pb::Variant& linked_as = recipe.blend().link() ? recipe.blend().other() : variant;
+  if (const pb::Toolchain* linker = FindToolchain(recipe, linked_as.compiler()))
+    AddArchivers(config, *linker, families, finder);
+  if (toolchain != nullptr) return config;
+  if (!IsAsShipped(variant) || recipe.has_blend())
+    CatchStatedCompilers(config, families, environment);
   for (const Language language : kLanguages)
     CatchWrappedCompiler(config, language, families, finder, environment);
   return config;

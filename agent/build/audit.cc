@@ -167,6 +167,12 @@ void Audit(const Audited& build, const Families& families, CompilerFinder& finde
     throw UserError("it was built without OpenMP, which the baseline has");
   }
   for (pb::FlagGroup& group : FlagGroupsOf(evidence)) *result.add_flag_groups() = std::move(group);
+  for (const LoggedStep& step : evidence.compiles) {
+    for (const LoggedSource& source : step.sources) {
+      result.mutable_compilers()->insert(
+          {KeyOf(source.language), evidence.tools.at(step.compiler).banner()});
+    }
+  }
   result.set_relaxed_math(RelaxesMath(evidence, families));
   result.set_unoptimised(IsUnoptimised(evidence, families));
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <set>
 
 #include "agent/build/audit.h"
 #include "agent/build/bundle.h"
@@ -114,12 +115,18 @@ class Builder {
     return result;
   }
 
-  // Only a profile needs them whole.
+  // Only a profile and a blame need them whole.
   void SetAsideFileLists() {
     constexpr int kListedFiles = 8;
     pb::CompiledFiles compiled;
     *compiled.mutable_groups() = result_.flag_groups();
     compiled.set_root(root_);
+    if (!campaign_.blamed().empty() && !task_.recipe().has_blend()) {
+      std::set<std::string> files;
+      for (const pb::FlagGroup& group : compiled.groups())
+        files.insert(group.files().begin(), group.files().end());
+      result_.mutable_source_files()->Assign(files.begin(), files.end());
+    }
     result_.set_compiled_files_digest(workspace_.PublishText(compiled.SerializeAsString()));
     for (pb::FlagGroup& group : *result_.mutable_flag_groups()) {
       while (group.files_size() > kListedFiles) group.mutable_files()->RemoveLast();
@@ -146,7 +153,7 @@ class Builder {
     // Again, since `env` may have set CC.
     AddCompilerPlaceholders(Config(), environment_, known_);
     redactor_ = RedactorFor(campaign_, environment_);
-    if (!ForRemarks()) Probe();
+    if (!ForRemarks() && !task_.recipe().has_blend()) Probe();
 
     // Which of the project's target flags are single files' own shows only in a build. Until then
     // they stay, since those files may not compile without.

@@ -62,6 +62,7 @@ class Stage {
         if (!gathered.contains(name) && Gather(name, path, families)) gathered.insert(name);
       }
       if (gathered.size() > before) continue;
+      PreferGathered(loaded);
       for (const auto& [name, path] : loaded) {
         if (path.empty())
           throw UserError(
@@ -85,6 +86,28 @@ class Stage {
     for (const std::string& folder : library_folders_) folders.push_back(root() / folder);
     PrependPath(environment, "LD_LIBRARY_PATH", Join(folders, ":"));
     return environment;
+  }
+
+  // An RPATH into the compiler's folder comes before the bundle, and the compiler may be replaced.
+  void PreferGathered(std::map<std::string, fs::path>& loaded) const {
+    const auto bypasses = [&](const auto& library) {
+      return !IsWithin(library.second, root()) && fs::exists(root() / "lib" / library.first);
+    };
+    if (std::ranges::none_of(loaded, bypasses)) return;
+    std::set<fs::path> changed = {program_};
+    for (const auto& [name, file] : own_) changed.insert(file);
+    std::erase_if(changed, [](const fs::path& file) { return !SetSearchPathLast(file, true); });
+    std::map<std::string, fs::path> now = LoadedLibraries(program_, SearchingBundle());
+    // A RUNPATH does not serve the libraries' own needs.
+    const auto differs = [&](const auto& library) {
+      return !IsWithin(library.second, root()) &&
+             (!loaded.contains(library.first) || loaded.at(library.first) != library.second);
+    };
+    if (std::ranges::none_of(now, differs)) {
+      loaded = std::move(now);
+    } else {
+      for (const fs::path& file : changed) SetSearchPathLast(file, false);
+    }
   }
 
   bool Gather(const std::string& name, const fs::path& found, const Families& families) {

@@ -42,8 +42,7 @@ std::string ToolchainKey(const fs::path& driver, const std::string& node_class,
 void CompileCache::Attach(ShimConfig& config, const pb::Recipe& recipe, const Families& families,
                           const Environment& environment) const {
   const std::optional<fs::path> ccache = FindProgram("ccache", environment);
-  const pb::Toolchain* toolchain = FindToolchain(recipe, recipe.variant().compiler());
-  if (!ccache || toolchain == nullptr) return;
+  if (!ccache || recipe.toolchains().empty()) return;
   config.ccache = *ccache;
   config.ccache_environment = {
       // Its direct mode overlooks a new header that hides an old one.
@@ -55,13 +54,20 @@ void CompileCache::Attach(ShimConfig& config, const pb::Recipe& recipe, const Fa
       {"CCACHE_STATSLOG", statistics},
       {"CCACHE_TEMPDIR", Lookup(environment, "TMPDIR")},
   };
-  for (const Language language : {Language::kC, Language::kCxx}) {
-    const pb::Tool& tool = ToolOf(*toolchain, language);
-    const Family* family = families.Find(tool.family());
-    // What a wrapper script does cannot be told from outside.
-    if (family == nullptr || !family->cacheable || !IsLinkedElf(tool.path())) continue;
-    config.variant.compilers[language].cache_key =
-        ToolchainKey(tool.path(), node_class, environment);
+  for (const pb::Toolchain& toolchain : recipe.toolchains()) {
+    for (const Language language : {Language::kC, Language::kCxx}) {
+      const pb::Tool& tool = ToolOf(toolchain, language);
+      const Family* family = families.Find(tool.family());
+      // What a wrapper script does cannot be told from outside.
+      if (family == nullptr || !family->cacheable || !IsLinkedElf(tool.path())) continue;
+      const std::string key = ToolchainKey(tool.path(), node_class, environment);
+      const auto attach = [&](Treatment& treatment) {
+        Compiler& compiler = treatment.compilers[language];
+        if (compiler.path == tool.path()) compiler.cache_key = key;
+      };
+      attach(config.variant);
+      std::ranges::for_each(config.file_rules, attach);
+    }
   }
 }
 

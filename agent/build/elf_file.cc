@@ -164,6 +164,12 @@ std::string RelocatedSearchPath(const std::string& old, const fs::path& folder,
   return Join(entries, ":");
 }
 
+void Patch(const fs::path& file, off_t offset, const void* bytes, std::size_t size) {
+  fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
+  if (pwrite(Open(file, O_WRONLY).get(), bytes, size, offset) != ssize_t(size))
+    ThrowErrno("cannot write " + file.string());
+}
+
 }  // namespace
 
 bool IsLinkedElf(const fs::path& file) {
@@ -241,24 +247,29 @@ bool HasInData(const fs::path& file, std::string_view text) {
 }
 
 void MakeRelocatable(const fs::path& file, const fs::path& root) {
-  const auto patch = [&](off_t offset, const void* bytes, std::size_t size) {
-    fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
-    if (pwrite(Open(file, O_WRONLY).get(), bytes, size, offset) != ssize_t(size)) {
-      ThrowErrno("cannot write " + file.string());
-    }
-  };
   for (DynamicString& name : ElfReader(file).DynamicStrings()) {
     if (name.entry.d_tag == DT_RPATH || name.entry.d_tag == DT_RUNPATH) {
       const std::string path = RelocatedSearchPath(name.text, file.parent_path(), root);
       // The old path's tail stays, since the linker may have shared it with a symbol's name.
-      if (path != name.text) patch(name.text_offset, path.c_str(), path.size() + 1);
+      if (path != name.text) Patch(file, name.text_offset, path.c_str(), path.size() + 1);
     } else if (const std::size_t slash = name.text.rfind('/');
                name.entry.d_tag == DT_NEEDED && slash != std::string::npos &&
                IsWithin(file.parent_path() / name.text, root)) {
       name.entry.d_un.d_val += slash + 1;
-      patch(name.entry_offset, &name.entry, sizeof name.entry);
+      Patch(file, name.entry_offset, &name.entry, sizeof name.entry);
     }
   }
+}
+
+bool SetSearchPathLast(const fs::path& file, bool last) {
+  bool changed = false;
+  for (DynamicString& name : ElfReader(file).DynamicStrings()) {
+    if (name.entry.d_tag != (last ? DT_RPATH : DT_RUNPATH)) continue;
+    name.entry.d_tag = last ? DT_RUNPATH : DT_RPATH;
+    Patch(file, name.entry_offset, &name.entry, sizeof name.entry);
+    changed = true;
+  }
+  return changed;
 }
 
 std::map<std::string, fs::path> LoadedLibraries(const fs::path& program, Environment environment) {

@@ -39,6 +39,8 @@ bool HasInData(const fs::path& file, std::string_view text);
 // Rewrites, in place, the search paths and needed libraries that lead into `root`, so that the
 // tree can move.
 void MakeRelocatable(const fs::path& file, const fs::path& root);
+// Has its own search path come after LD_LIBRARY_PATH, or before. Returns whether that is a change.
+bool SetSearchPathLast(const fs::path& file, bool last);
 
 // The libraries that the loader finds for a program, by the name that was asked for. The path of a
 // missing one is empty. The program does not run.

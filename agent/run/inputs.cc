@@ -1,5 +1,9 @@
 #include "agent/run/inputs.h"
 
+#include <algorithm>
+
+#include "agent/build/elf_file.h"
+
 namespace qaas {
 namespace {
 
@@ -23,18 +27,30 @@ void CopyWritable(const fs::path& from, const fs::path& to, const fs::path& root
   fs::last_write_time(to, fs::last_write_time(from));
 }
 
+bool HoldsCode(const fs::path& path) {
+  if (!fs::is_directory(path)) return IsLinkedElf(path);
+  return std::ranges::any_of(fs::recursive_directory_iterator(path),
+                             [](const fs::directory_entry& entry) { return IsLinkedElf(entry); });
+}
+
 fs::path Origin(const pb::Input& input, const Placeholders& placeholders,
-                const Workspace& workspace) {
+                const Workspace& workspace, const std::string& inputs_digest) {
   if (input.has_node_path()) return input.node_path();
   if (input.has_digest()) return workspace.Unpacked(input.digest()) / "input";
-  return fs::path(placeholders.paths.at("build")) / placeholders.InText(input.build_path());
+  const std::string path = placeholders.InText(input.build_path());
+  if (!inputs_digest.empty()) {
+    fs::path tonights = workspace.Unpacked(inputs_digest) / "tree" / path;
+    if (fs::exists(tonights) && !HoldsCode(tonights)) return tonights;
+  }
+  return fs::path(placeholders.paths.at("build")) / path;
 }
 
 }  // namespace
 
 std::string PlaceRunInput(const pb::Input& input, const Placeholders& placeholders,
-                          const Workspace& workspace, const fs::path& folder) {
-  const fs::path from = Origin(input, placeholders, workspace);
+                          const Workspace& workspace, const fs::path& folder,
+                          const std::string& inputs_digest) {
+  const fs::path from = Origin(input, placeholders, workspace, inputs_digest);
   std::error_code error;
   if (!fs::exists(from, error)) {
     return "the input " + from.string() + " does not exist" +

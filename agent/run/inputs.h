@@ -9,8 +9,10 @@
 namespace qaas {
 
 // Puts a writable copy of the input into `folder`, or a link to it. Returns why it could not, or
-// nothing. `placeholders` must hold the path of {build}.
+// nothing. `placeholders` must hold the path of {build}. Data from there come from the bundle
+// `inputs_digest` instead, if one is given; code never does.
 std::string PlaceRunInput(const pb::Input& input, const Placeholders& placeholders,
-                          const Workspace& workspace, const fs::path& folder);
+                          const Workspace& workspace, const fs::path& folder,
+                          const std::string& inputs_digest);
 
 }  // namespace qaas

@@ -71,6 +71,7 @@ pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& tas
   for (const pb::RoundTask::Entrant& entrant : task.entrants()) {
     ThrowIfCancelled();
     workspace.Unpacked(entrant.bundle().digest());
+    if (!entrant.inputs_digest().empty()) workspace.Unpacked(entrant.inputs_digest());
   }
   RunNodes nodes = NodesFor(
       campaign, {task.entrants().pointer_begin(), task.entrants().pointer_end()}, workspace);

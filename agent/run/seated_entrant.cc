@@ -26,6 +26,7 @@ RunNodes NodesFor(const pb::Campaign& campaign,
 
 Strings BlobsOfRun(const pb::Run& run, const pb::RoundTask::Entrant& entrant) {
   Strings digests = {entrant.bundle().digest()};
+  if (!entrant.inputs_digest().empty()) digests.push_back(entrant.inputs_digest());
   for (const pb::Input& input : run.inputs()) {
     if (input.has_digest() && input.link()) digests.push_back(input.digest());
   }

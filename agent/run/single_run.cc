@@ -136,7 +136,8 @@ class SingleRun {
 
   bool PlaceInputs() {
     return std::ranges::all_of(run_.inputs(), [&](const pb::Input& input) {
-      return Passes(Result::RUN_FAILED, PlaceRunInput(input, placeholders_, workspace_, folder_));
+      return Passes(Result::RUN_FAILED, PlaceRunInput(input, placeholders_, workspace_, folder_,
+                                                      order_.entrant.inputs_digest()));
     });
   }
 

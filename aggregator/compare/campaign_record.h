@@ -40,11 +40,18 @@ struct VariantRecord {
   // The variant that runs in its stead.
   std::optional<std::size_t> same_as;
   bool cut_by_budget = false;
+  // No row of the report: a reference, say.
+  bool hidden = false;
   // Those that succeeded, in order.
   std::vector<RunRecord> runs;
 
   const std::string& name() const { return variant->name(); }
   bool ok() const { return status == pb::VariantReport::OK; }
+  bool built() const { return build != nullptr && build->status() == pb::BuildResult::BUILT; }
+  // Through no fault of the budget's.
+  bool failed() const {
+    return !ok() && status != pb::VariantReport::STATUS_UNSPECIFIED && !cut_by_budget;
+  }
   bool relaxed_math() const { return build != nullptr && build->relaxed_math(); }
 };
 

@@ -16,6 +16,7 @@ pb::CampaignSummary Summarise(const pb::Campaign& campaign, const CampaignRecord
   pb::CampaignSummary summary;
   summary.set_id(campaign.id());
   summary.set_name(campaign.name());
+  summary.set_workload(campaign.workload());
   summary.set_submitted(FormatTime(campaign.submitted_unix()));
   summary.set_source(campaign.source().origin());
   summary.set_source_revision(campaign.source().revision());

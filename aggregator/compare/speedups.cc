@@ -50,6 +50,11 @@ double PrintedStep(const Runs& runs) {
   return std::min(Median(steps), 1.0);
 }
 
+// The most that printing two values can add to their difference.
+double Rounding(double step, double other_step) {
+  return -std::log1p(-step / 2) - std::log1p(-other_step / 2);
+}
+
 Speedup SpeedupOf(const Shift& shift, const Runs& runs, const Runs& baseline_runs, double margin) {
   Speedup speedup;
   speedup.estimate.set_value(std::exp(shift.value));
@@ -58,7 +63,7 @@ Speedup SpeedupOf(const Shift& shift, const Runs& runs, const Runs& baseline_run
   const double baseline_step = PrintedStep(baseline_runs);
   if (std::max(step, baseline_step) > margin) {
     speedup.coarse_step = std::max(step, baseline_step);
-    rounding = -std::log1p(-step / 2) - std::log1p(-baseline_step / 2);
+    rounding = Rounding(step, baseline_step);
   }
   if (shift.interval) {
     speedup.estimate.set_low(std::exp(std::min(shift.interval->low, shift.value) - rounding));
@@ -100,6 +105,28 @@ std::optional<Speedup> RaceSpeedup(const VariantRecord& variant, const VariantRe
   speedup.evidence = pb::VariantReport::RACE;
   speedup.pairs = gains.size();
   return speedup;
+}
+
+std::optional<Slowdown> PairedSlowdown(const VariantRecord& variant, const VariantRecord& anchor,
+                                       pb::RoundTask::Phase phase, double margin) {
+  Runs anchor_runs = InPhase(anchor.runs, phase);
+  std::erase_if(anchor_runs, std::mem_fn(&RunRecord::cold_round));
+  std::vector<double> losses = PairedGains(anchor_runs, variant.runs);
+  if (losses.empty()) return std::nullopt;
+  const Shift shift = EstimateShift(losses);
+  const Speedup shown = SpeedupOf(shift, variant.runs, anchor_runs, margin);
+  const double rounding =
+      shown.coarse_step ? Rounding(PrintedStep(variant.runs), PrintedStep(anchor_runs)) : 0;
+  Slowdown slowdown{.estimate = shown.estimate, .pairs = losses.size()};
+  // The mean absolute deviation of a normal variable, in standard deviations.
+  constexpr double kMeanDeviation = 0.798;
+  for (double& loss : losses) {
+    slowdown.spread += std::abs(loss - shift.value) / kMeanDeviation;
+    if (shift.value < 0) loss = -loss;
+  }
+  slowdown.spread /= std::max(1.0, double(losses.size()) - 1);
+  slowdown.chance = ChanceOfExceeding(std::move(losses), rounding);
+  return slowdown;
 }
 
 double CostOf(const pb::Campaign& campaign, const pb::RunResult& run) {

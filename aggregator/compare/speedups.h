@@ -18,6 +18,16 @@ struct Speedup {
   std::optional<double> coarse_step;
 };
 
+struct Slowdown {
+  // Above 1 is worse.
+  pb::Estimate estimate;
+  std::size_t pairs = 0;
+  // The standard deviation of one pair's difference in cost.
+  double spread = 0;
+  // That equal builds would seem to differ so clearly.
+  double chance = 1;
+};
+
 // Without its warm-ups, unless it has no other run.
 std::vector<RunRecord> ReportedRuns(const VariantRecord& variant);
 
@@ -27,6 +37,10 @@ std::optional<Speedup> ConfirmedSpeedup(const VariantRecord& variant, const Vari
 // On one scale for all variants, whichever rounds they were in.
 std::optional<Speedup> RaceSpeedup(const VariantRecord& variant, const VariantRecord& baseline,
                                    double margin);
+
+// From the warm rounds of that phase that the two share. Absent if there is none.
+std::optional<Slowdown> PairedSlowdown(const VariantRecord& variant, const VariantRecord& anchor,
+                                       pb::RoundTask::Phase phase, double margin);
 
 // The logarithm of its ranking metric, signed so that less is better.
 double CostOf(const pb::Campaign& campaign, const pb::RunResult& run);

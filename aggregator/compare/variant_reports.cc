@@ -198,7 +198,7 @@ std::vector<pb::VariantReport> RankedVariants(const pb::Campaign& campaign,
   std::vector<pb::VariantReport> rows;
   rows.reserve(record.variants.size());
   for (std::size_t index = 0; index < record.variants.size(); ++index) {
-    rows.push_back(ReportVariant(campaign, record, index));
+    if (!record.variants[index].hidden) rows.push_back(ReportVariant(campaign, record, index));
   }
   const auto place = [&](const pb::VariantReport& row) {
     return std::tuple(row.name() != best, row.status(), -row.speedup().value());

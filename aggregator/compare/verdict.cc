@@ -19,7 +19,7 @@ struct Finding {
 
 Finding WithoutChallenger(const CampaignRecord& record) {
   const std::string& baseline = record.variants[record.baseline].name();
-  const std::size_t others = record.variants.size() - 1;
+  const std::size_t others = std::ranges::count(record.variants, false, &VariantRecord::hidden) - 1;
   if (others == 0) {
     return {.sentence = fmt::format(
                 "Nothing was compared: {} builds and runs, but it is the only variant", baseline)};

@@ -55,6 +55,19 @@ std::string FormatShare(double share) {
   return fmt::format("{:.2g}%", share * 100);
 }
 
+std::string SlowdownText(const pb::Estimate& slowdown) {
+  const bool slower = slowdown.value() >= 1;
+  const auto percent = [&](double ratio) {
+    const double value = 100 * ((slower ? ratio : 1 / ratio) - 1);
+    return fmt::format("{:.{}f}%", value, std::abs(value) < 9.95 ? 1 : 0);
+  };
+  std::string text = percent(slowdown.value()) + (slower ? " slower" : " faster");
+  if (!slowdown.has_low()) return text;
+  return fmt::format("{} (95% interval {} to {})", text,
+                     percent(slower ? slowdown.low() : slowdown.high()),
+                     percent(slower ? slowdown.high() : slowdown.low()));
+}
+
 std::string ListOf(const Strings& names) {
   constexpr std::size_t kMostNamed = 5;
   if (names.size() <= 1) return Join(names, "");

@@ -7,6 +7,7 @@
 
 #include "common/text.h"
 #include "proto/campaign.pb.h"
+#include "proto/estimate.pb.h"
 
 namespace qaas {
 
@@ -14,6 +15,8 @@ namespace qaas {
 std::string FormatRatio(double ratio);
 // "0.5%", "12%".
 std::string FormatShare(double share);
+// "25% slower (95% interval 21% to 30%)", or "faster", of a cost over another.
+std::string SlowdownText(const pb::Estimate& slowdown);
 // "a", "a and b", "a, b, c, d and 7 more".
 std::string ListOf(const Strings& names);
 

@@ -213,6 +213,36 @@ std::string CompilersCsv(const pb::Report& report) {
   return csv;
 }
 
+std::string SweepCsv(const pb::Sweep& sweep) {
+  std::string csv = Line({"program", "variant", "status", "seconds", "speedup", "speedup_low",
+                          "speedup_high", "evidence", "build_seconds", "code_bytes", "outcome",
+                          "slowdown", "slowdown_low", "slowdown_high"});
+  const auto estimate = [](const pb::Estimate& of) {
+    return Join(Strings{Cell(of.value() > 0, of.value()), Cell(of.has_low(), of.low()),
+                        Cell(of.has_high(), of.high())},
+                ",");
+  };
+  for (const pb::Sweep::Program& program : sweep.programs()) {
+    for (const pb::Sweep::Mean& mean : sweep.means()) {
+      if (!program.cells().contains(mean.variant())) continue;
+      const pb::Sweep::Cell& cell = program.cells().at(mean.variant());
+      csv += Line({CsvText(program.name()), CsvText(mean.variant()),
+                   Variant::Status_Name(cell.status()), Cell(cell.has_seconds(), cell.seconds()),
+                   estimate(cell.speedup()),
+                   cell.evidence() == Variant::EVIDENCE_UNSPECIFIED
+                       ? ""
+                       : Variant::Evidence_Name(cell.evidence()),
+                   Cell(cell.has_build_seconds(), cell.build_seconds()),
+                   Cell(cell.has_code_bytes(), cell.code_bytes()),
+                   cell.outcome() == pb::Regression::KIND_UNSPECIFIED
+                       ? ""
+                       : pb::Regression::Kind_Name(cell.outcome()),
+                   estimate(cell.slowdown())});
+    }
+  }
+  return csv;
+}
+
 std::string MulticoreCsv(const pb::Report& report) {
   Strings header = {"timestamp", "app_name", "compiler", "option #", "#MPI",
                     "#OMP",      "affinity", "time(s)",  "GFlops/s", "FOM"};

@@ -10,7 +10,9 @@ namespace qaas {
 
 // report.html, report.json, summary.md, junit.xml, runs.csv and qaas_compilers.csv, by name.
 // Only the first three for `qaas profile`; qaas_multicore.csv too where there is a scaling study.
+// A sweep has the first four, and sweep.csv.
 std::map<std::string, std::string> ReportFiles(const pb::Report& report);
+std::string HistoryHtml(const pb::SeriesHistory& history);
 
 // With the field names of the .proto, and empty lists printed.
 std::string JsonOf(const google::protobuf::Message& message, bool indented = true);
@@ -21,7 +23,10 @@ struct Terminal {
   bool colour = false;
 };
 
-// The ranked table, the scaling studies, then the verdict; or a lone profile.
+// The ranked table, the scaling studies, the verdict, then the regressions; or a lone profile, a
+// sweep or a blame.
 std::string TerminalReport(const pb::Report& report, const Terminal& terminal);
+// Unless `whole`, only the latest nights.
+std::string TerminalHistory(const pb::SeriesHistory& history, bool whole, const Terminal& terminal);
 
 }  // namespace qaas

@@ -14,5 +14,6 @@ std::string JunitXml(const pb::Report& report);
 std::string RunsCsv(const pb::Report& report);
 std::string CompilersCsv(const pb::Report& report);
 std::string MulticoreCsv(const pb::Report& report);
+std::string SweepCsv(const pb::Sweep& sweep);
 
 }  // namespace qaas

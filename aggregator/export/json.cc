@@ -12,6 +12,7 @@
 #include "aggregator/export/page_template.h"
 #include "aggregator/export/profile_wording.h"
 #include "aggregator/export/wording.h"
+#include "proto/outcome.h"
 
 namespace qaas {
 namespace {
@@ -23,6 +24,19 @@ void PrintDefaultValues(auto& options) {
   } else {
     options.always_print_primitive_fields = true;
   }
+}
+
+std::string PageOf(const std::string& kind, const google::protobuf::Message& message,
+                   const std::string& gist, const std::string& alternative) {
+  // Without a `<`, nothing can end the script element or open a comment in it.
+  const std::string json = boost::replace_all_copy(JsonOf(message, false), "<", "\\u003c");
+  std::string page(PageTemplate());
+  constexpr std::string_view kMark = "<!--report-->";
+  page.replace(page.find(kMark), kMark.size(),
+               "<noscript><p>" + XmlText(gist) + "</p><p>The rest of this page needs JavaScript. " +
+                   alternative + "</p></noscript>\n<script type=\"application/json\" id=\"" + kind +
+                   "\">" + json + "</script>");
+  return page;
 }
 
 }  // namespace
@@ -54,21 +68,16 @@ std::string JsonOf(const google::protobuf::Message& message, bool indented) {
 std::string ReportJson(const pb::Report& report) { return JsonOf(report, true); }
 
 std::string ReportHtml(const pb::Report& report) {
-  // Without a `<`, nothing can end the script element or open a comment in it.
-  const std::string json = boost::replace_all_copy(JsonOf(report, false), "<", "\\u003c");
   const std::string outcome = IsLoneProfile(report)
                                   ? "A profile of " + report.campaign().name() + "."
-                              : report.has_verdict() ? report.verdict().summary()
-                                                     : ProblemText(report);
-  std::string page(PageTemplate());
-  constexpr std::string_view kMark = "<!--report-->";
-  page.replace(page.find(kMark), kMark.size(),
-               "<noscript><p>" + XmlText(outcome) +
-                   "</p><p>The rest of this page needs JavaScript. summary.md has the "
-                   "gist.</p></noscript>\n"
-                   "<script type=\"application/json\" id=\"report\">" +
-                   json + "</script>");
-  return page;
+                              : SummaryOf(report).empty() ? ProblemText(report)
+                                                          : SummaryOf(report);
+  return PageOf("report", report, outcome, "summary.md has the gist.");
+}
+
+std::string HistoryHtml(const pb::SeriesHistory& history) {
+  return PageOf("history", history, "The series of " + history.name() + ".",
+                "`qaas history` prints them.");
 }
 
 }  // namespace qaas

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "aggregator/export/escape.h"
 #include "aggregator/export/formats.h"
 #include "aggregator/export/scaling_wording.h"
 #include "aggregator/export/wording.h"
+#include "proto/outcome.h"
 
 namespace qaas {
 namespace {
@@ -51,11 +54,37 @@ std::string Figures(const Variant& variant) {
   return text;
 }
 
+std::string Details(const pb::Regression& regression) {
+  Strings lines = {regression.summary()};
+  Append(lines, regression.causes());
+  Append(lines, regression.changes());
+  if (!regression.log_tail().empty()) lines.push_back(regression.log_tail());
+  return Join(lines, "\n");
+}
+
+struct Totals {
+  int tests = 0;
+  int failures = 0;
+  int errors = 0;
+  int skipped = 0;
+
+  std::string Attributes() const {
+    return fmt::format(R"( tests="{}" failures="{}" errors="{}" skipped="{}")", tests, failures,
+                       errors, skipped);
+  }
+};
+
+// A CI must be red just where the exit code is: a regression is a failure, and a campaign that
+// reached nothing an error. A variant that is merely rejected is skipped.
 class Suite {
  public:
-  explicit Suite(const pb::Report& report) : report_(report) {
+  Suite(const pb::Report& report, Totals& all) : report_(report), all_(all) {
     for (const Variant& variant : report.variants()) {
       AddCase(variant.name(), Time(variant.has_seconds(), variant.seconds()), Outcome(variant));
+    }
+    for (const pb::Regression& regression : report.regressions()) {
+      if (!report.has_sweep() && FindVariant(report, regression.variant()) == nullptr)
+        AddCase(regression.variant(), "", Outcome(regression));
     }
     for (const pb::ScalingStudy& study : report.scaling()) {
       for (const Point& point : study.points()) {
@@ -64,9 +93,11 @@ class Suite {
             Time(point.has_seconds(), point.seconds()), Outcome(point));
       }
     }
-    // Else a campaign that measured nothing could look green.
-    if (!report.has_verdict()) {
-      ++errors_;
+    if (report.has_blame())
+      AddCase("(blame)", "", Element("system-out", "", report.blame().summary()));
+    if (const int code = ExitCodeOf(report);
+        report.has_sweep() || code == kExitBadInput || code == kExitNotMeasured) {
+      Count(&Totals::errors);
       const std::string problem = ProblemText(report);
       AddCase(
           "(verdict)", "",
@@ -76,82 +107,79 @@ class Suite {
 
   std::string Xml() const {
     const pb::CampaignSummary& campaign = report_.campaign();
-    const std::string totals =
-        fmt::format(R"( tests="{}" failures="{}" errors="{}" skipped="{}"{})", tests_, failures_,
-                    errors_, skipped_, Time(campaign.has_seconds(), campaign.seconds()));
     return fmt::format(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
-        "<testsuites name=\"qaas\"{0}>\n"
-        "  <testsuite{1}{0}>\n"
-        "    <properties>\n{2}    </properties>\n"
-        "{3}"
-        "  </testsuite>\n"
-        "</testsuites>\n",
-        totals, Attribute("name", campaign.name()), Properties(report_), cases_);
+        "  <testsuite{}{}{}>\n    <properties>\n{}    </properties>\n{}  </testsuite>\n",
+        Attribute("name", ProgramName(campaign)), own_.Attributes(),
+        Time(campaign.has_seconds(), campaign.seconds()), Properties(report_), cases_);
   }
 
  private:
+  void Count(int Totals::* what) {
+    ++(own_.*what);
+    ++(all_.*what);
+  }
+
+  std::string Outcome(const pb::Regression& regression) {
+    const bool alarm = IsAlarm(regression.kind());
+    Count(alarm ? &Totals::failures : &Totals::skipped);
+    const std::string type =
+        alarm ? Attribute("type", pb::Regression::Kind_Name(regression.kind())) : "";
+    return Element(alarm ? "failure" : "skipped", type + Attribute("message", regression.summary()),
+                   Details(regression));
+  }
+
   std::string Outcome(const Variant& variant) {
-    switch (variant.status()) {
-      case Variant::OK:
-      case Variant::SAME_CODE:
-        return Element("system-out", "", Figures(variant));
-      case Variant::SKIPPED:
-      case Variant::STATUS_UNSPECIFIED:
-        return Skipped(variant);
-      default:
-        return Failure(variant);
+    const auto& regressions = report_.regressions();
+    const auto regression =
+        std::ranges::find(regressions, variant.name(), &pb::Regression::variant);
+    if (regression != regressions.end()) return Outcome(*regression);
+    if (variant.status() != Variant::OK && variant.status() != Variant::SAME_CODE)
+      return Skipped(variant);
+    std::string text = Figures(variant);
+    for (const pb::Night::Entry& entry : report_.night().series()) {
+      if (entry.variant() == variant.name()) text += "\n" + entry.summary();
     }
+    return Element("system-out", "", text);
   }
 
   std::string Outcome(const Point& point) {
-    switch (point.status()) {
-      case Point::OK:
-        return Element("system-out", "", PointFigures(point));
-      case Point::SKIPPED:
-      case Point::IGNORED:
-      case Point::STATUS_UNSPECIFIED:
-        return Skipped(point);
-      default:
-        return Failure(point);
-    }
-  }
-
-  template <typename Case>
-  static std::string Message(const Case& test) {
-    return Attribute("message", test.reason().empty() ? StatusText(test.status()) : test.reason());
+    return point.status() == Point::OK ? Element("system-out", "", PointFigures(point))
+                                       : Skipped(point);
   }
 
   template <typename Case>
   std::string Skipped(const Case& test) {
-    ++skipped_;
-    return Element("skipped", Message(test), "");
-  }
-
-  template <typename Case>
-  std::string Failure(const Case& test) {
-    ++failures_;
-    return Element("failure", Attribute("type", Case::Status_Name(test.status())) + Message(test),
+    Count(&Totals::skipped);
+    const std::string why = test.reason().empty() ? "" : ": " + test.reason();
+    return Element("skipped", Attribute("message", StatusText(test.status()) + why),
                    test.log_tail());
   }
 
   void AddCase(std::string_view name, std::string_view time, std::string_view outcome) {
-    ++tests_;
+    Count(&Totals::tests);
     cases_ += fmt::format("    <testcase{}{}{}>\n{}    </testcase>\n",
-                          Attribute("classname", report_.campaign().name()),
+                          Attribute("classname", ProgramName(report_.campaign())),
                           Attribute("name", name), time, outcome);
   }
 
   const pb::Report& report_;
+  Totals& all_;
+  Totals own_;
   std::string cases_;
-  int tests_ = 0;
-  int failures_ = 0;
-  int errors_ = 0;
-  int skipped_ = 0;
 };
 
 }  // namespace
 
-std::string JunitXml(const pb::Report& report) { return Suite(report).Xml(); }
+std::string JunitXml(const pb::Report& report) {
+  Totals all;
+  std::string suites;
+  for (const pb::Report* part : PartsOf(report)) suites += Suite(*part, all).Xml();
+  if (report.has_sweep() && !report.problem().empty()) suites += Suite(report, all).Xml();
+  const pb::CampaignSummary& campaign = report.campaign();
+  return fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites "
+      "name=\"qaas\"{}{}>\n{}</testsuites>\n",
+      all.Attributes(), Time(campaign.has_seconds(), campaign.seconds()), suites);
+}
 
 }  // namespace qaas

@@ -4,9 +4,12 @@
 
 #include "aggregator/export/escape.h"
 #include "aggregator/export/formats.h"
+#include "aggregator/export/markdown_parts.h"
 #include "aggregator/export/profile_wording.h"
 #include "aggregator/export/scaling_wording.h"
+#include "aggregator/export/series_markdown.h"
 #include "aggregator/export/wording.h"
+#include "proto/outcome.h"
 
 namespace qaas {
 namespace {
@@ -14,15 +17,7 @@ namespace {
 // These keep the summary within what a pull request's comment may hold.
 constexpr std::size_t kMostRows = 20;
 constexpr std::size_t kMostGroups = 15;
-constexpr std::size_t kLongestName = 100;
-constexpr std::size_t kLongestCell = 240;
 constexpr std::size_t kMostScalingBytes = 24000;
-
-std::string Name(std::string_view name) { return MarkdownCode(Shorten(name, kLongestName)); }
-std::string CodeCell(std::string_view text) {
-  return MarkdownCodeInTable(Shorten(text, kLongestCell));
-}
-std::string Line(const Strings& cells) { return "| " + Join(cells, " | ") + " |\n"; }
 
 std::string_view KindText(pb::Verdict::Kind kind) {
   if (kind == pb::Verdict::FASTER) return "Faster";
@@ -39,36 +34,15 @@ std::string Outcome(const pb::Report& report) {
   return text;
 }
 
-// What stands between backquotes becomes code.
-std::string WithCode(std::string_view text) {
-  std::string shown;
-  for (bool code = false; !text.empty(); code = !code) {
-    const std::string_view part = text.substr(0, text.find('`'));
-    shown += code ? Name(part) : MarkdownText(part);
-    text.remove_prefix(std::min(part.size() + 1, text.size()));
-  }
-  return shown;
-}
-
-std::string Bullets(const Strings& items) {
-  std::string text;
-  for (const std::string& item : items) text += "- " + WithCode(item) + "\n";
-  return text;
-}
-
 std::string CodeTable(const std::vector<CodeCells>& rows) {
   std::string text;
   for (const CodeCells& row : rows) {
     text += text.empty()
-                ? Line({row.share, row.figure, row.name, row.place}) + "|--:|--:|:--|:--|\n"
-                : Line({row.share, row.figure, CodeCell(row.name),
-                        row.place.empty() ? "" : CodeCell(row.place)});
+                ? TableRow({row.share, row.figure, row.name, row.place}) + "|--:|--:|:--|:--|\n"
+                : TableRow({row.share, row.figure, CodeCell(row.name),
+                            row.place.empty() ? "" : CodeCell(row.place)});
   }
   return text;
-}
-
-std::string Titled(std::string_view title, const std::string& text) {
-  return text.empty() ? "" : fmt::format("### {}\n\n{}", title, text);
 }
 
 std::string Advice(const pb::Report& report) {
@@ -86,16 +60,16 @@ std::string RankedTable(const pb::Report& report) {
   const Ranking ranking = RankedRows(report, kMostRows);
   if (ranking.rows.empty()) return "";
   const pb::CampaignSummary& campaign = report.campaign();
-  std::string text = Line({"#", "Variant", MarkdownText(MetricHeading(campaign)), "Speed-up",
-                           "95% interval", "Evidence", "Compiler", "Flags"}) +
+  std::string text = TableRow({"#", "Variant", MarkdownText(MetricHeading(campaign)), "Speed-up",
+                               "95% interval", "Evidence", "Compiler", "Flags"}) +
                      "|--:|:--|--:|--:|:-:|:--|:--|:--|\n";
   for (const RankedRow& row : ranking.rows) {
     const pb::VariantReport& variant = *row.variant;
     const bool bold = !row.speedup.empty() && !row.from_race;
-    text += Line({row.rank, CodeCell(variant.name()), row.median,
-                  bold ? "**" + row.speedup + "**" : MarkdownText(row.speedup), row.interval,
-                  row.evidence, MarkdownText(Shorten(variant.compiler(), kLongestName)),
-                  variant.flags().empty() ? "the project's own" : CodeCell(variant.flags())});
+    text += TableRow({row.rank, CodeCell(variant.name()), row.median,
+                      bold ? "**" + row.speedup + "**" : MarkdownText(row.speedup), row.interval,
+                      row.evidence, MarkdownText(Shorten(variant.compiler(), kLongestName)),
+                      variant.flags().empty() ? "the project's own" : CodeCell(variant.flags())});
   }
   text += "\n" + MarkdownText(MedianCaption(campaign));
   if (ranking.has_race_figures) text += fmt::format(" {}", kRaceCaveat);
@@ -111,9 +85,10 @@ std::string GroupList(std::string_view title, const std::vector<UnrankedGroup>& 
     if (i >= kMostGroups) {
       left_out += group.names.size();
     } else if (group.status == pb::VariantReport::SAME_CODE) {
-      text += fmt::format("- As {}: {}\n", Name(group.cause), FirstNames(group.names, Name));
+      text +=
+          fmt::format("- As {}: {}\n", CodeName(group.cause), FirstNames(group.names, CodeName));
     } else {
-      text += fmt::format("- {}: **{}**{}{}\n", FirstNames(group.names, Name),
+      text += fmt::format("- {}: **{}**{}{}\n", FirstNames(group.names, CodeName),
                           StatusText(group.status), group.cause.empty() ? "" : ", ",
                           MarkdownText(Shorten(group.cause, kLongestCell)));
     }
@@ -133,7 +108,7 @@ std::string PointsTable(const PointTable& table) {
     }
   }
   std::string text;
-  for (const Strings& row : rows) text += Line(row);
+  for (const Strings& row : rows) text += TableRow(row);
   if (table.left_out > 0) text += fmt::format("\n{} more are in report.html.\n", table.left_out);
   return text;
 }
@@ -171,13 +146,13 @@ std::string Reproduction(const pb::Report& report) {
   return fmt::format(
       "### To build {}\n\nIt is {}. Run this in a clean copy of the source, with `best/` from the "
       "results folder:\n\n{}",
-      Name(best->name()), MarkdownText(BuildText(*best)), MarkdownBlock(command));
+      CodeName(best->name()), MarkdownText(BuildText(*best)), MarkdownBlock(command));
 }
 
 std::string Conditions(const pb::CampaignSummary& campaign) {
-  Strings facts = {"Campaign " + Name(campaign.id())};
+  Strings facts = {"Campaign " + CodeName(campaign.id())};
   if (!campaign.source_revision().empty()) {
-    facts.push_back("revision " + Name(campaign.source_revision()));
+    facts.push_back("revision " + CodeName(campaign.source_revision()));
   }
   if (!campaign.machine().cpu_model().empty()) {
     facts.push_back(MarkdownText(campaign.machine().cpu_model()));
@@ -194,8 +169,8 @@ std::string Conditions(const pb::CampaignSummary& campaign) {
 }  // namespace
 
 std::string SummaryMarkdown(const pb::Report& report) {
-  Strings sections = {"## qaas: " + MarkdownText(Shorten(report.campaign().name(), kLongestName)) +
-                      "\n"};
+  Strings sections = {
+      "## qaas: " + MarkdownText(Shorten(ProgramName(report.campaign()), kLongestName)) + "\n"};
   if (IsLoneProfile(report)) {
     const pb::Profile& profile = report.profiles(0);
     Append(sections,
@@ -203,12 +178,19 @@ std::string SummaryMarkdown(const pb::Report& report) {
                    Bullets(ProfileSentences(profile)) + Bullets(ToStrings(profile.notes())),
                    CodeTable(HottestFunctions(profile)), CodeTable(HottestLoops(profile)),
                    Advice(report), Titled("Checks", Bullets(FailedChecks(profile)))});
+  } else if (report.has_sweep()) {
+    Append(sections, SweepSections(report));
+  } else if (report.has_blame()) {
+    Append(sections, Strings{BlameSection(report.blame()), Conditions(report.campaign())});
   } else {
-    Append(sections, Strings{Outcome(report), Titled("Why", Bullets(WhyParagraphs(report))),
-                             RankedTable(report), Advice(report), Studies(report),
-                             GroupList("Same code", SameCodeGroups(report)),
-                             GroupList("Rejected", RejectedGroups(report)), Reproduction(report),
-                             Conditions(report.campaign())});
+    if (report.has_night()) Append(sections, NightSections(report));
+    Append(
+        sections,
+        Strings{report.has_night() ? Titled("Tonight's ranking", Outcome(report)) : Outcome(report),
+                Titled("Why", Bullets(WhyParagraphs(report))), RankedTable(report), Advice(report),
+                Studies(report), GroupList("Same code", SameCodeGroups(report)),
+                GroupList("Rejected", RejectedGroups(report)), Reproduction(report),
+                Conditions(report.campaign())});
   }
   std::erase(sections, "");
   return Join(sections, "\n");

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "aggregator/export/escape.h"
 #include "aggregator/export/export.h"
 #include "aggregator/export/profile_wording.h"
 #include "aggregator/export/scaling_wording.h"
+#include "aggregator/export/screen.h"
+#include "aggregator/export/series_terminal.h"
 #include "aggregator/export/wording.h"
 
 namespace qaas {
@@ -19,54 +20,6 @@ constexpr std::size_t kLongestReason = 300;
 constexpr std::size_t kLongestHeading = 16;
 constexpr std::size_t kNarrowestName = 12;
 constexpr std::size_t kNarrowestFlags = 20;
-
-// Parameters of the terminal's "select graphic rendition".
-constexpr std::string_view kPlain;
-constexpr std::string_view kBold = "1";
-constexpr std::string_view kDim = "2";
-constexpr std::string_view kBoldGreen = "1;32";
-
-// Collects lines that fit the terminal.
-class Screen {
- public:
-  explicit Screen(const Terminal& terminal)
-      : columns_(terminal.columns > 0 ? terminal.columns : std::numeric_limits<int>::max()),
-        colour_(terminal.colour) {}
-
-  std::size_t columns() const { return columns_; }
-  const std::string& text() const { return text_; }
-
-  void Line(std::string_view line, std::string_view style = kPlain) {
-    line = line.substr(0, line.find_last_not_of(' ') + 1);
-    text_ += colour_ && !style.empty() ? fmt::format("\x1b[{}m{}\x1b[0m\n", style, line)
-                                       : fmt::format("{}\n", line);
-  }
-
-  // Breaks only at spaces, so that names and flags can be copied.
-  void Paragraph(std::string_view text, std::string_view style = kPlain, std::size_t hanging = 0) {
-    std::string line;
-    std::string_view gap;
-    for (const std::string& word : Split(OneLine(text), ' ')) {
-      if (!gap.empty() && CharacterCount(line) + 1 + CharacterCount(word) > columns_) {
-        Line(line, style);
-        line.assign(hanging, ' ');
-        gap = "";
-      }
-      line.append(gap).append(word);
-      gap = " ";
-    }
-    Line(line, style);
-  }
-
-  void Gap() {
-    if (!text_.empty() && !text_.ends_with("\n\n")) text_ += '\n';
-  }
-
- private:
-  std::size_t columns_;
-  bool colour_;
-  std::string text_;
-};
 
 enum Column { kRank, kName, kMedian, kSpeedup, kInterval, kEvidence, kFlags, kColumnCount };
 using Cells = std::array<std::string, kColumnCount>;
@@ -279,10 +232,17 @@ std::string TerminalReport(const pb::Report& report, const Terminal& terminal) {
     PrintProfile(screen, report);
     return screen.text();
   }
-  PrintRanking(screen, report);
-  PrintGroups(screen, SameCodeGroups(report));
-  PrintGroups(screen, RejectedGroups(report));
-  PrintOutcome(screen, report);
+  if (report.has_sweep()) {
+    PrintSweep(screen, report);
+  } else if (report.has_blame()) {
+    PrintBlame(screen, report.blame());
+  } else {
+    PrintRanking(screen, report);
+    PrintGroups(screen, SameCodeGroups(report));
+    PrintGroups(screen, RejectedGroups(report));
+    PrintOutcome(screen, report);
+    if (report.has_night()) PrintNight(screen, report);
+  }
   return screen.text();
 }
 

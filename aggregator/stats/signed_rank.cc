@@ -12,20 +12,27 @@ constexpr double kTail = 0.025;
 constexpr double kNormal975 = 1.959964;
 constexpr double kNormal80 = 0.841621;
 
+double SpreadOfRankSum(std::size_t count) {
+  const auto n = double(count);
+  return std::sqrt(n * (n + 1) * (2 * n + 1) / 24);
+}
+
+// In how many ways a subset of the ranks adds up to at most each sum, up to `most`.
+std::vector<double> WaysUpTo(std::size_t count, std::size_t most) {
+  std::vector<double> ways(most + 1);
+  ways[0] = 1;
+  for (std::size_t rank = 1; rank <= count; ++rank) {
+    for (std::size_t sum = most; sum >= rank; --sum) ways[sum] += ways[sum - rank];
+  }
+  std::partial_sum(ways.begin(), ways.end(), ways.begin());
+  return ways;
+}
+
 // The rank, from 1, of the Walsh average that is the interval's lower end; 0 if there is none.
 std::size_t CriticalRank(std::size_t count) {
   const std::size_t mean = count * (count + 1) / 4;
-  if (count > kMostExact) {
-    const auto n = double(count);
-    return std::size_t(double(mean) - kNormal975 * std::sqrt(n * (n + 1) * (2 * n + 1) / 24));
-  }
-  // In how many ways a subset of the ranks adds up to each sum.
-  std::vector<double> ways(mean + 1);
-  ways[0] = 1;
-  for (std::size_t rank = 1; rank <= count; ++rank) {
-    for (std::size_t sum = mean; sum >= rank; --sum) ways[sum] += ways[sum - rank];
-  }
-  std::partial_sum(ways.begin(), ways.end(), ways.begin());
+  if (count > kMostExact) return std::size_t(double(mean) - kNormal975 * SpreadOfRankSum(count));
+  const std::vector<double> ways = WaysUpTo(count, mean);
   return std::ranges::upper_bound(ways, std::ldexp(kTail, int(count))) - ways.begin();
 }
 
@@ -70,6 +77,13 @@ Shift EstimateShift(std::vector<double> differences) {
                       WalshAverage(differences, averages + 1 - rank)};
   }
   return shift;
+}
+
+double ChanceOfExceeding(std::vector<double> differences, double bound) {
+  std::ranges::sort(differences);
+  const std::size_t count = differences.size();
+  const std::size_t against = WalshAveragesUpTo(differences, bound).count;
+  return std::min(1.0, std::ldexp(WaysUpTo(count, against).back(), 1 - int(count)));
 }
 
 std::size_t PairsToResolve(double effect, double noise) {

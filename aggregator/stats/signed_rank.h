@@ -28,6 +28,10 @@ struct Shift {
 // Needs at least one.
 Shift EstimateShift(std::vector<double> differences);
 
+// The two-sided p-value of Wilcoxon's exact test, where the differences centre above `bound`, and 1
+// where they do not. Ties count against it. For up to a few hundred.
+double ChanceOfExceeding(std::vector<double> differences, double bound);
+
 // Enough, within the bounds above, to tell `effect` from nothing where one run has `noise`.
 std::size_t PairsToResolve(double effect, double noise);
 

@@ -2,24 +2,27 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 #include "cli/campaign/build_system.h"
-#include "cli/campaign/checks.h"
 #include "cli/campaign/fields.h"
 #include "cli/campaign/inputs.h"
 #include "cli/campaign/job_file.h"
 #include "cli/campaign/layout.h"
 #include "cli/campaign/profiling.h"
 #include "cli/campaign/queueing.h"
+#include "cli/campaign/references_folder.h"
 #include "cli/campaign/source.h"
 #include "cli/campaign/studies.h"
 #include "cli/campaign/var_uses.h"
 #include "cli/campaign/variant_list.h"
 #include "cli/campaign/variant_names.h"
+#include "cli/campaign/workload_keys.h"
 #include "common/yaml/yaml_file.h"
 #include "toolchain/race_vars.h"
 #include "toolchain/task_environment.h"
+#include "toolchain/workloads.h"
 
 namespace qaas {
 namespace {
@@ -50,11 +53,10 @@ void TellNotes(const TranslatedJob& job, const YamlMap& top, const CampaignReque
 
 YamlMap ReadTop(YamlNode root, const CampaignRequest& request) {
   for (const std::string& assignment : request.overrides) root = WithOverride(root, assignment);
-  return {
-      root,
-      {"name", "source", "modules", "setup", "pass_env", "build", "run", "check", "metric",
-       "compilers", "variants", "baseline", "measure", "profile", "scaling", "nodes", "priority"},
-      {"workloads", "regression"}};
+  return {root,
+          {"name", "source", "modules", "setup", "pass_env", "build", "run", "check", "metric",
+           "compilers", "variants", "baseline", "measure", "profile", "scaling", "workloads",
+           "regression", "nodes", "priority"}};
 }
 
 std::string ReadName(const YamlMap& top, const PathBase& base) {
@@ -96,46 +98,34 @@ pb::Build ReadBuild(const YamlMap& map) {
   return build;
 }
 
-pb::Run ReadRun(const YamlMap& map, bool scales_ranks) {
-  pb::Run run;
-  const std::optional<YamlNode> command = map.Find("command");
-  run.set_command(command ? ReadCommand(*command) : "{executable}");
-  if (const auto prepare = map.Find("prepare")) run.set_prepare(ReadCommand(*prepare));
-  Fill(run.mutable_env(), ReadEnvironment(map.OrNothing("env")));
-  pb::Layout layout;
-  layout.set_ranks(scales_ranks ? 1 : 0);
-  layout.set_threads(1);
-  layout = ReadLayout(map, layout);
-  run.set_ranks(layout.ranks());
-  run.set_threads(layout.threads());
-  run.set_placement(layout.placement());
-  if (run.ranks() == 0) {
-    map.Forbid({"launcher"}, "there are no ranks to launch; give `ranks`, here or under `scaling`");
-  } else if (command) {
-    CheckStartsNoRanks(*command);
+double ReadShare(const YamlNode& node) {
+  const std::optional<double> share = node.Percentage();
+  if (!share) node.Fail("write it with a percent sign, such as 1%");
+  if (*share <= 0 || *share >= 1) node.Fail("must be above 0% and below 100%");
+  return *share;
+}
+
+pb::RegressionSettings ReadRegression(const YamlNode& node, const YamlMap& top,
+                                      const PathBase& base) {
+  const YamlMap map(node, {"threshold", "references"});
+  if (!top.Find("name")) node.Fail("the series go by the campaign's name, so give it a `name`");
+  pb::RegressionSettings settings;
+  const std::optional<YamlNode> threshold = map.Find("threshold");
+  settings.set_threshold(threshold ? ReadShare(*threshold) : 0.02);
+  if (const auto references = map.Find("references")) {
+    const fs::path folder = base.Resolved(*references);
+    if (const std::string fault = FaultOfReferencesFolder(folder); !fault.empty())
+      references->Fail(fault);
+    settings.set_folder(ValidUtf8(fs::weakly_canonical(folder).native()));
   }
-  if (const auto launcher = map.Find("launcher")) run.set_launcher(ReadLauncher(*launcher));
-  if (const auto codes = map.Find("exit_codes")) {
-    for (const YamlNode& code : codes->Items())
-      run.add_exit_codes(static_cast<int>(code.Integer(0, 255)));
-    if (run.exit_codes().empty()) codes->Fail("list at least one, or no run could pass");
-  } else {
-    run.add_exit_codes(0);
-  }
-  if (const auto timeout = map.Find("timeout")) run.set_timeout_seconds(timeout->Seconds());
-  return run;
+  return settings;
 }
 
 pb::Measure ReadMeasure(const YamlNode& node) {
   const YamlMap map(node, {"margin", "budget", "rounds"});
   pb::Measure measure;
   measure.set_margin(0.01);
-  if (const auto margin = map.Find("margin")) {
-    const std::optional<double> share = margin->Percentage();
-    if (!share) margin->Fail("write it with a percent sign, such as 1%");
-    if (*share <= 0 || *share >= 1) margin->Fail("must be above 0% and below 100%");
-    measure.set_margin(*share);
-  }
+  if (const auto margin = map.Find("margin")) measure.set_margin(ReadShare(*margin));
   if (const auto budget = map.Find("budget")) measure.set_budget_seconds(budget->Seconds());
   if (const auto rounds = map.Find("rounds")) measure.set_rounds(rounds->Integer(1, 10'000));
   return measure;
@@ -179,16 +169,64 @@ void ReadVariants(const YamlMap& top, const Families& families, const PathBase& 
   CheckVarUses(campaign, list);
 }
 
-void ReadScaling(const YamlMap& top, const YamlMap& build, const YamlMap& run,
-                 pb::Campaign& campaign) {
-  const std::vector<ListedStudy> studies = ReadStudies(top.Find("scaling"), campaign.run());
-  for (const ListedStudy& listed : studies) *campaign.add_studies() = listed.study;
-  CheckOneBuildServesAllPoints(campaign, build);
-  CheckPointVars(campaign, studies);
+// Reads its studies, and checks what needs the variants.
+void CompleteWorkload(const YamlMap& top, const YamlMap& build, const YamlMap& run,
+                      pb::Campaign narrowed, pb::Workload& workload) {
+  const std::vector<ListedStudy> studies = ReadStudies(top.Find("scaling"), narrowed.run());
+  for (const ListedStudy& listed : studies) *narrowed.add_studies() = listed.study;
+  CheckOneBuildServesAllPoints(narrowed, build);
+  CheckPointVars(narrowed, studies);
   // Vars that the race borrows, such as a grid of processes, may fit only their point's ranks.
-  if (const pb::Layout* lender = PointLendingVars(campaign);
+  if (const pb::Layout* lender = PointLendingVars(narrowed);
       lender != nullptr && !run.Find("ranks"))
-    campaign.mutable_run()->set_ranks(std::max(lender->ranks(), campaign.run().nodes()));
+    workload.mutable_run()->set_ranks(std::max(lender->ranks(), narrowed.run().nodes()));
+  *workload.mutable_studies() = narrowed.studies();
+
+  if (const auto launcher = run.Find("launcher")) CheckPlaceholderSpelling(narrowed, *launcher);
+  for (const YamlMap* step : {&build, &run}) {
+    if (const auto command = step->Find("command")) CheckPlaceholderSpelling(narrowed, *command);
+  }
+  if (const auto command = run.Find("command")) CheckRunsOwnProgram(narrowed, *command);
+}
+
+// The run's inputs of each workload. Those that they have in common are read and stored once.
+class RunInputs {
+ public:
+  void Add(const ListedWorkload& listed, const PathBase& base, const Environment& submitter,
+           const GitLogin& login, pb::Workload& workload) {
+    Shared& shared = by_owner_
+                         .try_emplace(listed.has_own_inputs ? listed.name : "",
+                                      listed.run.OrNothing("inputs"), base, submitter, login)
+                         .first->second;
+    shared.users.push_back(&workload);
+    Fill(workload.mutable_run()->mutable_inputs(), shared.inputs.Describe());
+  }
+
+  void Store(const BlobStore& blobs) {
+    for (auto& [owner, shared] : by_owner_) {
+      const std::vector<pb::Input> stored = shared.inputs.Store(blobs);
+      for (pb::Workload* workload : shared.users)
+        Fill(workload->mutable_run()->mutable_inputs(), stored);
+    }
+  }
+
+ private:
+  struct Shared {
+    Shared(const YamlNode& node, const PathBase& base, const Environment& submitter,
+           const GitLogin& login)
+        : inputs(node, InputsFor::kRun, base, submitter, login) {}
+    Inputs inputs;
+    std::vector<pb::Workload*> users;
+  };
+  std::map<std::string, Shared> by_owner_;
+};
+
+// Gives it the settings of its first workload, which it keeps only if they have names.
+pb::Campaign Settled(const pb::Campaign& campaign) {
+  pb::Campaign settled = NarrowedTo(campaign, campaign.workloads(0).name());
+  if (!settled.workload().empty()) *settled.mutable_workloads() = campaign.workloads();
+  settled.clear_workload();
+  return settled;
 }
 
 // Without `blobs`, nothing is copied or cloned.
@@ -200,9 +238,6 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
   const PathBase base(request.file, request.submitter);
   const YamlMap build(top.Require("build"),
                       {"command", "executable", "keep_flags", "inputs", "env", "jobs", "timeout"});
-  const YamlMap run(top.OrNothing("run"),
-                    {"command", "inputs", "prepare", "env", "threads", "ranks", "placement",
-                     "launcher", "exit_codes", "timeout"});
   pb::Campaign campaign;
   campaign.set_name(ReadName(top, base));
   campaign.set_file(base.folder() / request.file.filename());
@@ -211,29 +246,26 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
   Fill(campaign.mutable_pass_env(),
        ReadPassedEnvironment(top.OrNothing("pass_env"), request.submitter));
   *campaign.mutable_build() = ReadBuild(build);
-  *campaign.mutable_run() = ReadRun(run, GivesRanks(top.Find("scaling")));
-  if (!top.Find("check")) {
-    top.node().Fail(
-        "the key 'check' is missing; say how to tell a right answer, or write `check: exit-code`");
+  const std::vector<ListedWorkload> workloads = ListWorkloads(top);
+  RunInputs run_inputs;
+  for (const ListedWorkload& listed : workloads) {
+    run_inputs.Add(listed, base, request.submitter, job.data_login,
+                   *campaign.add_workloads() = ReadWorkload(listed, top));
   }
-  Fill(campaign.mutable_checks(), ReadChecks(top.Require("check")));
-  Fill(campaign.mutable_metrics(), ReadMetrics(top.OrNothing("metric")));
+  if (const auto regression = top.Find("regression"))
+    *campaign.mutable_regression() = ReadRegression(*regression, top, base);
   *campaign.mutable_measure() = ReadMeasure(top.OrNothing("measure"));
   ReadQueueing(top, campaign);
 
   Inputs build_inputs(build.OrNothing("inputs"), InputsFor::kBuild, base, request.submitter);
-  Inputs run_inputs(run.OrNothing("inputs"), InputsFor::kRun, base, request.submitter,
-                    job.data_login);
   Fill(campaign.mutable_build()->mutable_inputs(), build_inputs.Describe());
-  Fill(campaign.mutable_run()->mutable_inputs(), run_inputs.Describe());
   ReadVariants(top, families, base, campaign);
   *campaign.mutable_profiling() = ReadProfiling(top.Find("profile"), campaign);
-  ReadScaling(top, build, run, campaign);
-  if (const auto launcher = run.Find("launcher")) CheckPlaceholderSpelling(campaign, *launcher);
-  for (const YamlMap* step : {&build, &run}) {
-    if (const auto command = step->Find("command")) CheckPlaceholderSpelling(campaign, *command);
+  for (int i = 0; i < campaign.workloads_size(); ++i) {
+    CompleteWorkload(top, build, workloads[i].run, NarrowedTo(campaign, workloads[i].name),
+                     *campaign.mutable_workloads(i));
   }
-  if (const auto command = run.Find("command")) CheckRunsOwnProgram(campaign, *command);
+  CheckOneBuildServesAllWorkloads(campaign, build);
 
   // Last, so that no mistake waits for a clone.
   Source source(top.Find("source").value_or(YamlNode::OfText(top.node().location(), ".")), base,
@@ -249,12 +281,14 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
     }
     campaign.mutable_build()->set_command(*command);
   }
-  if (blobs == nullptr) return campaign;
+  if (blobs == nullptr) return Settled(campaign);
 
   campaign.mutable_source()->set_digest(StoreSnapshot(source.files(), *blobs));
   Fill(campaign.mutable_build()->mutable_inputs(), build_inputs.Store(*blobs));
-  Fill(campaign.mutable_run()->mutable_inputs(), run_inputs.Store(*blobs));
-  return campaign;
+  run_inputs.Store(*blobs);
+  if (campaign.has_regression())
+    campaign.mutable_source()->set_content_digest(DigestOfContents(source.files()));
+  return Settled(campaign);
 }
 
 }  // namespace

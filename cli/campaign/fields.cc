@@ -54,10 +54,15 @@ PathBase::PathBase(const fs::path& file, const Environment& environment)
   }
 }
 
-fs::path PathBase::Existing(const YamlNode& node) const {
+fs::path PathBase::Resolved(const YamlNode& node) const {
   const std::string written = node.Line();
   const bool in_home = written.starts_with("~/") && !home_.empty();
-  const fs::path path = WithoutLastSlash(in_home ? home_ / written.substr(2) : folder_ / written);
+  return WithoutLastSlash(in_home ? home_ / written.substr(2) : folder_ / written);
+}
+
+fs::path PathBase::Existing(const YamlNode& node) const {
+  const std::string written = node.Line();
+  const fs::path path = Resolved(node);
   std::error_code error;
   if (!fs::exists(path, error)) {
     node.Fail(fmt::format("cannot find {} (looked for {}){}", Quoted(written),

@@ -22,7 +22,8 @@ class PathBase {
   PathBase(const fs::path& file, const Environment& environment);
 
   const fs::path& folder() const { return folder_; }
-  // Absolute. Fails unless it exists.
+  // Both are absolute. The latter fails unless it exists.
+  fs::path Resolved(const YamlNode& node) const;
   fs::path Existing(const YamlNode& node) const;
 
  private:

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "cli/campaign/fields.h"
 #include "cli/campaign/layout.h"
 #include "common/errors.h"
@@ -16,17 +14,8 @@ namespace qaas {
 
 namespace {
 
-void ReadNodeCount(const YamlNode& node, const YamlMap& top, pb::Run& run) {
-  const std::uint32_t count = ReadCount(node);
-  if (count == 1) return;
-  if (run.ranks() == 0) node.Fail("only MPI runs across nodes; give `run.ranks`, or write 1");
-  const auto run_keys = top.OrNothing("run").Entries();
-  if (std::ranges::count(run_keys, "ranks", &YamlNode::Entry::first) == 0) run.set_ranks(count);
-  if (run.ranks() < count) {
-    node.Fail(fmt::format(
-        "{} nodes need at least as many `run.ranks`, which count those of all nodes", count));
-  }
-  run.set_nodes(count);
+YamlMap NodesMap(const YamlMap& top) {
+  return {top.OrNothing("nodes"), {"count", "labels", "pool", "account"}};
 }
 
 // A name is one of a shared controller's pools, or with --slurm a partition.
@@ -39,10 +28,22 @@ pb::Pool ReadPoolChoice(const YamlNode& node) {
 
 }  // namespace
 
+void ReadNodeCount(const YamlMap& top, const YamlMap& run_keys, pb::Run& run) {
+  const std::optional<YamlNode> node = NodesMap(top).Find("count");
+  const std::uint32_t count = node ? ReadCount(*node) : 1;
+  if (count == 1) return;
+  if (run.ranks() == 0) node->Fail("only MPI runs across nodes; give `run.ranks`, or write 1");
+  if (!run_keys.Find("ranks")) run.set_ranks(count);
+  if (run.ranks() < count) {
+    node->Fail(fmt::format(
+        "{} nodes need at least as many `run.ranks`, which count those of all nodes", count));
+  }
+  run.set_nodes(count);
+}
+
 void ReadQueueing(const YamlMap& top, pb::Campaign& campaign) {
-  const YamlMap nodes(top.OrNothing("nodes"), {"count", "labels", "pool", "account"});
+  const YamlMap nodes = NodesMap(top);
   campaign.set_nodes_location(top.Find("nodes").value_or(top.node()).location());
-  if (const auto count = nodes.Find("count")) ReadNodeCount(*count, top, *campaign.mutable_run());
   if (const auto pool = nodes.Find("pool")) *campaign.mutable_pool() = ReadPoolChoice(*pool);
   if (const auto account = nodes.Find("account"))
     campaign.set_slurm_account(ReadSlurmName(*account));

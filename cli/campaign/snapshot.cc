@@ -36,8 +36,8 @@ bool IsInSourceCache(const fs::path& path) {
 }
 
 bool HoldsNoSources(const fs::path& folder, const std::vector<fs::path>& own_folders) {
-  return Holds(folder, kResultsMarker) || IsBuildFolder(folder) ||
-         std::ranges::count(own_folders, folder) > 0;
+  return Holds(folder, kResultsMarker) || Holds(folder, kReferencesMarker) ||
+         IsBuildFolder(folder) || std::ranges::count(own_folders, folder) > 0;
 }
 
 // Where a link points, without following a further link at the end. Empty in a loop.
@@ -196,6 +196,16 @@ std::vector<fs::path> SnapshotNamesIn(const fs::path& folder,
   }
   std::ranges::sort(names);
   return names;
+}
+
+std::string DigestOfContents(const std::vector<SnapshotEntry>& entries) {
+  Hasher hasher;
+  for (const SnapshotEntry& entry : entries) {
+    hasher.FeedField(entry.name.native());
+    const bool is_file = entry.link_target.empty() && fs::is_regular_file(entry.from);
+    hasher.FeedField(is_file ? DigestOfFile(entry.from) : entry.link_target.native());
+  }
+  return hasher.Finish();
 }
 
 std::string StoreSnapshot(const std::vector<SnapshotEntry>& entries, const BlobStore& blobs) {

@@ -42,6 +42,8 @@ std::vector<SnapshotEntry> ListSnapshot(const fs::path& root, const fs::path& na
 // The files and folders right in `folder` that a snapshot would hold, sorted. Throws UserError.
 std::vector<fs::path> SnapshotNamesIn(const fs::path& folder,
                                       const std::vector<fs::path>& own_folders);
+// Unlike the archive's, it does not follow the files' times.
+std::string DigestOfContents(const std::vector<SnapshotEntry>& entries);
 // Returns the archive's digest.
 std::string StoreSnapshot(const std::vector<SnapshotEntry>& entries, const BlobStore& blobs);
 

@@ -24,22 +24,24 @@ void AddBraced(const std::string& text, Names& names) {
   }
 }
 
-Names UsedByRun(const pb::Campaign& campaign) {
+// Of a workload, or a campaign that is narrowed to one.
+Names UsedByRun(const auto& workload) {
   Names names;
-  AddBraced(campaign.run().launcher(), names);
-  AddBraced(campaign.run().command(), names);
-  AddBraced(campaign.run().prepare(), names);
-  for (const auto& [name, value] : campaign.run().env()) AddBraced(value, names);
-  for (const pb::Input& input : campaign.run().inputs()) {
+  AddBraced(workload.run().launcher(), names);
+  AddBraced(workload.run().command(), names);
+  AddBraced(workload.run().prepare(), names);
+  for (const auto& [name, value] : workload.run().env()) AddBraced(value, names);
+  for (const pb::Input& input : workload.run().inputs()) {
     AddBraced(input.build_path(), names);
     AddBraced(input.name(), names);
   }
-  for (const pb::Check& check : campaign.checks()) AddBraced(check.command().command(), names);
+  for (const pb::Check& check : workload.checks()) AddBraced(check.command().command(), names);
   return names;
 }
 
 Names UsedByAll(const pb::Campaign& campaign) {
-  Names names = UsedByRun(campaign);
+  Names names;
+  for (const pb::Workload& workload : campaign.workloads()) names.merge(UsedByRun(workload));
   AddBraced(campaign.build().command(), names);
   AddBraced(campaign.build().executable(), names);
   for (const auto& [name, value] : campaign.build().env()) AddBraced(value, names);
@@ -80,6 +82,23 @@ Names VariedByStudies(const pb::Campaign& campaign) {
     }
   }
   return names;
+}
+
+void ForbidInBuild(const Names& varied, const YamlMap& build, std::string_view key,
+                   std::string_view served) {
+  std::vector<YamlNode> texts = {build.Require("executable")};
+  if (const auto command = build.Find("command")) texts.push_back(*command);
+  for (const auto& [name, value] : build.OrNothing("env").Entries()) texts.push_back(value);
+  for (const YamlNode& text : texts) {
+    Names names;
+    AddBraced(text.Text(), names);
+    for (const std::string& name : names) {
+      if (!varied.contains(name)) continue;
+      text.Fail(
+          fmt::format("`{}` varies {{{}}}, but one build serves all {}; pass it to the run instead",
+                      key, name, served));
+    }
+  }
 }
 
 void CheckEveryPointDefines(const std::string& name, const ListedStudy& listed) {
@@ -177,20 +196,17 @@ void CheckPointVars(const pb::Campaign& campaign, const std::vector<ListedStudy>
 }
 
 void CheckOneBuildServesAllPoints(const pb::Campaign& campaign, const YamlMap& build) {
-  std::vector<YamlNode> texts = {build.Require("executable")};
-  if (const auto command = build.Find("command")) texts.push_back(*command);
-  for (const auto& [name, value] : build.OrNothing("env").Entries()) texts.push_back(value);
-  const Names varied = VariedByStudies(campaign);
-  for (const YamlNode& text : texts) {
-    Names names;
-    AddBraced(text.Text(), names);
-    for (const std::string& name : names) {
-      if (!varied.contains(name)) continue;
-      text.Fail(fmt::format(
-          "`scaling` varies {{{}}}, but one build serves all points; pass it to the run instead",
-          name));
-    }
+  ForbidInBuild(VariedByStudies(campaign), build, "scaling", "points");
+}
+
+void CheckOneBuildServesAllWorkloads(const pb::Campaign& campaign, const YamlMap& build) {
+  const pb::Run& first = campaign.workloads(0).run();
+  Names varied;
+  for (const pb::Workload& workload : campaign.workloads()) {
+    if (workload.run().threads() != first.threads()) varied.insert("threads");
+    if (workload.run().ranks() != first.ranks()) varied.insert("ranks");
   }
+  ForbidInBuild(varied, build, "workloads", "of them");
 }
 
 void CheckPlaceholderSpelling(const pb::Campaign& campaign, const YamlNode& command) {

@@ -18,6 +18,7 @@ void CheckPointVars(const pb::Campaign& campaign, const std::vector<ListedStudy>
 
 // Fails where the build uses a placeholder whose value a study changes.
 void CheckOneBuildServesAllPoints(const pb::Campaign& campaign, const YamlMap& build);
+void CheckOneBuildServesAllWorkloads(const pb::Campaign& campaign, const YamlMap& build);
 
 // Fails where the run names the program or a path, but has no way to the variant's build.
 void CheckRunsOwnProgram(const pb::Campaign& campaign, const YamlNode& command);

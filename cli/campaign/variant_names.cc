@@ -30,16 +30,6 @@ std::string ShortFlag(std::string_view flag) {
   return std::string(flag);
 }
 
-std::string SafePart(const std::string& text) {
-  std::string part;
-  for (const char c : text) {
-    const char safe = FitsName(c) ? c : '-';
-    if (part.empty() ? safe != '-' && safe != '.' : safe != '-' || part.back() != '-') part += safe;
-  }
-  while (part.ends_with('-')) part.pop_back();
-  return part;
-}
-
 void FeedFlags(Hasher& hasher, const pb::Flags& flags) {
   for (const FlagKey& key : FlagKeys()) {
     hasher.FeedField(Join(key.Of(flags), std::string_view("\0", 1)));
@@ -55,6 +45,16 @@ void CheckName(const YamlNode& where, const std::string& name, std::size_t longe
         "{} cannot name a file; use at most {} of A-Z a-z 0-9 _ . + = -, and no '.' or '-' first",
         Quoted(name), longest));
   }
+}
+
+std::string SafePart(const std::string& text) {
+  std::string part;
+  for (const char c : text) {
+    const char safe = FitsName(c) ? c : '-';
+    if (part.empty() ? safe != '-' && safe != '.' : safe != '-' || part.back() != '-') part += safe;
+  }
+  while (part.ends_with('-')) part.pop_back();
+  return part;
 }
 
 std::string ReadableName(const pb::Variant& variant, const std::string& prefix) {

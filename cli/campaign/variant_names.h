@@ -14,6 +14,9 @@ inline constexpr const char* kOriginalVariant = "orig";
 
 void CheckName(const YamlNode& where, const std::string& name, std::size_t longest);
 
+// With dashes for what may not stand in a name. It may be empty.
+std::string SafePart(const std::string& text);
+
 // "gcc_O3_native": a function of the recipe and the prefix alone. Two recipes may share one.
 std::string ReadableName(const pb::Variant& variant, const std::string& prefix);
 // Equal for variants that differ in name alone.

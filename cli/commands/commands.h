@@ -4,12 +4,9 @@
 #include <string>
 
 #include "common/text.h"
+#include "proto/outcome.h"
 
 namespace qaas {
-
-inline constexpr int kExitVerdict = 0;
-inline constexpr int kExitBadInput = 2;
-inline constexpr int kExitNotMeasured = 3;
 
 // What the command line said. Each command reads its own part.
 struct Arguments {
@@ -23,15 +20,25 @@ struct Arguments {
   std::string from;
   // Empty: the private controller.
   std::string access;
-  // Of a node or a user.
+  // Of a node, a user or a campaign.
   std::string name;
   std::string account;
+  // For `qaas blame`, which is a run that has these.
+  std::string good;
+  std::string bad;
+  std::string workload;
+  std::string references;
+  std::string on_finish;
   int priority = 0;
+  Strings ids;
+  Strings variants;
   Strings files;
   Strings overrides;
   Strings command;
   bool json = false;
   bool slurm = false;
+  bool record = false;
+  bool restart = false;
 };
 
 int InitCommand(const Arguments& arguments);
@@ -43,6 +50,9 @@ int ListCommand(const Arguments& arguments);
 int DeleteCommand(const Arguments& arguments);
 int ReportCommand(const Arguments& arguments);
 int LogsCommand(const Arguments& arguments);
+int HistoryCommand(const Arguments& arguments);
+int AcceptCommand(const Arguments& arguments);
+int ForgetCommand(const Arguments& arguments);
 int WithCommand(const Arguments& arguments);
 int ProfileCommand(const Arguments& arguments);
 int DoctorCommand(const Arguments& arguments);

@@ -26,6 +26,12 @@ pb::CampaignId IdOf(const std::string& id) {
   return message;
 }
 
+pb::SeriesName SeriesNamed(const std::string& name) {
+  pb::SeriesName series;
+  series.set_name(ValidUtf8(name));
+  return series;
+}
+
 pb::User UserNamed(const std::string& name) {
   pb::User user;
   user.set_name(ValidUtf8(name));
@@ -235,6 +241,21 @@ void ControllerLink::Fetch(const std::string& id, const std::string& digest,
       if (tries == kMostTries) throw;
     }
   }
+}
+
+pb::SeriesHistory ControllerLink::History(const std::string& name) {
+  return calls_->Call(&Stub::GetHistory, SeriesNamed(name));
+}
+
+pb::Acceptance ControllerLink::Accept(const std::string& id, const Strings& variants) {
+  pb::AcceptRequest request;
+  request.set_id(ValidUtf8(id));
+  for (const std::string& variant : variants) request.add_variants(ValidUtf8(variant));
+  return calls_->Call(&Stub::Accept, request);
+}
+
+void ControllerLink::Forget(const std::string& name) {
+  calls_->Call(&Stub::Forget, SeriesNamed(name));
 }
 
 void ControllerLink::Drain(const std::string& node, bool drained) {

@@ -45,6 +45,10 @@ class ControllerLink {
   // Throws BlobLost if the controller has no sound copy, and no node sends it one.
   void Fetch(const std::string& id, const std::string& digest, const BlobStore& into);
 
+  pb::SeriesHistory History(const std::string& name);
+  pb::Acceptance Accept(const std::string& id, const Strings& variants);
+  void Forget(const std::string& name);
+
   void Drain(const std::string& node, bool drained);
   // These two return the text of an access file.
   std::string AddUser(const std::string& name, const std::string& account);

@@ -92,6 +92,15 @@ void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
   fmt::print("\n{}, built with: {}\n", CountOf(preview.variants_size(), "variant"),
              Printable(RedactorFor(campaign, {}).Redact(campaign.build().command())));
   fmt::print("Profiled afterwards: {}\n", Profiled(campaign.profiling()));
+  Strings workloads;
+  for (const pb::Workload& workload : campaign.workloads()) workloads.push_back(workload.name());
+  if (!workloads.empty()) fmt::print("Workloads, on the same builds: {}\n", Join(workloads, ", "));
+  if (const pb::RegressionSettings& regression = campaign.regression(); campaign.has_regression()) {
+    fmt::print(
+        "Judged against their references, with a threshold of {:g}%; these are kept {}\n",
+        100 * regression.threshold(),
+        regression.folder().empty() ? "by the controller" : "in " + Printable(regression.folder()));
+  }
   if (preview.may_grow())
     fmt::print("A second stage may add variants that combine the flags that gained.\n");
   for (const pb::SurveyResult::Compiler& compiler : preview.survey().compilers()) {

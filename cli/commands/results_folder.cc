@@ -1,5 +1,6 @@
 #include "cli/commands/results_folder.h"
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -14,6 +15,8 @@
 
 namespace qaas {
 namespace {
+
+constexpr std::string_view kHistoryPage = "history.html";
 
 // Its build could have left a link to anything.
 fs::path FileWithin(const fs::path& folder, const fs::path& name) {
@@ -63,6 +66,11 @@ void DraftBest(ControllerLink& controller, const pb::Report& report, const fs::p
   WriteFile(folder / "variant.yaml", VariantFileText(report.best_build().variant_file()));
 }
 
+void DraftFiles(const pb::Report& report, const fs::path& folder) {
+  fs::create_directory(folder);
+  for (const auto& [name, text] : ReportFiles(report)) WriteFile(folder / name, text);
+}
+
 void DraftStored(ControllerLink& controller, const pb::Report& report, const fs::path& draft) {
   fs::create_directory(draft / "logs");
   controller.ReadLogs(report.campaign().id(), "", [&](const pb::Log& log) {
@@ -71,6 +79,13 @@ void DraftStored(ControllerLink& controller, const pb::Report& report, const fs:
   });
   if (report.has_verdict() && report.has_best_build())
     DraftBest(controller, report, draft / "best");
+  for (int i = 0; i < report.parts_size(); ++i) {
+    if (report.sweep().programs(i).folder().empty()) continue;
+    const pb::Report& workload = report.parts(i);
+    const fs::path folder = draft / fs::path(report.sweep().programs(i).folder()).filename();
+    DraftFiles(workload, folder);
+    if (workload.has_verdict()) DraftBest(controller, workload, folder / "best");
+  }
 }
 
 // The marker lists them, one to a line.
@@ -89,6 +104,16 @@ void Mark(const fs::path& folder, const std::set<fs::path>& own) {
 }
 
 }  // namespace
+
+fs::path UsualResultsFolder() { return fs::current_path() / "qaas-results"; }
+
+fs::path NewResultsFolder(const std::string& kind, std::time_t now) {
+  const std::string stem = fmt::format("{}-{:%Y%m%d-%H%M%S}", kind, fmt::localtime(now));
+  fs::path folder = UsualResultsFolder() / stem;
+  for (int copy = 2; fs::exists(folder); ++copy)
+    folder.replace_filename(fmt::format("{}-{}", stem, copy));
+  return folder;
+}
 
 fs::path OutFolder(const std::string& out) {
   const fs::path folder = fs::absolute(out).lexically_normal();
@@ -110,14 +135,28 @@ void CheckResultsFolder(const fs::path& folder) {
   }
 }
 
-void WriteResultsFolder(const pb::Report& report, const fs::path& folder,
-                        ControllerLink* controller) {
+void MarkResultsFolder(const fs::path& folder) {
   CheckResultsFolder(folder);
   fs::create_directories(folder);
+  Mark(folder, OwnFiles(folder));
+}
+
+void WriteHistoryPage(const pb::SeriesHistory& history, const fs::path& folder) {
+  MarkResultsFolder(folder);
+  std::set<fs::path> own = OwnFiles(folder);
+  if (own.insert(kHistoryPage).second && fs::exists(fs::symlink_status(folder / kHistoryPage)))
+    throw UserError((folder / kHistoryPage).string() + " is not a file that qaas wrote; move it");
+  Mark(folder, own);
+  WriteFile(folder / kHistoryPage, HistoryHtml(history));
+}
+
+void WriteResultsFolder(const pb::Report& report, const fs::path& folder,
+                        ControllerLink* controller, const pb::SeriesHistory* history) {
+  MarkResultsFolder(folder);
   const std::set<fs::path> old = OwnFiles(folder);
-  Mark(folder, old);
   const TemporaryFolder draft(folder);
-  for (const auto& [name, text] : ReportFiles(report)) WriteFile(draft.path() / name, text);
+  DraftFiles(report, draft.path());
+  if (history != nullptr) WriteFile(draft.path() / kHistoryPage, HistoryHtml(*history));
   if (controller != nullptr) DraftStored(*controller, report, draft.path());
 
   std::set<fs::path> fresh;
@@ -131,9 +170,11 @@ void WriteResultsFolder(const pb::Report& report, const fs::path& folder,
     }
     fresh.insert(name);
   }
-  for (const fs::path& name : old) fs::remove(folder / name);
-  std::error_code not_empty;
-  for (const char* name : {"best", "logs"}) fs::remove(folder / name, not_empty);
+  for (const fs::path& name : old) {
+    fs::remove(folder / name);
+    for (fs::path parent = name.parent_path(); parent.has_filename(); parent = parent.parent_path())
+      rmdir((folder / parent).c_str());
+  }
   Mark(folder, fresh);
   for (const fs::path& name : fresh) {
     fs::create_directories((folder / name).parent_path());

@@ -1,85 +1,80 @@
-// The commands that end in a results folder: run, submit, wait, resume and report.
+// The commands that end in a results folder: run, blame, submit, wait, resume and report.
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <csignal>
+#include <algorithm>
 
-#include "cli/campaign/campaign_file.h"
-#include "cli/campaign/queueing.h"
+#include "cli/campaign/results_marker.h"
 #include "cli/commands/commands.h"
-#include "cli/commands/controller_link.h"
+#include "cli/commands/finish_hook.h"
 #include "cli/commands/output.h"
-#include "cli/commands/progress_display.h"
 #include "cli/commands/results_folder.h"
-#include "common/refusal.h"
+#include "cli/commands/submission.h"
+#include "cli/commands/sweep_run.h"
+#include "common/errors.h"
+#include "common/shell.h"
 
 namespace qaas {
 namespace {
 
-volatile std::sig_atomic_t interrupted_by = 0;
-
-// A second signal ends the command at once.
-void CatchInterruptions() {
-  struct sigaction action{};
-  action.sa_handler = [](int signal) { interrupted_by = signal; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
-
-void Present(ControllerLink& controller, const pb::Report& report, const fs::path& folder) {
-  if (report.has_verdict()) fmt::print("{}", TerminalReport(report, TerminalAt(STDOUT_FILENO)));
+Finish Present(const pb::Report& report, const fs::path& folder, Part part,
+               const std::function<void()>& write) {
+  const bool has_news = report.has_verdict() || report.has_blame() || report.has_sweep() ||
+                        !report.regressions().empty();
+  if (!report.problem().empty() && part != Part::kReader && AlarmCount(report) == 0)
+    fmt::print(stderr, "qaas: {}\n", Printable(report.problem()));
+  if (has_news || part == Part::kReader)
+    fmt::print("{}", TerminalReport(report, TerminalAt(STDOUT_FILENO)));
   std::fflush(stdout);
-  WriteResultsFolder(report, folder, &controller);
+  write();
   fmt::print(stderr, "Report: {}\n", ShortPath(folder / "report.html"));
+  return {ExitCodeOf(report), SummaryOf(report), folder};
 }
 
-std::optional<pb::CampaignEvent> ShowProgress(ControllerLink& controller, const std::string& id) {
-  ProgressDisplay display;
+Finish Leave(std::optional<ControllerLink>& controller, const Strings& ids, Part part,
+             int exit_code) {
+  const std::string words = ShellJoin(ids);
+  if (part == Part::kWatcher && controller->shared()) {
+    fmt::print(stderr, "The campaign goes on. `qaas wait {}` follows it again.\n", words);
+    return {exit_code, "qaas no longer follows " + words};
+  }
+  for (const std::string& id : ids) {
+    if (controller->shared()) controller->Stop(id);
+  }
+  const std::string summary = fmt::format("Stopped. `qaas resume {}` carries on.", words);
+  fmt::print(stderr, "{}\n", summary);
+  return {exit_code, summary};
+}
+
+Finish FollowOne(std::optional<ControllerLink>& controller, const pb::CampaignStatus& status,
+                 const fs::path& folder, Part part) {
   try {
-    return controller.Follow(
-        id, [&](const pb::CampaignEvent& event) { display.Show(event); },
-        [&] {
-          display.Tick();
-          return interrupted_by == 0;
-        });
-  } catch (const ConnectionLost& error) {
-    throw std::runtime_error(fmt::format("{}; `qaas resume {}` carries on", error.what(), id));
+    if (const std::optional<std::string> why =
+            FollowToTheEnd(controller.value(), status.id(), part)) {
+      const std::string summary = fmt::format("Stopped{}. `qaas resume {}` carries on.",
+                                              why->empty() ? "" : ", as " + *why, status.id());
+      fmt::print(stderr, "{}\n", summary);
+      return {kExitNotMeasured, summary};
+    }
+  } catch (const Interrupted& interrupted) {
+    return Leave(controller, {status.id()}, part, interrupted.exit_code);
+  }
+  const pb::Report report = TakeReport(*controller, status, part);
+  return Present(report, folder, part, [&] { WriteResults(*controller, status, report, folder); });
+}
+
+Finish FollowSweep(std::optional<ControllerLink>& controller, SweepRun& sweep, Part part) {
+  try {
+    const pb::Report report = sweep.Follow(controller, part);
+    return Present(report, sweep.folder(), part,
+                   [&] { WriteResultsFolder(report, sweep.folder()); });
+  } catch (const Interrupted& interrupted) {
+    return Leave(controller, sweep.Ids(), part, interrupted.exit_code);
   }
 }
 
-// Who submitted a campaign deletes it if it is bad input. Who only watches does not stop it.
-enum class Part { kSubmitter, kResumer, kWatcher };
-
-int FollowToTheEnd(ControllerLink& controller, const std::string& id, const fs::path& folder,
-                   Part part) {
-  CatchInterruptions();
-  fmt::print(stderr, "Campaign {}\n", id);
-  const std::optional<pb::CampaignEvent> last = ShowProgress(controller, id);
-  if (!last && part == Part::kWatcher && controller.shared()) {
-    fmt::print(stderr, "The campaign goes on. `qaas wait {}` follows it again.\n", id);
-    return 128 + interrupted_by;
-  }
-  if (!last && controller.shared()) controller.Stop(id);
-  if (!last || last->state() == pb::CampaignStatus::STOPPED) {
-    const std::string why = last ? Printable(last->ending().message()) : "";
-    fmt::print(stderr, "Stopped{}. `qaas resume {}` carries on.\n",
-               why.empty() ? "" : ", as " + why, id);
-    return last ? kExitNotMeasured : 128 + interrupted_by;
-  }
-  const pb::Ending& ending = last->ending();
-  if (ending.kind() == pb::Ending::BAD_INPUT) {
-    if (part == Part::kSubmitter) controller.Delete(id);
-    throw UserError(ending.message());
-  }
-  if (ending.kind() != pb::Ending::VERDICT)
-    fmt::print(stderr, "qaas: {}\n", Printable(ending.message()));
-  Present(controller, controller.Report(id), folder);
-  return ending.kind() == pb::Ending::VERDICT ? kExitVerdict : kExitNotMeasured;
-}
-
-// Without an id, the caller's latest that was stopped.
-pb::CampaignStatus FindCampaign(ControllerLink& controller, const std::string& id) {
-  if (!id.empty()) return controller.Status(id);
+// The caller's latest.
+pb::CampaignStatus FindStopped(ControllerLink& controller) {
   const pb::CampaignList list = controller.List();
   for (int i = list.campaigns_size() - 1; i >= 0; --i) {
     const pb::CampaignStatus& status = list.campaigns(i);
@@ -89,8 +84,6 @@ pb::CampaignStatus FindCampaign(ControllerLink& controller, const std::string& i
   throw UserError("there is no stopped campaign; `qaas list` shows the ids");
 }
 
-fs::path UsualFolder() { return fs::current_path() / "qaas-results"; }
-
 // The campaign's own, unless it is another user's or was submitted on another machine.
 fs::path ResultsFolderFor(const pb::CampaignStatus& status, const Arguments& arguments) {
   fs::path folder = status.results_folder();
@@ -99,55 +92,77 @@ fs::path ResultsFolderFor(const pb::CampaignStatus& status, const Arguments& arg
     folder = OutFolder(arguments.out);
   } else if (!arguments.access.empty() &&
              !fs::is_directory(folder.parent_path().parent_path(), out_of_reach)) {
-    folder = UsualFolder() / status.id();
+    folder = UsualResultsFolder() / status.id();
   }
   CheckResultsFolder(folder);
   return folder;
 }
 
-CampaignRequest RequestFor(const std::string& file, const Arguments& arguments) {
-  return {file, arguments.overrides, CurrentEnvironment()};
+// That of the sweep that they all began in. Empty if there is none.
+std::string SweepFolderOf(const std::vector<pb::CampaignStatus>& campaigns) {
+  const auto parent = [](const pb::CampaignStatus& status) {
+    return fs::path(status.results_folder()).parent_path();
+  };
+  const fs::path folder = parent(campaigns.front());
+  std::error_code out_of_reach;
+  const bool shared_by_all = std::ranges::count(campaigns, folder, parent) == std::ssize(campaigns);
+  return shared_by_all && !folder.empty() && fs::exists(folder / kResultsMarker, out_of_reach)
+             ? folder
+             : "";
 }
 
-Venue VenueOf(const Arguments& arguments) {
-  return {!arguments.access.empty(), arguments.slurm, CurrentEnvironment()};
+Finish TakeUp(const Arguments& arguments, Part part) {
+  std::optional<ControllerLink> controller(std::in_place, arguments);
+  std::vector<pb::CampaignStatus> campaigns;
+  for (const std::string& id : arguments.ids) campaigns.push_back(controller->Status(id));
+  if (campaigns.empty()) campaigns.push_back(FindStopped(*controller));
+  if (campaigns.size() == 1) {
+    const fs::path folder = ResultsFolderFor(campaigns[0], arguments);
+    if (part == Part::kResumer) controller->Resume(campaigns[0].id());
+    return FollowOne(controller, campaigns[0], folder, part);
+  }
+  SweepRun sweep(arguments.out.empty() ? SweepFolderOf(campaigns) : arguments.out);
+  sweep.TakeUp(campaigns);
+  for (const pb::CampaignStatus& status : campaigns) {
+    if (part == Part::kResumer && status.state() != pb::CampaignStatus::CANCELLED)
+      controller->Resume(status.id());
+  }
+  return FollowSweep(controller, sweep, part);
 }
 
-// The link is made only once the file has been read, so that a mistake starts no controller.
-pb::CampaignStatus Submit(const std::string& file, const Arguments& arguments,
-                          std::optional<ControllerLink>& controller) {
-  const TemporaryFolder packed;
-  const BlobStore blobs(packed.path());
-  pb::Campaign campaign = PackCampaign(RequestFor(file, arguments), Families::Load(), blobs);
-  ChooseVenue(VenueOf(arguments), campaign);
-  campaign.set_results_folder(arguments.out.empty() ? UsualFolder() / ""
-                                                    : OutFolder(arguments.out));
-  if (ValidUtf8(campaign.results_folder()) != campaign.results_folder())
-    throw UserError("the results folder's path is not UTF-8; choose another with --out");
-  if (!controller) controller.emplace(arguments);
-  return controller->Submit(campaign, blobs);
+Finish Run(const Arguments& arguments) {
+  std::optional<ControllerLink> controller;
+  if (arguments.files.size() > 1) {
+    SweepRun sweep(arguments.out);
+    sweep.SubmitAll(arguments, controller);
+    return FollowSweep(controller, sweep, Part::kSubmitter);
+  }
+  const std::string& file = arguments.files.empty() ? arguments.file : arguments.files[0];
+  const fs::path folder =
+      arguments.out.empty() ? UsualResultsFolder() / "" : OutFolder(arguments.out);
+  CheckResultsFolder(arguments.out.empty() ? folder / "ID" : folder);
+  if (arguments.record || arguments.restart)
+    CheckStartsSeries({CheckSubmission(file, arguments)}, arguments);
+  const pb::CampaignStatus status = Submit(file, arguments, folder, controller);
+  return FollowOne(controller, status, status.results_folder(), Part::kSubmitter);
 }
 
 }  // namespace
 
 int RunCommand(const Arguments& arguments) {
-  CheckResultsFolder(arguments.out.empty() ? UsualFolder() / "ID" : OutFolder(arguments.out));
-  std::optional<ControllerLink> controller;
-  const pb::CampaignStatus status = Submit(arguments.file, arguments, controller);
-  return FollowToTheEnd(*controller, status.id(), status.results_folder(), Part::kSubmitter);
+  return WithHook(arguments.on_finish, [&] { return Run(arguments); });
 }
 
 int SubmitCommand(const Arguments& arguments) {
   const Strings files = arguments.files.empty() ? Strings{arguments.file} : arguments.files;
   // So that a mistake in one queues none.
-  for (const std::string& file : files) {
-    pb::Campaign campaign = CheckCampaign(RequestFor(file, arguments), Families::Load());
-    ChooseVenue(VenueOf(arguments), campaign);
-  }
+  std::vector<pb::Campaign> campaigns;
+  for (const std::string& file : files) campaigns.push_back(CheckSubmission(file, arguments));
+  CheckStartsSeries(campaigns, arguments);
   std::optional<ControllerLink> controller;
   for (const std::string& file : files) {
     try {
-      fmt::print("{}\n", Submit(file, arguments, controller).id());
+      fmt::print("{}\n", Submit(file, arguments, UsualResultsFolder() / "", controller).id());
     } catch (const std::exception&) {
       if (files.size() > 1) fmt::print(stderr, "{} and those after it are not queued:\n", file);
       throw;
@@ -160,25 +175,15 @@ int SubmitCommand(const Arguments& arguments) {
 }
 
 int WaitCommand(const Arguments& arguments) {
-  ControllerLink controller(arguments);
-  const pb::CampaignStatus status = controller.Status(arguments.id);
-  return FollowToTheEnd(controller, status.id(), ResultsFolderFor(status, arguments),
-                        Part::kWatcher);
+  return WithHook(arguments.on_finish, [&] { return TakeUp(arguments, Part::kWatcher); });
 }
 
 int ResumeCommand(const Arguments& arguments) {
-  ControllerLink controller(arguments);
-  const pb::CampaignStatus status = FindCampaign(controller, arguments.id);
-  const fs::path folder = ResultsFolderFor(status, arguments);
-  controller.Resume(status.id());
-  return FollowToTheEnd(controller, status.id(), folder, Part::kResumer);
+  return WithHook(arguments.on_finish, [&] { return TakeUp(arguments, Part::kResumer); });
 }
 
 int ReportCommand(const Arguments& arguments) {
-  ControllerLink controller(arguments);
-  const pb::Report report = controller.Report(arguments.id);
-  if (!report.has_verdict()) fmt::print("{}", TerminalReport(report, TerminalAt(STDOUT_FILENO)));
-  Present(controller, report, ResultsFolderFor(controller.Status(arguments.id), arguments));
+  TakeUp(arguments, Part::kReader);
   return 0;
 }
 

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <random>
 
+#include "aggregator/history/references.h"
 #include "common/names.h"
 #include "common/refusal.h"
 #include "common/slurm/pool.h"
@@ -37,6 +38,15 @@ void CheckStudy(const pb::Study& study) {
   for (const pb::Layout& point : study.points()) CheckLayout(point.ranks(), point.threads());
 }
 
+// A campaign is its own first.
+template <typename Workload>
+void CheckWorkload(const Workload& workload) {
+  AtMost(workload.metrics_size(), 100, "metrics");
+  AtMost(workload.studies_size(), 20, "scaling studies");
+  CheckLayout(workload.run().ranks(), workload.run().threads());
+  for (const pb::Study& study : workload.studies()) CheckStudy(study);
+}
+
 bool IsTime(double seconds) { return std::isfinite(seconds) && seconds >= 0; }
 
 }  // namespace
@@ -44,12 +54,13 @@ bool IsTime(double seconds) { return std::isfinite(seconds) && seconds >= 0; }
 void CheckBounds(const pb::Campaign& campaign) {
   AtMost(campaign.ByteSizeLong(), 8 << 20, "bytes of settings");
   AtMost(campaign.name().size(), 255, "bytes in its name");
-  AtMost(campaign.file().size() + campaign.results_folder().size(), 8192, "bytes in its paths");
+  AtMost(campaign.file().size() + campaign.results_folder().size() +
+             campaign.regression().folder().size(),
+         8192, "bytes in its paths");
   AtMost(campaign.variants_size(), 10'000, "variants");
   AtMost(campaign.presets_size(), 100, "presets");
   AtMost(campaign.compilers_size(), 100, "compilers");
-  AtMost(campaign.metrics_size(), 100, "metrics");
-  AtMost(campaign.studies_size(), 20, "scaling studies");
+  AtMost(campaign.workloads_size(), 100, "workloads");
   AtMost(campaign.measure().rounds(), 10'000, "rounds");
   AtMost(campaign.node_labels_size(), kMostLabels, "labels");
   // Each task has a copy of its compiler's setup. A preset gives fewer than 100 variants.
@@ -58,8 +69,8 @@ void CheckBounds(const pb::Campaign& campaign) {
     setup_bytes += compiler.ByteSizeLong();
   AtMost(setup_bytes * (campaign.variants_size() + (campaign.presets().empty() ? 0 : 100)),
          256 << 20, "bytes of compilers' setup scripts, counted for each variant");
-  CheckLayout(campaign.run().ranks(), campaign.run().threads());
-  for (const pb::Study& study : campaign.studies()) CheckStudy(study);
+  CheckWorkload(campaign);
+  std::ranges::for_each(campaign.workloads(), CheckWorkload<pb::Workload>);
   AtMost(MostNodesOf(campaign), 65'536, "nodes in one run");
   AtMost(campaign.nodes_location().size(), 8192, "bytes in its paths");
   for (const auto& [name, value] : campaign.node_labels())
@@ -110,11 +121,15 @@ void Admit(pb::Campaign& campaign, std::time_t now,
 
 Strings BlobsOf(const pb::Campaign& campaign) {
   Strings digests = {campaign.source().digest()};
-  for (const auto* inputs : {&campaign.build().inputs(), &campaign.run().inputs()}) {
-    for (const pb::Input& input : *inputs) {
+  const auto add = [&](const auto& inputs) {
+    for (const pb::Input& input : inputs) {
       if (input.has_digest()) digests.push_back(input.digest());
     }
-  }
+  };
+  add(campaign.build().inputs());
+  add(campaign.run().inputs());
+  for (const pb::Workload& workload : campaign.workloads()) add(workload.run().inputs());
+  Append(digests, BlobsOf(campaign.regression().references()));
   return digests;
 }
 

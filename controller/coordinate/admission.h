@@ -16,7 +16,7 @@ void CheckBounds(const pb::Campaign& campaign);
 // Gives the campaign its id, seed, time and results folder.
 void Admit(pb::Campaign& campaign, std::time_t now,
            const std::function<bool(const std::string&)>& id_is_taken);
-// The snapshot and the inputs.
+// The snapshot, the inputs and the references.
 Strings BlobsOf(const pb::Campaign& campaign);
 
 // Empty where the result is one that the task could give.

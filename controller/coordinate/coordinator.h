@@ -2,6 +2,7 @@
 // socket: its driver hands it events, calls Settle, commits, and only then lets anybody hear.
 #pragma once
 
+#include "controller/coordinate/bookkeeper.h"
 #include "controller/coordinate/desk.h"
 #include "controller/coordinate/intake.h"
 #include "controller/coordinate/provisioner.h"
@@ -36,6 +37,7 @@ class Coordinator {
   Docket docket{situation, scheduler, fleet};
   Replanner replanner{situation, scheduler, fleet, docket, vault};
   Intake intake{situation, fleet, docket, vault, replanner};
+  Bookkeeper bookkeeper{situation, vault};
   Desk desk{situation, scheduler, fleet, docket, vault};
   Allocations allocations{situation, fleet, docket};
   Provisioner provisioner{situation, scheduler, fleet, docket, allocations};

@@ -6,6 +6,8 @@
 #include "common/names.h"
 #include "common/refusal.h"
 #include "controller/coordinate/admission.h"
+#include "controller/coordinate/bookkeeper.h"
+#include "proto/outcome.h"
 
 namespace qaas {
 namespace {
@@ -68,6 +70,7 @@ pb::CampaignStatus Desk::Submit(const Caller& caller, pb::Submission submission)
   vault_.CheckLimit(owner, campaign.ByteSizeLong());
   if (const std::string trouble = situation_.Trouble(); !trouble.empty())
     throw std::runtime_error(trouble);
+  Bookkeeper(situation_, vault_).Supply(campaign);
   const Strings digests = BlobsOf(campaign);
   for (const std::string& digest : digests) {
     if (!vault_.Has(owner, digest))
@@ -121,11 +124,9 @@ void Desk::Cancel(const Caller& caller, const std::string& id) {
   const CampaignRow row = RowFor(caller, id);
   if (row.status.state() == Status::CANCELLED) return;
   if (HasEnded(row)) throw UserError(id + " has ended already");
-  pb::Ending ending;
-  ending.set_kind(pb::Ending::NOT_MEASURED);
-  ending.set_message(caller.user == row.status.owner() ? "The campaign was cancelled."
-                                                       : "The admin cancelled the campaign.");
-  docket_.End(id, Status::CANCELLED, ending);
+  docket_.Interrupt(id, Status::CANCELLED,
+                    caller.user == row.status.owner() ? "The campaign was cancelled."
+                                                      : "The admin cancelled the campaign.");
 }
 
 void Desk::Delete(const Caller& caller, const std::string& id) {
@@ -156,6 +157,15 @@ void Desk::SetPriority(const Caller& caller, const std::string& id, int priority
     active->row.admin_priority = row.admin_priority;
     scheduler_.SetPriorities(id, row.priority, row.admin_priority);
   }
+}
+
+pb::Acceptance Desk::Accept(const Caller& caller, const std::string& id, const Strings& variants) {
+  const CampaignRow row = RowFor(caller, id);
+  if (row.status.owner() != caller.user)
+    throw Refusal(Refusal::Kind::kForbidden, "only its owner accepts a campaign's builds");
+  const std::optional<pb::Report> report = situation_.store.campaigns.Report(id);
+  if (!report) throw UserError(id + " has not run to its end, so its builds cannot be references");
+  return Bookkeeper(situation_, vault_).Accept(row.status, *report, variants);
 }
 
 std::string Desk::AddUser(const pb::User& user) {
@@ -210,7 +220,10 @@ void Desk::Tidy() {
   for (const std::string& id : ended_before(policy.keep_campaigns_seconds, false))
     Remove(campaigns.Find(id).value());
   for (const std::string& id : ended_before(policy.keep_working_files_seconds, true)) {
-    std::set<std::string> results = {campaigns.Report(id).value().best_build().bundle().digest()};
+    std::set<std::string> results;
+    const pb::Report report = campaigns.Report(id).value();
+    for (const pb::Report* part : PartsOf(report))
+      results.insert(part->best_build().bundle().digest());
     for (const pb::CompletedTask& completed : campaigns.Results(id))
       results.insert(completed.result().build().log_digest());
     vault_.Release(id, campaigns.Find(id).value().status.owner(), results);

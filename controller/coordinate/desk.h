@@ -26,6 +26,7 @@ class Desk {
   void Cancel(const Caller& caller, const std::string& id);
   void Delete(const Caller& caller, const std::string& id);
   void SetPriority(const Caller& caller, const std::string& id, int priority);
+  pb::Acceptance Accept(const Caller& caller, const std::string& id, const Strings& variants);
 
   // Throws unless the campaign is the caller's, or the caller is the admin or its agent.
   CampaignRow RowFor(const Caller& caller, const std::string& id) const;

@@ -8,18 +8,12 @@
 #include "common/slurm/pool.h"
 #include "controller/coordinate/pools.h"
 #include "controller/coordinate/suspect.h"
+#include "proto/outcome.h"
 
 namespace qaas {
 namespace {
 
 using Status = pb::CampaignStatus;
-
-pb::Ending NotMeasured(const std::string& message) {
-  pb::Ending ending;
-  ending.set_kind(pb::Ending::NOT_MEASURED);
-  ending.set_message(Printable(message));
-  return ending;
-}
 
 pb::Report BareReport(const CampaignRow& row) {
   pb::Report report;
@@ -55,6 +49,7 @@ ActiveCampaign& Docket::Add(pb::Campaign campaign, const CampaignRow& row) {
   const std::string account = AccountOf(campaign.owner());
   // Clearing would keep their memory.
   google::protobuf::RepeatedPtrField<pb::Variant>().Swap(campaign.mutable_variants());
+  campaign.clear_regression();
   scheduler_.AddCampaign(id, campaign.owner(), situation_.policy.LimitsOf(campaign.owner()).nodes);
   scheduler_.SetPriorities(id, row.priority, row.admin_priority);
   ActiveCampaign& active = active_[id] = {row, std::move(campaign), account, ++opened_};
@@ -127,22 +122,41 @@ void Docket::Stop(const std::string& id, const std::string& why) {
   Close(id);
 }
 
-void Docket::End(const std::string& id, Status::State state, const pb::Ending& ending) {
-  pb::Report report;
+void Docket::Interrupt(const std::string& id, Status::State state, const std::string& why) {
+  const std::string reason = Printable(why);
+  if (const std::optional<pb::Report> report = ReportOrAbandon(id, reason))
+    End(id, state, pb::Ending::NOT_MEASURED, *report);
+}
+
+std::optional<pb::Report> Docket::Conclude(const std::string& id, const pb::Ending& ending) {
+  const bool refused = ending.kind() == pb::Ending::BAD_INPUT;
+  std::optional<pb::Report> report = ReportOrAbandon(id, refused ? ending.message() : "");
+  if (!report) return std::nullopt;
+  const int code = ExitCodeOf(*report);
+  End(id, code == kExitNotMeasured ? Status::FAILED : Status::FINISHED,
+      refused                   ? pb::Ending::BAD_INPUT
+      : code == kExitRegression ? pb::Ending::REGRESSION
+      : code == kExitVerdict    ? pb::Ending::VERDICT
+                                : pb::Ending::NOT_MEASURED,
+      *report);
+  return report;
+}
+
+std::optional<pb::Report> Docket::ReportOrAbandon(const std::string& id,
+                                                  const std::string& interruption) {
   try {
     const Suspect suspect(id);
     const Dossier& dossier = dossiers_.Read(id);
-    report = ReportCampaign(dossier.campaign, situation_.families, dossier.history);
+    return ReportCampaign(dossier.campaign, situation_.families, dossier.history, interruption);
   } catch (const std::exception& error) {
-    Abandon(id, state == Status::FINISHED ? error.what() : ending.message());
-    return;
+    Abandon(id, interruption.empty() ? error.what() : interruption);
+    return std::nullopt;
   }
-  if (state != Status::FINISHED) {
-    report.clear_verdict();
-    report.clear_best_build();
-    report.set_problem(ending.message());
-  }
-  situation_.store.campaigns.End(id, state, ending.kind(), report, situation_.unix_seconds);
+}
+
+void Docket::End(const std::string& id, Status::State state, pb::Ending::Kind kind,
+                 const pb::Report& report) {
+  situation_.store.campaigns.End(id, state, kind, report, situation_.unix_seconds);
   Log(Severity::kInfo, "campaign_ended", {{"campaign", id}, {"state", Status::State_Name(state)}});
   dossiers_.Forget(id);
   Close(id);
@@ -155,7 +169,7 @@ void Docket::Fail(const std::string& id, const std::string& reason) {
     active->errand->answer.set_exception(std::make_exception_ptr(std::runtime_error(reason)));
     Close(id);
   } else {
-    End(id, Status::FAILED, NotMeasured(reason));
+    Interrupt(id, Status::FAILED, reason);
   }
 }
 

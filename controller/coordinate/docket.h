@@ -50,7 +50,7 @@ struct ActiveCampaign {
 
   // Its node_seconds are those from before it became active.
   CampaignRow row;
-  // Without its variants.
+  // Without its variants and references.
   pb::Campaign brief;
   std::string account;
   std::uint64_t number = 0;
@@ -92,9 +92,11 @@ class Docket {
   void ChoosePool(pb::Campaign& campaign) const;
   // Returns its id.
   std::string OpenErrand(pb::Campaign campaign, const std::shared_ptr<Errand>& errand);
-  // These three take it off the docket, if it is there, and revoke its tasks.
+  // These four take it off the docket, if it is there, and revoke its tasks.
   void Stop(const std::string& id, const std::string& why = "");
-  void End(const std::string& id, pb::CampaignStatus::State state, const pb::Ending& ending);
+  // As its plan has ended. Returns the report, if one could be made.
+  std::optional<pb::Report> Conclude(const std::string& id, const pb::Ending& ending);
+  void Interrupt(const std::string& id, pb::CampaignStatus::State state, const std::string& why);
   void Fail(const std::string& id, const std::string& reason);
   // Without a look at its results.
   void Abandon(const std::string& id, const std::string& reason);
@@ -119,6 +121,9 @@ class Docket {
  private:
   ActiveCampaign& Add(pb::Campaign campaign, const CampaignRow& row);
   void Close(const std::string& id);
+  std::optional<pb::Report> ReportOrAbandon(const std::string& id, const std::string& interruption);
+  void End(const std::string& id, pb::CampaignStatus::State state, pb::Ending::Kind kind,
+           const pb::Report& report);
 
   Situation& situation_;
   Scheduler& scheduler_;

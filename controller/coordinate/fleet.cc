@@ -6,6 +6,7 @@
 #include "common/refusal.h"
 #include "controller/coordinate/demands.h"
 #include "controller/coordinate/offers.h"
+#include "toolchain/workloads.h"
 
 namespace qaas {
 namespace {
@@ -199,7 +200,7 @@ void Fleet::Assign(const Booking& booking, const pb::Campaign& brief, const std:
   Node& node = nodes_.at(row.node);
   pb::Assignment& assignment = *MessageTo(node).add_assignments();
   *assignment.mutable_lease() = LeaseOf(row);
-  *assignment.mutable_campaign() = brief;
+  *assignment.mutable_campaign() = NarrowedTo(brief, row.task.workload());
   *assignment.mutable_task() = row.task;
   assignment.set_cpu_count(row.cpu_count);
   assignment.set_account(account);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "common/daemon/log.h"
+#include "controller/coordinate/bookkeeper.h"
 #include "controller/coordinate/pools.h"
 #include "controller/coordinate/suspect.h"
 
@@ -72,9 +73,9 @@ void Replanner::Replan(ActiveCampaign& active) {
     work_ += plan.tasks.size() + dossier.history.size();
   }
   if (plan.ending) {
-    const bool judged = plan.ending->kind() == pb::Ending::VERDICT;
-    docket_.End(std::string(active.id()),
-                judged ? pb::CampaignStatus::FINISHED : pb::CampaignStatus::FAILED, *plan.ending);
+    const pb::CampaignStatus status = active.row.status;
+    if (const std::optional<pb::Report> report = docket_.Conclude(status.id(), *plan.ending))
+      Bookkeeper(situation_, vault_).Record(status, *report);
     return;
   }
   if (!no_agent_reason_.empty() && !active.brief.has_pool())
@@ -112,7 +113,8 @@ bool Replanner::AwaitsBlob(ActiveCampaign& active) {
   if (maker == history.end() || ++active.rewinds > kMostRewinds) {
     throw std::runtime_error(fmt::format(
         "the stored file {}, {}, is damaged, and no node has a copy; submit the campaign again",
-        digest, maker == history.end() ? "the source or an input" : "which a task made"));
+        digest,
+        maker == history.end() ? "the source, an input or a reference" : "which a task made"));
   }
   Log(Severity::kWarning, "campaign_rewound",
       {{"campaign", active.id()}, {"task", maker->task().key()}});

@@ -91,6 +91,12 @@ void Vault::Release(const std::string& campaign, const std::string& owner,
   }
 }
 
+void Vault::KeepForBook(std::int64_t book, const std::string& owner,
+                        const std::set<std::string>& digests) {
+  for (const std::string& digest : situation_.store.blobs.KeepForBook(book, owner, digests))
+    perhaps_unheld_.insert(digest);
+}
+
 void Vault::Sweep(std::int64_t uploaded_before) {
   situation_.store.blobs.DropUploadsBefore(uploaded_before);
   for (const std::string& digest : files_.List()) perhaps_unheld_.insert(digest);

@@ -42,6 +42,8 @@ class Vault {
 
   void Release(const std::string& campaign, const std::string& owner,
                const std::set<std::string>& except = {});
+  void KeepForBook(std::int64_t book, const std::string& owner,
+                   const std::set<std::string>& digests);
   // Uploads that no campaign took up, and files that a crash left without a row.
   void Sweep(std::int64_t uploaded_before);
   // While a backup reads them, no file goes.

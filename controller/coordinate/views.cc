@@ -31,7 +31,10 @@ pb::NodeStatus::State StateOf(const Fleet::Node& node) {
 Status Views::StatusOf(const Caller& caller, const CampaignRow& row) const {
   Status status = row.status;
   // Or a user could choose where the admin writes.
-  if (caller.user != status.owner()) status.clear_results_folder();
+  if (caller.user != status.owner()) {
+    status.clear_results_folder();
+    status.clear_references_folder();
+  }
   const auto found = docket_.all().find(status.id());
   if (found == docket_.all().end()) {
     if (status.state() == Status::QUEUED) status.set_state(Status::STOPPED);
@@ -155,6 +158,10 @@ pb::UserList Views::Users() const {
   return list;
 }
 
+std::vector<pb::HistoryEntry> Views::Histories(const Caller& caller) const {
+  return situation_.store.series.List(OwnerFilter(caller));
+}
+
 pb::Overview Views::Overview(const Caller& caller) const {
   constexpr int kMostPast = 200;
   pb::Overview overview;
@@ -167,6 +174,7 @@ pb::Overview Views::Overview(const Caller& caller) const {
        situation_.store.campaigns.LatestUnqueued(OwnerFilter(caller), kMostPast)) {
     *overview.add_past() = StatusOf(caller, row);
   }
+  for (pb::HistoryEntry& entry : Histories(caller)) *overview.add_histories() = std::move(entry);
   pb::Counters& counters = *overview.mutable_counters() = situation_.counters;
   counters.set_blob_bytes(situation_.store.blobs.BlobBytes());
   counters.set_store_bytes(situation_.store.database.FileBytes());

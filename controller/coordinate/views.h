@@ -16,6 +16,7 @@ class Views {
   pb::Queue Queue(const Caller& caller) const;
   pb::NodeList Nodes(const Caller& caller) const;
   pb::UserList Users() const;
+  std::vector<pb::HistoryEntry> Histories(const Caller& caller) const;
   pb::Overview Overview(const Caller& caller) const;
 
  private:

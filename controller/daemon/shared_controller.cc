@@ -88,6 +88,11 @@ DashboardSource SourceFor(Engine& engine, Gate& gate) {
               [&](const std::string& token, const std::string& id) {
                 const Gate::Pass pass = gate.Admit(token, kPeople);
                 return ReportFor(engine, pass.caller, id);
+              },
+          .history =
+              [&](const std::string& token, std::int64_t number) {
+                const Gate::Pass pass = gate.Admit(token, kPeople);
+                return HistoryFor(engine, pass.caller, number);
               }};
 }
 

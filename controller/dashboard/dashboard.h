@@ -16,6 +16,7 @@ namespace qaas {
 struct DashboardSource {
   std::function<pb::Overview(const std::string& token)> overview;
   std::function<pb::Report(const std::string& token, const std::string& id)> report;
+  std::function<pb::SeriesHistory(const std::string& token, std::int64_t number)> history;
 };
 
 // Answers from construction to destruction.

@@ -2,6 +2,8 @@
 
 #include <strings.h>
 
+#include <boost/lexical_cast/try_lexical_convert.hpp>
+
 #include "aggregator/export/export.h"
 #include "common/names.h"
 #include "common/refusal.h"
@@ -42,6 +44,11 @@ HttpResponse Get(const std::string& path, const std::string& token, const Dashbo
   }
   if (path.starts_with(kReports) && IsPlainName(path.substr(kReports.size())))
     return JsonResponse(source.report(token, path.substr(kReports.size())));
+  constexpr std::string_view kHistories = "/api/histories/";
+  if (std::int64_t number = 0;
+      path.starts_with(kHistories) &&
+      boost::conversion::try_lexical_convert(path.substr(kHistories.size()), number))
+    return JsonResponse(source.history(token, number));
   return ErrorResponse(404, "there is nothing at this address");
 }
 
@@ -82,7 +89,7 @@ HttpResponse Respond(const HttpRequest& request, const DashboardSource& source) 
   } catch (const Refusal& refusal) {
     return Refused(refusal, !token.empty());
   } catch (const UserError& error) {
-    // The one mistake that a reader can make is a campaign's id.
+    // The one mistake that a reader can make is a campaign's id, or a history's number.
     return ErrorResponse(404, error.what());
   } catch (const ConnectionLost& error) {
     return ErrorResponse(503, error.what());

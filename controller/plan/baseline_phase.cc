@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <utility>
 
 #include "controller/plan/builds.h"
 #include "controller/plan/phases.h"
 #include "controller/plan/rounds.h"
+#include "controller/plan/stand_ins.h"
 #include "controller/plan/timing.h"
 
 namespace qaas {
@@ -26,6 +28,7 @@ bool BuildBaseline(CampaignState& state) {
       return false;
     }
     state.build_seconds = result->seconds();
+    state.all_builds_seconds = BuildsSeconds(state, state.roster->size(), state.build_seconds);
   }
   if (!baseline.undecided()) {
     EndForBaseline(state, "does not build");
@@ -51,22 +54,26 @@ bool RunBaseline(CampaignState& state) {
   return false;
 }
 
+bool BuildAndRun(CampaignState& state) {
+  if (!BuildBaseline(state) || !TakeAnswersFromReference(state)) return false;
+  // The first run makes the answers, if no reference has, and the second is held to them.
+  for (int i = 0; i < 2; ++i) {
+    if (!RunBaseline(state)) return false;
+  }
+  state.run_timeout_seconds = TimeoutAfter(state, state.baseline().LongestRunSeconds());
+  ReserveBudget(state);
+  return true;
+}
+
 }  // namespace
 
 bool PlanBaseline(CampaignState& state) {
   const pb::Run& run = state.campaign.run();
   state.run_timeout_seconds =
       run.has_timeout_seconds() ? run.timeout_seconds() : kFirstTimeoutSeconds;
-  if (!BuildBaseline(state)) return false;
-  // The first run makes the reference, and the second is held to it.
-  for (int i = 0; i < 2; ++i) {
-    if (!RunBaseline(state)) return false;
-  }
-  double longest = 0;
-  for (const RunRecord& own : state.baseline().runs)
-    longest = std::max(longest, own.result->seconds());
-  state.run_timeout_seconds = TimeoutAfter(state, longest);
-  ReserveBudget(state);
+  if (BuildAndRun(state)) return true;
+  if (!state.baseline().failed() || !CanJudgeWithoutBaseline(state)) return false;
+  state.baseline_failure = std::exchange(state.plan.ending, std::nullopt);
   return true;
 }
 

@@ -40,7 +40,7 @@ const pb::TaskResult* TakePilotBuild(CampaignState& state, std::size_t index, st
   Strings failures;
   for (const pb::Toolchain& candidate : compiler.surveyed->candidates()) {
     state.roster->UseCandidate(compiler, candidate);
-    const pb::TaskResult* result = state.ledger.Take(KeyOf(pilot, index), length);
+    const pb::TaskResult* result = state.ledger.TakeShared(KeyOf(pilot, index), length);
     if (result == nullptr) return nullptr;
     if (result->build().status() == pb::BuildResult::BUILT) {
       if (!failures.empty()) {
@@ -78,7 +78,7 @@ const pb::TaskResult* TakeBuild(CampaignState& state, std::size_t index, std::si
   Entry& entry = state.entry(index);
   const pb::TaskResult* result = IsPilot(entry, index)
                                      ? TakePilotBuild(state, index, length)
-                                     : state.ledger.Take(KeyOf(entry, index), length);
+                                     : state.ledger.TakeShared(KeyOf(entry, index), length);
   if (result != nullptr) Record(result->build(), entry);
   return result;
 }
@@ -87,13 +87,12 @@ void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds
   const Entry& entry = state.entry(index);
   std::string title = "build " + entry.name();
   if (IsPilot(entry, index)) title += " with " + Describe(LeadingTool(*entry.toolchain));
-  AddBuildTask(state, index, KeyOf(entry, index), std::move(title), estimated_seconds);
+  FillBuildTask(state, index,
+                state.AddSharedTask(KeyOf(entry, index), std::move(title), estimated_seconds));
 }
 
-pb::BuildTask& AddBuildTask(CampaignState& state, std::size_t index, std::string key,
-                            std::string title, double estimated_seconds) {
+pb::BuildTask& FillBuildTask(const CampaignState& state, std::size_t index, pb::Task& task) {
   const Entry& entry = state.entry(index);
-  pb::Task& task = state.AddTask(std::move(key), std::move(title), estimated_seconds);
   task.add_input_digests(state.campaign.source().digest());
   for (const pb::Input& input : state.campaign.build().inputs()) {
     if (!input.digest().empty()) task.add_input_digests(input.digest());

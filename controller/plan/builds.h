@@ -12,8 +12,7 @@ namespace qaas {
 const pb::TaskResult* TakeBuild(CampaignState& state, std::size_t index, std::size_t length);
 // Lists the task that TakeBuild lacked.
 void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds);
-// Lists a build of the variant under any key.
-pb::BuildTask& AddBuildTask(CampaignState& state, std::size_t index, std::string key,
-                            std::string title, double estimated_seconds);
+// Makes any task a build of the variant.
+pb::BuildTask& FillBuildTask(const CampaignState& state, std::size_t index, pb::Task& task);
 
 }  // namespace qaas

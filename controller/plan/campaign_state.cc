@@ -3,22 +3,32 @@
 namespace qaas {
 
 CampaignRecord CampaignState::RecordWithVariants() const {
-  CampaignRecord whole = record;
-  whole.noise = table.Noise();
-  if (!roster) return whole;
-  whole.baseline = roster->baseline();
+  CampaignRecord full = record;
+  full.noise = table.Noise();
+  if (!roster) return full;
+  full.baseline = roster->baseline();
   for (std::size_t index = 0; index < roster->size(); ++index)
-    whole.variants.push_back(entry(index));
-  return whole;
+    full.variants.push_back(entry(index));
+  return full;
 }
 
-pb::Task& CampaignState::AddTask(std::string key, std::string title, double estimated_seconds) {
+pb::Task& CampaignState::AddSharedTask(std::string key, std::string title,
+                                       double estimated_seconds) {
   pb::Task& task = plan.tasks.emplace_back();
   task.set_key(std::move(key));
   task.set_title(std::move(title));
   task.set_node_class(roster->machine().node_class());
   task.set_estimated_seconds(estimated_seconds);
   task.set_node_count(1);
+  return task;
+}
+
+pb::Task& CampaignState::AddTask(const std::string& key, const std::string& title,
+                                 double estimated_seconds) {
+  const std::string& workload = campaign.workload();
+  pb::Task& task = AddSharedTask(
+      ledger.OwnKey(key), workload.empty() ? title : workload + ": " + title, estimated_seconds);
+  task.set_workload(workload);
   return task;
 }
 

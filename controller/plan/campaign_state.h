@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "aggregator/compare/campaign_record.h"
+#include "aggregator/history/night_record.h"
 #include "aggregator/scaling/study_record.h"
 #include "aggregator/stats/race_table.h"
 #include "controller/plan/ledger.h"
@@ -19,9 +20,14 @@
 namespace qaas {
 
 struct CampaignState {
+  // Narrowed to one workload, and with all.
   const pb::Campaign& campaign;
+  const pb::Campaign& whole;
   const Families& families;
-  Ledger ledger;
+  // The workloads take it in turn.
+  Ledger& ledger;
+  // Of measure.budget: what this workload and those before it may use.
+  double budget_share = 1;
   Plan plan;
   // Its variants are in the roster until the report is made.
   CampaignRecord record;
@@ -30,6 +36,8 @@ struct CampaignState {
 
   // Of the baseline's build task.
   double build_seconds = 0;
+  // A guess from that.
+  double all_builds_seconds = 0;
   // What a round's task takes for each run, besides the run.
   double run_overhead_seconds = 0;
   // Of the budget, kept back for the confirmation, the profiles and the scaling studies.
@@ -56,6 +64,11 @@ struct CampaignState {
   std::deque<pb::ProfileResult> remarked_profiles;
   std::deque<StudyRecord> studies;
 
+  NightRecord night;
+  // While the other series are judged without it: why the baseline ends the campaign.
+  std::optional<pb::Ending> baseline_failure;
+  std::optional<pb::Blame> blame;
+
   Entry& entry(std::size_t index) { return (*roster)[index]; }
   const Entry& entry(std::size_t index) const { return (*roster)[index]; }
   const Entry& baseline() const { return entry(roster->baseline()); }
@@ -63,7 +76,9 @@ struct CampaignState {
   CampaignRecord RecordWithVariants() const;
 
   // Lists a task, for the survey's class of node.
-  pb::Task& AddTask(std::string key, std::string title, double estimated_seconds);
+  pb::Task& AddSharedTask(std::string key, std::string title, double estimated_seconds);
+  // One of this workload's own.
+  pb::Task& AddTask(const std::string& key, const std::string& title, double estimated_seconds);
   void End(pb::Ending::Kind kind, std::string message);
 };
 

@@ -32,9 +32,15 @@ Ledger::Ledger(const History& history) : history_(history), worked_(history.size
   }
 }
 
-const pb::TaskResult* Ledger::Take(const std::string& key) { return Take(key, history_.size()); }
+void Ledger::SetWorkload(const std::string& workload) {
+  prefix_ = workload.empty() ? "" : workload + ":";
+}
 
-const pb::TaskResult* Ledger::Take(const std::string& key, std::size_t length) {
+const pb::TaskResult* Ledger::Take(const std::string& key) {
+  return TakeShared(OwnKey(key), history_.size());
+}
+
+const pb::TaskResult* Ledger::TakeShared(const std::string& key, std::size_t length) {
   const auto found = index_by_key_.find(key);
   if (found == index_by_key_.end() || found->second >= length) return nullptr;
   AdvanceTo(found->second + 1);

@@ -17,9 +17,12 @@ class Ledger {
   explicit Ledger(const History& history);
 
   const History& history() const { return history_; }
+  // Each workload has its own tasks, but for those that all share: the survey and the builds.
+  void SetWorkload(const std::string& workload);
+  std::string OwnKey(const std::string& key) const { return prefix_ + key; }
   // Null if the task has not ended; or not within the first `length` results.
   const pb::TaskResult* Take(const std::string& key);
-  const pb::TaskResult* Take(const std::string& key, std::size_t length);
+  const pb::TaskResult* TakeShared(const std::string& key, std::size_t length);
 
   // The length of history that holds all that was taken.
   std::size_t position() const { return position_; }
@@ -33,6 +36,7 @@ class Ledger {
   std::unordered_map<std::string_view, std::size_t> index_by_key_;
   std::vector<double> worked_;
   std::size_t position_ = 0;
+  std::string prefix_;
 };
 
 }  // namespace qaas

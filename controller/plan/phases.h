@@ -8,10 +8,14 @@ namespace qaas {
 
 // Makes the roster.
 bool PlanSurvey(CampaignState& state);
-// Builds the baseline, makes the reference, and holds the baseline to it.
+// With `regression`, finds each variant's reference. Needs no task.
+bool PlanSeries(CampaignState& state);
+// Builds the baseline, makes the right answers, and holds the baseline to them.
 bool PlanBaseline(CampaignState& state);
 // Builds what is not built yet, and finds the newcomers.
 bool PlanBuilds(CampaignState& state);
+// Times each changed build against its reference, and profiles those that are slower.
+bool PlanRegressions(CampaignState& state);
 // Races the newcomers and the contenders.
 bool PlanRace(CampaignState& state);
 // Adds variants that combine the options that gained. Needs no task.
@@ -24,5 +28,7 @@ bool PlanProfiles(CampaignState& state);
 bool PlanRemarks(CampaignState& state);
 // Runs the studies under `scaling`, one after another.
 bool PlanScaling(CampaignState& state);
+// For `qaas blame`, in place of all that follows the baseline.
+bool PlanBlame(CampaignState& state);
 
 }  // namespace qaas

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "proto/campaign.pb.h"
@@ -21,14 +22,16 @@ struct Plan {
   // listed again. Never empty unless the campaign has ended.
   std::vector<pb::Task> tasks;
   pb::Progress progress;
+  // Whether there is a regression shows only in the report.
   std::optional<pb::Ending> ending;
 };
 
 Plan PlanCampaign(const pb::Campaign& campaign, const Families& families, const History& history);
 
 // Of a campaign that has not ended too; it has no verdict until only profiles and remarks are left.
+// With an `interruption`, which says why it will not go on, it has none at all.
 pb::Report ReportCampaign(const pb::Campaign& campaign, const Families& families,
-                          const History& history);
+                          const History& history, const std::string& interruption = "");
 
 // For `qaas plan`: the campaign's first task, and the variants that follow from its result.
 pb::Task SurveyFor(const pb::Campaign& campaign);

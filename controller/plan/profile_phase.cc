@@ -5,8 +5,8 @@
 
 #include "aggregator/compare/wording.h"
 #include "controller/plan/phases.h"
+#include "controller/plan/profile_run.h"
 #include "controller/plan/referee.h"
-#include "controller/plan/rounds.h"
 #include "controller/plan/timing.h"
 
 namespace qaas {
@@ -61,18 +61,6 @@ std::vector<std::size_t> Choose(CampaignState& state) {
   return chosen;
 }
 
-void ListProfile(CampaignState& state, std::size_t index, std::string key) {
-  const Entry& entry = state.entry(index);
-  pb::Task& task =
-      state.AddTask(std::move(key), "profile " + entry.name(), RunSeconds(state, index));
-  pb::ProfileTask& work = *task.mutable_profile();
-  *work.mutable_entrant() = EntrantOf(state, index);
-  work.set_reference_digest(state.reference_digest);
-  work.set_compiled_files_digest(entry.build->compiled_files_digest());
-  SetRunInputs(state, {index}, task);
-  task.add_input_digests(work.compiled_files_digest());
-}
-
 }  // namespace
 
 bool PlanProfiles(CampaignState& state) {
@@ -85,13 +73,10 @@ bool PlanProfiles(CampaignState& state) {
       unaffordable.push_back(name);
       continue;
     }
-    std::string key = "profile/" + name;
-    if (const pb::TaskResult* result = state.ledger.Take(key)) {
-      ++state.record.run_count;
-      state.profiles.push_back(&result->profile());
+    if (const pb::ProfileResult* profile = TakeProfile(state, *index)) {
+      state.profiles.push_back(profile);
       continue;
     }
-    ListProfile(state, *index, std::move(key));
     state.record.notes.emplace_back("Some profiles are still to be taken.");
     double seconds_left = 0;
     for (auto rest = index; rest != chosen.end(); ++rest) seconds_left += RunSeconds(state, *rest);

@@ -88,6 +88,7 @@ Redactor ReportRedactor(const pb::Campaign& campaign) {
   };
   add(campaign.build().env());
   add(campaign.run().env());
+  for (const pb::Workload& workload : campaign.workloads()) add(workload.run().env());
   for (const pb::Variant& variant : campaign.variants()) {
     add(variant.env());
     add(variant.vars());
@@ -135,6 +136,10 @@ void RedactReport(const Redactor& redactor, pb::Report& report) {
   for (pb::Recommendation& step : *report.mutable_recommendations()) {
     Hide(redactor, step.mutable_finding());
     Hide(redactor, step.mutable_advice());
+  }
+  if (report.has_blame()) {
+    Hide(redactor, report.mutable_blame()->mutable_summary());
+    Hide(redactor, report.mutable_blame()->mutable_notes());
   }
   if (report.has_best_build()) Hide(redactor, report.mutable_best_build());
 }

@@ -144,13 +144,13 @@ bool PlanRemarks(CampaignState& state) {
       continue;
     }
     ++builds;
-    std::string key = "remarks/" + entry.name();
+    const std::string key = "remarks/" + entry.name();
     if (const pb::TaskResult* result = state.ledger.Take(key)) {
       AddRemarks(result->build(), *entry.build, profile);
       continue;
     }
-    AddBuildTask(state, inquiry.variant, std::move(key), "gather remarks of " + entry.name(),
-                 inquiry.seconds)
+    FillBuildTask(state, inquiry.variant,
+                  state.AddTask(key, "gather remarks of " + entry.name(), inquiry.seconds))
         .mutable_remarks_for()
         ->Assign(inquiry.loops.begin(), inquiry.loops.end());
     NoteAbsence("they are still to be gathered", profile);

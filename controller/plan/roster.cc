@@ -43,6 +43,12 @@ std::size_t FlagCount(const pb::Variant& variant) {
   return count;
 }
 
+double Entry::LongestRunSeconds() const {
+  double longest = 0;
+  for (const RunRecord& run : runs) longest = std::max(longest, run.result->seconds());
+  return longest;
+}
+
 void Entry::Skip(std::string why) {
   status = pb::VariantReport::SKIPPED;
   reason = std::move(why);
@@ -59,8 +65,7 @@ Roster::Roster(const pb::Campaign& campaign, const Families& families,
   for (const pb::SurveyResult::Compiler& compiler : survey.compilers()) {
     if (!compiler.discovered()) named_[compiler.name()] = &compiler;
   }
-  entries_.reserve(campaign.variants_size() + 64);
-  if (campaign.baseline() == kAsShipped) {
+  if (campaign.baseline() == kAsShipped || campaign.blamed() == kAsShipped) {
     made_.emplace_back().set_name(kAsShipped);
     Add(made_.back());
   }
@@ -83,8 +88,10 @@ Roster::Roster(const pb::Campaign& campaign, const Families& families,
 
   const std::optional<std::size_t> baseline = Find(campaign.baseline());
   if (!baseline)
-    throw UserError(Unknown(campaign.baseline(), campaign.baseline_location() + ": the baseline",
-                            {kAsShipped}));
+    throw UserError(Unknown(
+        campaign.baseline(),
+        campaign.baseline_location() + (campaign.blamed().empty() ? ": the baseline" : ": GOOD"),
+        {kAsShipped}));
   baseline_ = *baseline;
   for (const std::string& name : campaign.profiling().names()) {
     if (!Find(name))
@@ -96,6 +103,9 @@ Roster::Roster(const pb::Campaign& campaign, const Families& families,
         throw UserError(Unknown(name, study.variants_location() + ": scaling.variants:", {}));
     }
   }
+  if (!campaign.blamed().empty() && !Find(campaign.blamed()))
+    throw UserError(
+        Unknown(campaign.blamed(), campaign.baseline_location() + ": BAD", {kAsShipped}));
   if (PresetCompiler* compiler = entries_[baseline_].preset_compiler; compiler && compiler->pilot) {
     compiler->pilot = baseline_;
   }
@@ -109,6 +119,7 @@ std::optional<std::size_t> Roster::Find(const std::string& name) const {
 
 pb::Recipe Roster::RecipeOf(std::size_t index) const {
   const Entry& entry = entries_[index];
+  if (entry.recipe != nullptr) return *entry.recipe;
   pb::Recipe recipe;
   *recipe.mutable_variant() = *entry.variant;
   if (entry.preset_compiler != nullptr) {
@@ -140,6 +151,20 @@ std::optional<std::size_t> Roster::AddSet(PresetCompiler& compiler, const pb::To
   entry.preset_compiler = &compiler;
   entry.set = set;
   return compiler.variants.emplace_back(size() - 1);
+}
+
+std::size_t Roster::AddHidden(pb::Recipe recipe) {
+  Entry& entry = entries_.emplace_back();
+  entry.recipe = &hidden_recipes_.emplace_back(std::move(recipe));
+  entry.variant = &entry.recipe->variant();
+  entry.hidden = true;
+  return index_by_name_[entry.name()] = size() - 1;
+}
+
+std::size_t Roster::AddHidden(pb::Recipe recipe, pb::BuildResult build) {
+  const std::size_t index = AddHidden(std::move(recipe));
+  entries_[index].build = &hidden_builds_.emplace_back(std::move(build));
+  return index;
 }
 
 Entry& Roster::Add(const pb::Variant& variant) {

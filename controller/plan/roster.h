@@ -33,8 +33,15 @@ struct Entry : VariantRecord {
   std::optional<double> typical_seconds;
   // The race found it clearly behind.
   bool outpaced = false;
+  // Set for one that no campaign file names.
+  const pb::Recipe* recipe = nullptr;
+  // As in an entrant.
+  std::string inputs_digest;
+  // Of one run on an earlier night, which its time-out allows for.
+  double known_seconds = 0;
 
   bool undecided() const { return status == pb::VariantReport::STATUS_UNSPECIFIED; }
+  double LongestRunSeconds() const;
   void Skip(std::string why);
   void SkipForBudget(std::string_view missed);
 };
@@ -61,6 +68,10 @@ class Roster {
   // Absent if there is a variant of that name already.
   std::optional<std::size_t> AddSet(PresetCompiler& compiler, const pb::Toolchain& toolchain,
                                     const FlagSet& set);
+  // One that is only run beside others, and never ranked. Its name must be new.
+  std::size_t AddHidden(pb::Recipe recipe);
+  // One such that has been built already.
+  std::size_t AddHidden(pb::Recipe recipe, pb::BuildResult build);
   bool may_grow() const { return may_grow_; }
 
  private:
@@ -76,7 +87,9 @@ class Roster {
   std::map<std::string, const pb::SurveyResult::Compiler*> named_;
   std::deque<PresetCompiler> preset_compilers_;
   std::deque<pb::Variant> made_;
-  std::vector<Entry> entries_;
+  std::deque<pb::Recipe> hidden_recipes_;
+  std::deque<pb::BuildResult> hidden_builds_;
+  std::deque<Entry> entries_;
   std::unordered_map<std::string, std::size_t> index_by_name_;
   std::map<std::string, std::uint32_t> options_by_compiler_;
   std::size_t baseline_ = 0;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 #include <random>
 #include <set>
@@ -19,9 +20,15 @@ constexpr double kBatchSeconds = 0.25;
 constexpr std::uint64_t kPaddings = 4096;
 constexpr std::size_t kOutputLines = 20;
 
-const char* NameOf(pb::RoundTask::Phase phase) {
-  if (phase == pb::RoundTask::BASELINE) return "baseline";
-  return phase == pb::RoundTask::RACE ? "race" : "confirmation";
+std::string NameOf(pb::RoundTask::Phase phase) {
+  return boost::to_lower_copy(pb::RoundTask::Phase_Name(phase));
+}
+
+double SecondsOf(const CampaignState& state, const RoundRequest& request) {
+  if (!request.anchor) return RoundSeconds(state, request.others);
+  double seconds = RunSeconds(state, *request.anchor);
+  for (const std::size_t index : request.others) seconds += RunSeconds(state, index);
+  return seconds;
 }
 
 // The standard fixes mt19937_64's output, but not that of std::shuffle or the distributions.
@@ -43,7 +50,7 @@ struct Batch {
 std::vector<Batch> BatchesFor(CampaignState& state, const RoundRequest& request) {
   // A further node first spends a round on warming up.
   constexpr std::size_t kBatchesWorthANode = 3;
-  const double seconds = std::max(RoundSeconds(state, request.others), 1e-3);
+  const double seconds = std::max(SecondsOf(state, request), 1e-3);
   const auto each = std::size_t(std::clamp(kBatchSeconds / seconds, 1.0, double(request.rounds)));
   state.nodes_in_use = std::max(state.nodes_in_use,
                                 std::min<std::size_t>(state.roster->survey().node_count(),
@@ -62,10 +69,10 @@ std::string KeyOf(const RoundRequest& request, const Batch& batch) {
 }
 
 void ListRounds(CampaignState& state, const RoundRequest& request, const Batch& batch) {
-  const double seconds = RoundSeconds(state, request.others);
+  const double seconds = SecondsOf(state, request);
   const auto [first, rounds] = batch;
   std::vector<std::size_t> entrants = request.others;
-  entrants.insert(entrants.begin(), state.roster->baseline());
+  entrants.insert(entrants.begin(), request.anchor.value_or(state.roster->baseline()));
 
   const std::string numbers = rounds == 1
                                   ? fmt::format("round {}", first)
@@ -119,7 +126,9 @@ bool EnterRound(CampaignState& state, const RoundRequest& request, const std::st
       continue;
     }
     const bool first_on_node = (!warm_node || entry.runs.empty()) && !Contains(entry.nodes, node);
-    has_newcomer = has_newcomer || entry.runs.empty();
+    const bool joins_race = request.phase == pb::RoundTask::RACE &&
+                            index != state.roster->baseline() && state.table.RunsOf(index) == 0;
+    has_newcomer = has_newcomer || entry.runs.empty() || joins_race;
     if (first_on_node) entry.nodes.push_back(node);
     observations.push_back({index, CostOf(state.campaign, run)});
     Accept({.result = &run,
@@ -169,7 +178,7 @@ std::optional<std::size_t> EnterBatch(CampaignState& state, const RoundRequest& 
   }
 
   const Entry& baseline = state.baseline();
-  if (!baseline.ok() && !baseline.undecided()) {
+  if (!request.anchor && baseline.failed()) {
     const bool wrong = baseline.status == pb::VariantReport::WRONG_OUTPUT;
     EndForBaseline(state, baseline.runs.empty() ? (wrong ? "fails its checks" : "fails to run")
                           : wrong ? "does not repeat its own earlier answer, so a checked value is "
@@ -244,7 +253,10 @@ pb::RoundTask::Entrant EntrantOf(const CampaignState& state, std::size_t index) 
   pb::RoundTask::Entrant entrant;
   *entrant.mutable_recipe() = state.roster->RecipeOf(index);
   *entrant.mutable_bundle() = entry.build->bundle();
-  entrant.set_timeout_seconds(state.run_timeout_seconds);
+  entrant.set_timeout_seconds(
+      std::max(state.run_timeout_seconds,
+               entry.known_seconds > 0 ? TimeoutAfter(state, entry.known_seconds) : 0));
+  entrant.set_inputs_digest(entry.inputs_digest);
   entrant.set_first_run(entry.runs.empty());
   return entrant;
 }
@@ -254,7 +266,7 @@ void SetRunInputs(const CampaignState& state, const std::vector<std::size_t>& en
   std::set<std::string_view> digests = {state.reference_digest};
   for (const pb::Input& input : state.campaign.run().inputs()) digests.insert(input.digest());
   for (const std::size_t index : entrants)
-    digests.insert(state.entry(index).build->bundle().digest());
+    digests.insert({state.entry(index).build->bundle().digest(), state.entry(index).inputs_digest});
   digests.erase("");
   for (const std::string_view digest : digests) task.add_input_digests(std::string(digest));
 }
@@ -267,7 +279,7 @@ void EndForBaseline(CampaignState& state, std::string_view what) {
 }
 
 std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& request) {
-  const bool spares_warm_ups = IsTooLongToWarmUp(state, RoundSeconds(state, request.others));
+  const bool spares_warm_ups = IsTooLongToWarmUp(state, SecondsOf(state, request));
   const std::vector<RoundRequest> blocks = BlocksOf(state, request);
   if (blocks.size() == 1) return PlayWhole(state, request, spares_warm_ups);
   std::size_t warm_rounds = 1;
@@ -277,6 +289,22 @@ std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& 
     warm_rounds = std::min(warm_rounds, *warm);
   }
   return warm_rounds;
+}
+
+bool PlayPairs(CampaignState& state, pb::RoundTask::Phase phase, std::size_t anchor,
+               std::size_t other, std::size_t pairs) {
+  RoundRequest request{.phase = phase, .anchor = anchor, .others = {other}};
+  for (std::size_t done = 0;
+       done < pairs && !state.entry(anchor).failed() && !state.entry(other).failed();) {
+    const double affordable =
+        std::floor(BudgetLeft(state) / std::max(SecondsOf(state, request), 1e-3));
+    if (affordable < 1) break;
+    request.rounds = std::size_t(std::min(affordable, double(pairs - done)));
+    const std::optional<std::size_t> played = PlayRounds(state, request);
+    if (!played) return false;
+    done += *played;
+  }
+  return true;
 }
 
 }  // namespace qaas

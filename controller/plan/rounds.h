@@ -11,7 +11,8 @@ namespace qaas {
 
 struct RoundRequest {
   pb::RoundTask::Phase phase = pb::RoundTask::RACE;
-  // Besides the baseline, which is in every round.
+  // In every round. By default the baseline, whose failure then ends the campaign.
+  std::optional<std::size_t> anchor;
   std::vector<std::size_t> others;
   // Rounds that are certain to follow one another, and so may share a task if they are short, or
   // run on several nodes at once.
@@ -25,6 +26,11 @@ struct RoundRequest {
 // Returns how many of its rounds had no warm-up in them. Absent if tasks are now listed, or the
 // baseline failed and so ended the campaign. Another variant that fails is rejected.
 std::optional<std::size_t> PlayRounds(CampaignState& state, const RoundRequest& request);
+
+// Runs the two until they have so many warm pairs in the phase, one of them fails or the budget is
+// spent. Returns false if tasks are now listed, or the campaign has ended.
+bool PlayPairs(CampaignState& state, pb::RoundTask::Phase phase, std::size_t anchor,
+               std::size_t other, std::size_t pairs);
 
 // Of all the task's entrants. Each `number` gives other orders.
 void AddShuffledRounds(const pb::Campaign& campaign, std::uint32_t number, std::size_t count,

@@ -6,6 +6,7 @@
 #include "common/errors.h"
 #include "common/placement/placement.h"
 #include "controller/plan/phases.h"
+#include "toolchain/workloads.h"
 
 namespace qaas {
 namespace {
@@ -41,16 +42,17 @@ pb::Task SurveyFor(const pb::Campaign& campaign) {
   task.set_title("find the compilers");
   task.set_estimated_seconds(1);
   task.set_node_count(1);
-  task.set_cpu_count(MostCpus(campaign));
+  for (const pb::Campaign& part : EachWorkloadOf(campaign))
+    task.set_cpu_count(std::max<std::uint64_t>(task.cpu_count(), MostCpus(part)));
   task.mutable_survey()->mutable_names()->Assign(names.begin(), names.end());
   task.mutable_survey()->set_discover(!campaign.presets().empty() && campaign.compilers().empty());
   return task;
 }
 
 bool PlanSurvey(CampaignState& state) {
-  const pb::TaskResult* result = state.ledger.Take("survey");
+  const pb::TaskResult* result = state.ledger.TakeShared("survey", state.ledger.history().size());
   if (result == nullptr) {
-    state.plan.tasks.push_back(SurveyFor(state.campaign));
+    state.plan.tasks.push_back(SurveyFor(state.whole));
     state.plan.progress.set_phase("baseline");
     state.plan.progress.set_detail("finding the compilers");
     return false;

@@ -96,8 +96,10 @@ bool IsTooLongToWarmUp(const CampaignState& state, double round_seconds) {
 
 double BudgetSeconds(const CampaignState& state) {
   const pb::Measure& measure = state.campaign.measure();
-  return measure.has_budget_seconds() ? measure.budget_seconds()
-                                      : std::numeric_limits<double>::infinity();
+  if (!measure.has_budget_seconds()) return std::numeric_limits<double>::infinity();
+  // The first workload makes the builds of all.
+  const double builds = std::min(state.all_builds_seconds, measure.budget_seconds() / 2);
+  return measure.budget_seconds() - (1 - state.budget_share) * (measure.budget_seconds() - builds);
 }
 
 double BudgetLeft(const CampaignState& state) {
@@ -152,8 +154,10 @@ void SetProgress(CampaignState& state, std::string phase, std::string detail,
                  std::optional<double> seconds_left) {
   pb::Progress& progress = state.plan.progress;
   progress.set_phase(std::move(phase));
-  progress.set_detail(std::move(detail));
-  if (seconds_left) {
+  const std::string& workload = state.campaign.workload();
+  progress.set_detail(workload.empty() ? std::move(detail) : workload + ": " + detail);
+  // Nothing is known yet of the workloads that follow.
+  if (seconds_left && state.budget_share == 1) {
     progress.set_seconds_left(std::max(0.0, std::min(*seconds_left, BudgetLeft(state))));
   }
 }

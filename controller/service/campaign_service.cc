@@ -151,6 +151,29 @@ class CampaignService final
     });
   }
 
+  Status GetHistory(ServerContext* call, const pb::SeriesName* series,
+                    pb::SeriesHistory* history) override {
+    return StatusOf([&] {
+      const Gate::Pass pass = Admit(backend_.gate, *call, kPeople);
+      *history = HistoryFor(engine_, pass.caller, engine_.Ask([&](Coordinator& coordinator) {
+        return coordinator.bookkeeper.BookOf(pass.caller.user, series->name());
+      }));
+    });
+  }
+
+  Status Accept(ServerContext* call, const pb::AcceptRequest* request,
+                pb::Acceptance* acceptance) override {
+    return Serve(call, [&](Coordinator& coordinator, const Caller& caller) {
+      *acceptance = coordinator.desk.Accept(caller, request->id(), ToStrings(request->variants()));
+    });
+  }
+
+  Status Forget(ServerContext* call, const pb::SeriesName* series, pb::Empty*) override {
+    return Serve(call, [&](Coordinator& coordinator, const Caller& caller) {
+      coordinator.bookkeeper.Forget(caller.user, series->name());
+    });
+  }
+
  private:
   Clients& PrivateClients() const {
     if (backend_.clients == nullptr) throw UserError("a shared controller needs no attachment");

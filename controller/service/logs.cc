@@ -17,9 +17,10 @@ struct VariantLogs {
   int run_count = 0;
 };
 
-void AddRun(const pb::RunResult& run, VariantLogs& logs) {
+void AddRun(const pb::RunResult& run, const std::string& workload, VariantLogs& logs) {
   logs.runs +=
-      fmt::format("--- run {}: {}", ++logs.run_count, pb::RunResult::Status_Name(run.status()));
+      fmt::format("--- run {}{}: {}", ++logs.run_count, workload.empty() ? "" : ", of " + workload,
+                  pb::RunResult::Status_Name(run.status()));
   if (run.has_seconds()) logs.runs += ", " + FormatDuration(run.seconds());
   if (!run.cpus().empty()) logs.runs += ", on CPUs " + run.cpus();
   if (!run.reason().empty()) logs.runs += ": " + run.reason();
@@ -52,7 +53,11 @@ void ForEachLog(const History& history, const BlobOpener& open, const std::strin
       by_variant[name].build_digests.push_back(done.result().build().log_digest());
     }
     for (const pb::RoundResult::Round& round : done.result().round().rounds()) {
-      for (const pb::RunResult& run : round.runs()) AddRun(run, by_variant[run.variant()]);
+      for (const pb::RunResult& run : round.runs()) {
+        // A reference has runs, but no build.
+        if (!by_variant.contains(run.variant())) order.push_back(run.variant());
+        AddRun(run, done.task().workload(), by_variant[run.variant()]);
+      }
     }
   }
   if (!variant.empty() && !by_variant.contains(variant)) {
@@ -67,7 +72,7 @@ void ForEachLog(const History& history, const BlobOpener& open, const std::strin
     log.set_step("build");
     for (const std::string& digest : logs.build_digests)
       *log.mutable_text() += BuildLog(open, digest);
-    visit(log);
+    if (!logs.build_digests.empty()) visit(log);
     log.set_step("run");
     log.set_text(logs.runs);
     if (logs.run_count > 0) visit(log);

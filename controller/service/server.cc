@@ -6,6 +6,7 @@
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
+#include "aggregator/history/series_history.h"
 #include "common/installation.h"
 #include "controller/coordinate/suspect.h"
 #include "controller/service/services.h"
@@ -72,6 +73,18 @@ pb::Report ReportFor(Engine& engine, const Caller& caller, const std::string& id
   if (stored) return std::move(*stored);
   const Suspect suspect(id);
   return ReportCampaign(dossier.campaign, engine.families(), dossier.history);
+}
+
+pb::SeriesHistory HistoryFor(Engine& engine, const Caller& caller, std::int64_t book) {
+  std::string name;
+  std::vector<pb::SeriesHistory> nights = engine.Ask([&](Coordinator& coordinator) {
+    const std::vector<pb::HistoryEntry> visible = coordinator.views.Histories(caller);
+    const auto entry = std::ranges::find(visible, book, &pb::HistoryEntry::number);
+    if (entry == visible.end()) throw UserError("you have no such history");
+    name = entry->name();
+    return coordinator.situation.store.series.Nights(book);
+  });
+  return JoinNights(name, std::move(nights));
 }
 
 struct ServerParts {

@@ -25,6 +25,8 @@ struct Backend {
 
 // Of a campaign that has not ended too. It is made on the caller's thread, which may take a while.
 pb::Report ReportFor(Engine& engine, const Caller& caller, const std::string& id);
+// By its number in the overview.
+pb::SeriesHistory HistoryFor(Engine& engine, const Caller& caller, std::int64_t book);
 
 struct ServerParts;
 

@@ -2,7 +2,8 @@
 
 #define QAAS_UNUSED                                                                   \
   "NOT EXISTS (SELECT 1 FROM blob_uses WHERE blob_uses.digest = holdings.digest AND " \
-  "blob_uses.owner = holdings.owner)"
+  "blob_uses.owner = holdings.owner) AND NOT EXISTS (SELECT 1 FROM book_blobs WHERE " \
+  "book_blobs.digest = holdings.digest AND book_blobs.owner = holdings.owner)"
 
 namespace qaas {
 
@@ -39,6 +40,23 @@ Strings BlobRecords::UsedBy(const std::string& campaign) const {
 void BlobRecords::StopUsing(const std::string& campaign, const std::string& owner,
                             const std::string& digest) {
   database_.Write("DELETE FROM blob_uses WHERE campaign = ? AND digest = ?", {campaign, digest});
+  DropIfUnused(owner, digest);
+}
+
+Strings BlobRecords::KeepForBook(std::int64_t book, const std::string& owner,
+                                 const std::set<std::string>& digests) {
+  Strings dropped = database_.Read("SELECT digest FROM book_blobs WHERE book = ?", {book}).Texts();
+  std::erase_if(dropped, [&](const std::string& digest) { return digests.contains(digest); });
+  for (const std::string& digest : digests)
+    database_.Write("INSERT OR IGNORE INTO book_blobs VALUES (?, ?, ?)", {book, digest, owner});
+  for (const std::string& digest : dropped) {
+    database_.Write("DELETE FROM book_blobs WHERE book = ? AND digest = ?", {book, digest});
+    DropIfUnused(owner, digest);
+  }
+  return dropped;
+}
+
+void BlobRecords::DropIfUnused(const std::string& owner, const std::string& digest) {
   database_.Write(
       "DELETE FROM holdings WHERE digest = ? AND owner = ? AND uploaded_unix IS NULL "
       "AND " QAAS_UNUSED,

@@ -1,8 +1,9 @@
-// Who holds each blob, and which campaigns use it.
+// Who holds each blob, and which campaigns and references use it.
 #pragma once
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "common/text.h"
@@ -26,6 +27,9 @@ class BlobRecords {
   Strings UsedBy(const std::string& campaign) const;
   // The owner's hold goes too, unless another campaign or a fresh upload needs it.
   void StopUsing(const std::string& campaign, const std::string& owner, const std::string& digest);
+  // These are now all that the book's references need. Returns those that they no longer do.
+  Strings KeepForBook(std::int64_t book, const std::string& owner,
+                      const std::set<std::string>& digests);
   // Ends the holds that no campaign has taken up.
   void DropUploadsBefore(std::int64_t unix_seconds);
 
@@ -35,6 +39,8 @@ class BlobRecords {
   std::uint64_t BlobBytes() const;
 
  private:
+  void DropIfUnused(const std::string& owner, const std::string& digest);
+
   Database& database_;
 };
 

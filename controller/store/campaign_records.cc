@@ -1,5 +1,7 @@
 #include "controller/store/campaign_records.h"
 
+#include "proto/outcome.h"
+
 #define QAAS_SELECT_ROWS                                                                      \
   "SELECT campaign_status, state, priority, admin_priority, node_seconds, has_working_files " \
   "FROM campaigns "
@@ -32,6 +34,7 @@ void CampaignRecords::Add(const pb::Campaign& campaign, const std::string& reque
   status.set_submitted(FormatTime(campaign.submitted_unix()));
   status.set_file(campaign.file());
   status.set_results_folder(campaign.results_folder());
+  status.set_references_folder(campaign.regression().folder());
   database_.Write(
       "INSERT INTO campaigns (id, owner, request_id, state, priority, bytes, campaign_status) "
       "VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -123,7 +126,7 @@ void CampaignRecords::End(const std::string& id, State state, pb::Ending::Kind e
                           const pb::Report& report, std::int64_t unix_seconds) {
   pb::CampaignStatus status = Find(id).value().status;
   status.set_ending(ending);
-  status.set_summary(report.has_verdict() ? report.verdict().summary() : report.problem());
+  status.set_summary(SummaryOf(report));
   database_.Write(
       "UPDATE campaigns SET state = ?, campaign_status = ?, ended_unix = ? WHERE id = ?",
       {state, status, unix_seconds, id});

@@ -116,6 +116,33 @@ inline constexpr std::array kMigrations = {R"sql(
 
   -- Written to learn whether the disk takes writes again.
   CREATE TABLE probe (filler BLOB);
+)sql",
+                                           R"sql(
+  -- One for each campaign name that has series.
+  CREATE TABLE books (
+    number INTEGER PRIMARY KEY AUTOINCREMENT,
+    owner TEXT NOT NULL,
+    name TEXT NOT NULL,
+    "references" BLOB NOT NULL,
+    UNIQUE (owner, name)
+  );
+  CREATE TABLE nights (
+    number INTEGER PRIMARY KEY,
+    book INTEGER NOT NULL REFERENCES books (number) ON DELETE CASCADE,
+    campaign TEXT NOT NULL,
+    submitted TEXT NOT NULL,
+    alarms INTEGER NOT NULL,
+    series_history BLOB NOT NULL,
+    UNIQUE (book, campaign)
+  );
+  CREATE INDEX nights_by_time ON nights (book, submitted, alarms);
+  CREATE TABLE book_blobs (
+    book INTEGER NOT NULL REFERENCES books (number),
+    digest TEXT NOT NULL,
+    owner TEXT NOT NULL,
+    PRIMARY KEY (book, digest)
+  ) WITHOUT ROWID;
+  CREATE INDEX book_blobs_by_digest ON book_blobs (digest, owner);
 )sql"};
 
 }  // namespace qaas

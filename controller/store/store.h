@@ -5,6 +5,7 @@
 #include "controller/store/campaign_records.h"
 #include "controller/store/database.h"
 #include "controller/store/fleet_records.h"
+#include "controller/store/series_records.h"
 #include "controller/store/user_records.h"
 
 namespace qaas {
@@ -15,6 +16,7 @@ struct Store {
   FleetRecords fleet{database};
   UserRecords users{database};
   BlobRecords blobs{database};
+  SeriesRecords series{database};
 };
 
 }  // namespace qaas

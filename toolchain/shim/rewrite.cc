@@ -141,22 +141,24 @@ class Rewriter {
     return choice;
   }
 
+  const Treatment& ForLink() const { return config_.link ? *config_.link : config_.variant; }
+
   Choice ChooseFor(const Argument& source) const {
     const std::string path = InProject(call_.origin_of(Absolute(source.words[0])));
-    for (const Treatment& rule : config_.file_rules) {
-      if (!PathMatches(rule.glob, path)) continue;
-      Choice choice = Choose(rule, source.language);
-      choice.forbids_lto =
-          choice.compiler.path != Choose(config_.variant, source.language).compiler.path;
-      return choice;
-    }
-    return Choose(config_.variant, source.language);
+    const auto rule = std::ranges::find_if(config_.file_rules, [&](const Treatment& candidate) {
+      return (candidate.only.empty() || std::ranges::binary_search(candidate.only, path)) &&
+             (candidate.glob.empty() || PathMatches(candidate.glob, path));
+    });
+    Choice choice =
+        Choose(rule != config_.file_rules.end() ? *rule : config_.variant, source.language);
+    choice.forbids_lto = choice.compiler.path != Choose(ForLink(), source.language).compiler.path;
+    return choice;
   }
 
   Choice ChooseForLink() const {
-    Choice choice = Choose(config_.variant, stand_in_.language);
+    Choice choice = Choose(ForLink(), stand_in_.language);
     // Objects of another language may be bytecode.
-    for (const Strings& flags : config_.variant.replacing.values) {
+    for (const Strings& flags : ForLink().replacing.values) {
       for (const std::string& flag : flags) {
         if (MatchesAny(rules_.lto, flag) && !Contains(choice.flags, flag))
           choice.flags.push_back(flag);

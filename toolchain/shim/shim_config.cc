@@ -28,6 +28,7 @@ std::string Encode(const std::string& kind, const Treatment& treatment) {
   record.Add("kind", kind);
   record.Add("glob", treatment.glob);
   record.AddAll("added", treatment.added);
+  record.AddAll("only", treatment.only);
   for (const Language language : kLanguages) {
     AddCompiler(record, KeyOf(language), treatment.compilers[language]);
     record.AddAll(KeyOf(language) + "_flags", treatment.replacing[language]);
@@ -36,7 +37,8 @@ std::string Encode(const std::string& kind, const Treatment& treatment) {
 }
 
 Treatment DecodeTreatment(const Record& record) {
-  Treatment treatment{.glob = record.Get("glob"), .added = record.GetAll("added")};
+  Treatment treatment{
+      .glob = record.Get("glob"), .added = record.GetAll("added"), .only = record.GetAll("only")};
   for (const Language language : kLanguages) {
     treatment.compilers[language] = GetCompiler(record, KeyOf(language));
     treatment.replacing[language] = record.GetAll(KeyOf(language) + "_flags");
@@ -62,6 +64,7 @@ std::string Encode(const ShimConfig& config) {
 
   std::string bytes = build.Encode() + Encode("variant", config.variant);
   for (const Treatment& rule : config.file_rules) bytes += Encode("file_rule", rule);
+  if (config.link) bytes += Encode("link", *config.link);
   for (const auto& [name, stand_in] : config.compilers) {
     Record record;
     record.Add("kind", "compiler");
@@ -93,6 +96,7 @@ ShimConfig DecodeShimConfig(std::string_view bytes) {
     const std::string kind = record.Get("kind");
     if (kind == "variant") config.variant = DecodeTreatment(record);
     if (kind == "file_rule") config.file_rules.push_back(DecodeTreatment(record));
+    if (kind == "link") config.link = DecodeTreatment(record);
     if (kind == "compiler") {
       config.compilers[record.Get("name")] = {LanguageByKey(record.Get("language")).value(),
                                               GetCompiler(record, "real")};

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -43,12 +44,15 @@ struct Compiler {
 
 // How some source files are compiled.
 struct Treatment {
+  // Empty: any file.
   std::string glob;
   // Where a language has none, the one that the project called.
   PerLanguage<Compiler> compilers;
   // Empty: the project's own stay.
   PerLanguage<Strings> replacing;
   Strings added;
+  // Sorted. Where there are any, it is for no other file.
+  Strings only;
 };
 
 // A name that the shim answers to as a compiler.
@@ -77,6 +81,8 @@ struct ShimConfig {
   Treatment variant;
   // The first that matches a file applies, in place of `variant`.
   std::vector<Treatment> file_rules;
+  // For the link, in place of `variant`.
+  std::optional<Treatment> link;
   Strings link_flags;
   // A target flag is replaced if it matches one of the former and none of the latter.
   Strings project_target_flags;

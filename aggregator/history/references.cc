@@ -1,0 +1,116 @@
+#include "aggregator/history/references.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "aggregator/compare/wording.h"
+#include "common/errors.h"
+#include "proto/outcome.h"
+
+namespace qaas {
+namespace {
+
+pb::Reference* Find(pb::References& references, const std::string& workload,
+                    const std::string& node_class, const std::string& variant) {
+  for (pb::Reference& reference : *references.mutable_references()) {
+    if (reference.variant() == variant && reference.workload() == workload &&
+        reference.node_class() == node_class) {
+      return &reference;
+    }
+  }
+  return nullptr;
+}
+
+void Put(const pb::Reference& build, pb::References& references) {
+  pb::Reference* place = Find(references, build.workload(), build.node_class(), build.variant());
+  *(place != nullptr ? place : references.add_references()) = build;
+}
+
+void FollowNight(const pb::Report& report, pb::References& references) {
+  const pb::Night& night = report.night();
+  const std::string& workload = report.campaign().workload();
+  const std::string& node_class = report.campaign().machine().node_class();
+  if (night.restart() && report.has_verdict()) {
+    auto& all = *references.mutable_references();
+    const auto is_replaced = [&](const pb::Reference& old) {
+      return old.workload() == workload && old.node_class() == node_class &&
+             old.origin().submitted() <= report.campaign().submitted();
+    };
+    all.erase(std::remove_if(all.begin(), all.end(), is_replaced), all.end());
+  }
+  for (const pb::Night::Entry& entry : night.series()) {
+    pb::Reference* current = Find(references, workload, node_class, entry.variant());
+    if (current != nullptr && current->origin().campaign_id() != entry.reference().campaign_id())
+      continue;
+    if (entry.becomes_reference()) {
+      Put(entry.build(), references);
+    } else if (current != nullptr) {
+      if (entry.has_level()) current->set_unresolved(entry.outcome() == pb::Regression::UNRESOLVED);
+      if (!entry.has_reference_seconds()) continue;
+      current->set_seconds(entry.reference_seconds());
+      current->set_conditions(night.conditions());
+    }
+  }
+}
+
+std::string WhyNot(const pb::Report& part, const pb::Night::Entry& entry) {
+  return part.has_verdict() ? entry.summary() : "Its night failed.";
+}
+
+}  // namespace
+
+std::set<std::string> BlobsOf(const pb::References& references) {
+  std::set<std::string> digests;
+  for (const pb::Reference& reference : references.references())
+    digests.insert({reference.bundle().digest(), reference.compiled_files_digest()});
+  digests.erase("");
+  return digests;
+}
+
+void FollowNights(const pb::Report& report, pb::References& references) {
+  for (const pb::Report* part : PartsOf(report)) FollowNight(*part, references);
+}
+
+Accepted ChooseBuilds(const pb::Report& report, const Strings& variants) {
+  const std::string& id = report.campaign().id();
+  Accepted accepted;
+  std::set<std::string> known;
+  for (const pb::Report* part : PartsOf(report)) {
+    const std::string& workload = part->campaign().workload();
+    for (const pb::Night::Entry& entry : part->night().series()) {
+      known.insert(entry.variant());
+      if (!variants.empty() && !Contains(variants, entry.variant())) continue;
+      const std::string name = entry.variant() + (workload.empty() ? "" : " on " + workload);
+      if (entry.has_build()) {
+        *accepted.builds.add_references() = entry.build();
+        accepted.told.add_lines(fmt::format("{} now has its reference from {}.", name, id));
+        continue;
+      }
+      std::string refusal = fmt::format("{} cannot be accepted. {}", name, WhyNot(*part, entry));
+      if (!variants.empty()) throw UserError(refusal);
+      accepted.told.add_lines(std::move(refusal));
+    }
+  }
+  if (known.empty())
+    throw UserError(id + " has no series: it has no `regression`, or has not run to its end");
+  for (const std::string& name : variants) {
+    if (!known.contains(name)) {
+      throw UserError(
+          fmt::format("{} has no series '{}', but {}", id, name, ListOf(ToStrings(known))));
+    }
+  }
+  if (accepted.builds.references().empty()) {
+    throw UserError(
+        fmt::format("{} failed, so none of its builds can be a reference; if its answers "
+                    "are the right ones now, use `qaas run --restart`",
+                    id));
+  }
+  return accepted;
+}
+
+void Replace(const pb::References& builds, pb::References& references) {
+  for (const pb::Reference& build : builds.references()) Put(build, references);
+}
+
+}  // namespace qaas

@@ -1,0 +1,129 @@
+#include "aggregator/history/series_history.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "aggregator/history/changes.h"
+#include "proto/outcome.h"
+
+namespace qaas {
+namespace {
+
+using Point = pb::SeriesHistory::Point;
+using Series = pb::SeriesHistory::Series;
+
+void AddFigures(const pb::Report& report, const std::string& variant, Point& point) {
+  const auto& rows = report.variants();
+  auto row = std::ranges::find(rows, variant, &pb::VariantReport::name);
+  if (row == rows.end()) return;
+  if (row->has_build_seconds() && row->cached_compiles() == 0)
+    point.set_build_seconds(row->build_seconds());
+  if (row->has_code_bytes()) point.set_code_bytes(row->code_bytes());
+  if (!row->same_as().empty())
+    row = std::ranges::find(rows, row->same_as(), &pb::VariantReport::name);
+  if (row->has_seconds()) point.set_seconds(row->seconds());
+  if (row->has_metric() && !report.campaign().metrics().empty()) point.set_metric(row->metric());
+}
+
+Point PointOf(const pb::Report& report, const pb::Night::Entry& entry) {
+  Point point;
+  point.set_campaign_id(report.campaign().id());
+  point.set_submitted(report.campaign().submitted());
+  point.set_outcome(entry.outcome());
+  if (entry.has_level()) *point.mutable_level() = entry.level();
+  if (entry.has_slowdown()) *point.mutable_slowdown() = entry.slowdown();
+  point.set_became_reference(entry.becomes_reference());
+  if (entry.has_machine_change()) point.set_machine_change(entry.machine_change());
+  AddFigures(report, entry.variant(), point);
+
+  // A build that failed does not show which of its compilers and flags it uses.
+  pb::BuildOrigin origin = entry.tonight();
+  const bool built = point.has_code_bytes();
+  for (const auto& [language, banner] : entry.tonight().compilers()) {
+    if (!built && !entry.reference().compilers().contains(language))
+      origin.mutable_compilers()->erase(language);
+  }
+  if (!origin.compilers().empty()) point.set_compiler(CompilersOf(origin));
+  if (built) point.set_flags(origin.flags());
+  point.set_source(SourceOf(origin));
+  return point;
+}
+
+void KeepOnlyChanges(Series& series) {
+  Point last;
+  for (Point& point : *series.mutable_points()) {
+    const auto keep_if_new = [&](bool (Point::*has)() const, std::string* (Point::*text)(),
+                                 void (Point::*clear)()) {
+      if (!(point.*has)()) return;
+      if ((last.*has)() && *(last.*text)() == *(point.*text)()) {
+        (point.*clear)();
+      } else {
+        *(last.*text)() = *(point.*text)();
+      }
+    };
+    keep_if_new(&Point::has_compiler, &Point::mutable_compiler, &Point::clear_compiler);
+    keep_if_new(&Point::has_source, &Point::mutable_source, &Point::clear_source);
+    keep_if_new(&Point::has_flags, &Point::mutable_flags, &Point::clear_flags);
+  }
+}
+
+}  // namespace
+
+pb::SeriesHistory PointsOf(const pb::Report& report) {
+  pb::SeriesHistory points;
+  for (const pb::Report* part : PartsOf(report)) {
+    const pb::CampaignSummary& campaign = part->campaign();
+    for (const pb::Night::Entry& entry : part->night().series()) {
+      // A variant that has never worked has no series.
+      if (!entry.has_reference() && !entry.becomes_reference()) continue;
+      Series& series = *points.add_series();
+      series.set_workload(campaign.workload());
+      series.set_variant(entry.variant());
+      series.set_node_class(campaign.machine().node_class());
+      series.set_cpu_model(campaign.machine().cpu_model());
+      series.set_threshold(part->night().threshold());
+      *series.add_points() = PointOf(*part, entry);
+    }
+  }
+  return points;
+}
+
+void MarkAccepted(const pb::References& builds, pb::SeriesHistory& points) {
+  for (Series& series : *points.mutable_series()) {
+    for (const pb::Reference& build : builds.references()) {
+      if (build.workload() == series.workload() && build.variant() == series.variant() &&
+          build.origin().campaign_id() == series.points().at(0).campaign_id()) {
+        series.mutable_points(0)->set_became_reference(true);
+      }
+    }
+  }
+}
+
+pb::SeriesHistory JoinNights(const std::string& name, std::vector<pb::SeriesHistory> nights) {
+  std::ranges::stable_sort(nights, {}, [](const pb::SeriesHistory& night) -> const std::string& {
+    return night.series().at(0).points().at(0).submitted();
+  });
+  std::map<std::tuple<std::string, std::string, std::string>, Series> joined;
+  for (pb::SeriesHistory& night : nights) {
+    for (Series& piece : *night.mutable_series()) {
+      const auto [known, is_new] =
+          joined.try_emplace({piece.workload(), piece.variant(), piece.node_class()});
+      if (is_new) {
+        known->second = std::move(piece);
+        continue;
+      }
+      known->second.set_threshold(piece.threshold());
+      for (Point& point : *piece.mutable_points()) *known->second.add_points() = std::move(point);
+    }
+  }
+  pb::SeriesHistory history;
+  history.set_name(name);
+  for (auto& [key, series] : joined) {
+    KeepOnlyChanges(series);
+    *history.add_series() = std::move(series);
+  }
+  return history;
+}
+
+}  // namespace qaas

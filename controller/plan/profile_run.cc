@@ -1,0 +1,25 @@
+#include "controller/plan/profile_run.h"
+
+#include "controller/plan/rounds.h"
+#include "controller/plan/timing.h"
+
+namespace qaas {
+
+const pb::ProfileResult* TakeProfile(CampaignState& state, std::size_t index) {
+  const Entry& entry = state.entry(index);
+  const std::string key = "profile/" + entry.name();
+  if (const pb::TaskResult* result = state.ledger.Take(key)) {
+    if (!state.night.profiles.contains(index)) ++state.record.run_count;
+    return &result->profile();
+  }
+  pb::Task& task = state.AddTask(key, "profile " + entry.name(), RunSeconds(state, index));
+  pb::ProfileTask& work = *task.mutable_profile();
+  *work.mutable_entrant() = EntrantOf(state, index);
+  work.set_reference_digest(state.reference_digest);
+  work.set_compiled_files_digest(entry.build->compiled_files_digest());
+  SetRunInputs(state, {index}, task);
+  task.add_input_digests(work.compiled_files_digest());
+  return nullptr;
+}
+
+}  // namespace qaas

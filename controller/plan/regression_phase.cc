@@ -1,0 +1,119 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "controller/plan/phases.h"
+#include "controller/plan/profile_run.h"
+#include "controller/plan/rounds.h"
+#include "controller/plan/stand_ins.h"
+#include "controller/plan/timing.h"
+
+namespace qaas {
+namespace {
+
+double ThresholdOf(const CampaignState& state) { return state.campaign.regression().threshold(); }
+
+void PairUp(CampaignState& state) {
+  std::vector<Duel>& duels = state.night.duels;
+  for (SeriesRecord& series : state.night.series) {
+    if (series.reference == nullptr || !series.variant || HasSameCode(state, series)) continue;
+    const std::size_t build = state.entry(*series.variant).same_as.value_or(*series.variant);
+    if (!state.entry(build).built() || state.entry(build).failed()) continue;
+    const std::size_t reference = StandInFor(state, series);
+    auto duel = std::ranges::find_if(duels, [&](const Duel& known) {
+      return known.reference == reference && known.build == build;
+    });
+    if (duel == duels.end()) duel = duels.insert(duel, {reference, build});
+    duel->left_open = duel->left_open || series.reference->unresolved();
+    series.duel = duel - duels.begin();
+  }
+}
+
+bool IsOn(const CampaignState& state, const Duel& duel) {
+  return !state.entry(duel.reference).failed() && !state.entry(duel.build).failed();
+}
+
+bool Wait(CampaignState& state, std::string_view work, const Duel& duel) {
+  if (state.plan.ending) return false;
+  SetProgress(state, "references",
+              fmt::format("{} {}, {} of {}", work, state.entry(duel.build).name(),
+                          &duel - state.night.duels.data() + 1, state.night.duels.size()),
+              std::nullopt);
+  return false;
+}
+
+std::optional<Slowdown> SlowdownOf(const CampaignState& state, const Duel& duel,
+                                   pb::RoundTask::Phase phase) {
+  if (!IsOn(state, duel)) return std::nullopt;
+  return PairedSlowdown(state.entry(duel.build), state.entry(duel.reference), phase,
+                        ThresholdOf(state));
+}
+
+bool Screen(CampaignState& state, Duel& duel) {
+  for (std::size_t wanted = kScreenPairs; !duel.left_open; wanted += kScreenPairs) {
+    if (!PlayPairs(state, pb::RoundTask::SCREEN, duel.reference, duel.build, kScreenPairs))
+      return Wait(state, "screening", duel);
+    duel.screen = SlowdownOf(state, duel, pb::RoundTask::SCREEN);
+    if (!duel.screen || duel.screen->pairs < wanted ||
+        !NeedsMoreScreening(*duel.screen, ThresholdOf(state)))
+      break;
+  }
+  return true;
+}
+
+// Those that seem slowest first, in case the budget runs out.
+bool Try(CampaignState& state) {
+  std::vector<Duel*> order;
+  for (Duel& duel : state.night.duels) order.push_back(&duel);
+  std::ranges::stable_sort(order, std::greater(), [](const Duel* duel) {
+    return duel->screen ? duel->screen->estimate.value() : 1;
+  });
+  for (Duel* duel : order) {
+    if (!PlayPairs(state, pb::RoundTask::TRIAL, duel->reference, duel->build, duel->trial_pairs))
+      return Wait(state, "confirming", *duel);
+    duel->trial = SlowdownOf(state, *duel, pb::RoundTask::TRIAL);
+  }
+  return true;
+}
+
+bool ProfileSlowdowns(CampaignState& state) {
+  for (const Duel& duel : state.night.duels) {
+    if (duel.outcome != pb::Regression::SLOWER || !IsOn(state, duel)) continue;
+    for (const std::size_t side : {duel.reference, duel.build}) {
+      if (RunSeconds(state, side) > BudgetLeft(state)) break;
+      const pb::ProfileResult* profile = TakeProfile(state, side);
+      if (profile == nullptr) return Wait(state, "profiling", duel);
+      state.night.profiles[side] = profile;
+    }
+  }
+  return true;
+}
+
+bool Judge(CampaignState& state) {
+  // A baseline that did not build has left that undone.
+  if (state.reference_digest.empty() && !TakeAnswersFromReference(state)) return false;
+  if (state.reference_digest.empty()) return true;
+  PairUp(state);
+  std::vector<Duel>& duels = state.night.duels;
+  if (!std::ranges::all_of(duels, [&](Duel& duel) { return Screen(state, duel); })) return false;
+  ChooseTrials(duels, ThresholdOf(state));
+  if (!Try(state)) return false;
+  DecideDuels(duels, ThresholdOf(state));
+  return ProfileSlowdowns(state);
+}
+
+}  // namespace
+
+bool PlanRegressions(CampaignState& state) {
+  if (!state.campaign.has_regression()) return true;
+  if (!Judge(state)) return false;
+  if (state.baseline_failure) {
+    state.End(state.baseline_failure->kind(), state.baseline_failure->message());
+  } else if (state.baseline().failed()) {
+    EndForBaseline(state, "failed after it had run well");
+  }
+  std::erase_if(state.newcomers, [&](std::size_t index) { return state.entry(index).failed(); });
+  return !state.plan.ending;
+}
+
+}  // namespace qaas
