@@ -109,6 +109,17 @@ export function formatInterval(estimate?: Estimate): string {
   return `${ratio(estimate.low)}–${ratio(estimate.high)}`;
 }
 
+export function intervalWords(estimate: Estimate): string {
+  const interval = formatInterval(estimate);
+  return interval === ABSENT ? "No interval" : `95% interval ${interval}`;
+}
+
+/** A ratio, with its interval if it has one. */
+export function formatEstimate(estimate?: Estimate): string {
+  const interval = formatInterval(estimate);
+  return `${formatSpeedup(estimate?.value)}${interval === ABSENT ? "" : ` (${interval})`}`;
+}
+
 /** An interval in any format, with its unit said once. Nothing without both ends. */
 export function formatRange(format: (value: number) => string, low?: number, high?: number) {
   if (low === undefined || high === undefined) return undefined;
@@ -128,6 +139,15 @@ export function formatCpus(cpus: number[]): string {
 
 export function formatTime(rfc3339: string): string {
   return rfc3339.replace(/T(\d\d:\d\d).*Z$/, " $1 UTC");
+}
+
+export function formatDay(rfc3339: string): string {
+  return rfc3339.slice(0, "2026-01-31".length);
+}
+
+/** As `ProgramName` in proto/outcome.h. */
+export function programName({ name, workload }: Pick<Campaign, "name" | "workload">): string {
+  return workload ? `${name}/${workload}` : name;
 }
 
 export function counted(count: number, noun: string, plural = `${noun}s`): string {

@@ -1,7 +1,10 @@
 // The parts of proto/report.proto that the page reads, as report.json has them.
+import type { Blame } from "./blame";
 import type { LoopComparisonRow, Recommendation } from "./loop";
+import type { Night, Regression } from "./night";
 import type { ComparisonRow, Explanation, Profile } from "./profile";
 import type { ScalingStudy } from "./scaling";
+import type { Sweep } from "./sweep";
 
 /** Protobuf prints 64-bit integers as strings. */
 export type Int64 = string;
@@ -72,6 +75,7 @@ export interface Campaign {
   seconds?: number;
   run_count: number;
   noise?: number;
+  workload: string;
 }
 
 export interface Verdict {
@@ -98,7 +102,7 @@ export interface Run {
   seconds: number;
   metric?: number;
   node: string;
-  phase: "PHASE_UNSPECIFIED" | "BASELINE" | "RACE" | "CONFIRMATION";
+  phase: "PHASE_UNSPECIFIED" | "BASELINE" | "RACE" | "CONFIRMATION" | "SCREEN" | "TRIAL";
   round: number;
   warm_up: boolean;
   cpus: string;
@@ -165,4 +169,9 @@ export interface Report {
   loop_comparison: LoopComparisonRow[];
   recommendations: Recommendation[];
   scaling: ScalingStudy[];
+  regressions: Regression[];
+  night?: Night;
+  blame?: Blame;
+  sweep?: Sweep;
+  parts: Report[];
 }

@@ -1,11 +1,9 @@
 import { Flags } from "../components/Flags";
+import { areFewLogs, LogTail } from "../components/LogTail";
 import { StatusBadge } from "../components/StatusBadge";
 import { useFirstRows } from "../components/useFirstRows";
 import { compilerLabel } from "../format";
 import type { Variant } from "../report";
-
-/** With few variants, their logs start open. */
-const MOST_OPEN_LOGS = 3;
 
 function Rejection({ variant, open }: { variant: Variant; open: boolean }) {
   return (
@@ -22,12 +20,7 @@ function Rejection({ variant, open }: { variant: Variant; open: boolean }) {
         {variant.notes.map((note) => (
           <div class="detail">{note}</div>
         ))}
-        {variant.log_tail && (
-          <details open={open}>
-            <summary>End of the log</summary>
-            <pre>{variant.log_tail}</pre>
-          </details>
-        )}
+        <LogTail text={variant.log_tail} open={open} />
       </div>
     </li>
   );
@@ -35,7 +28,7 @@ function Rejection({ variant, open }: { variant: Variant; open: boolean }) {
 
 export function Rejected({ variants }: { variants: Variant[] }) {
   const { shown, control } = useFirstRows(variants);
-  const open = variants.filter((variant) => variant.log_tail).length <= MOST_OPEN_LOGS;
+  const open = areFewLogs(variants);
   return (
     <>
       <p class="lead">
