@@ -4,7 +4,11 @@ add_test(NAME ReportPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/te
 add_test(NAME ProfilePage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/profiles.test.js)
 add_test(NAME LoopPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/loops.test.js)
 add_test(NAME ScalingPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/scaling.test.js)
+add_test(NAME NightPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/night.test.js)
+add_test(NAME SweepPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/sweep.test.js)
+add_test(NAME BlamePage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/blame.test.js)
 set_tests_properties(ReportPage ProfilePage LoopPage ScalingPage
+  NightPage SweepPage BlamePage
   PROPERTIES ENVIRONMENT QAAS_RENDER_REPORT=$<TARGET_FILE:render_report>)
 
 qaas_tests(dashboard_tests unit/dashboard qaas_dashboard)

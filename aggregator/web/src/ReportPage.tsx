@@ -1,15 +1,22 @@
+import type { Blame } from "./blame";
+import { PageHeader } from "./components/PageHeader";
 import { Sections, type Section } from "./components/Sections";
-import { ThemeToggle } from "./components/ThemeToggle";
-import { dotted, formatTime } from "./format";
+import { dotted, formatTime, programName } from "./format";
 import type { Profile } from "./profile";
 import { kindOf, loneProfileOf } from "./profiled";
 import { entrantsOf, findVariant, rejectedOf } from "./ranking";
 import type { Report } from "./report";
+import { BlameCard } from "./sections/blame/BlameCard";
+import { BlamedVariants } from "./sections/blame/BlamedVariants";
+import { BlameSteps } from "./sections/blame/BlameSteps";
 import { CampaignFacts, CommandFacts, MachineFacts } from "./sections/Conditions";
 import { EffectiveFlags } from "./sections/EffectiveFlags";
 import { LoopVisits } from "./sections/loops/LoopVisits";
 import { Recommendations } from "./sections/loops/Recommendations";
+import { NightCard } from "./sections/night/NightCard";
+import { NightTable } from "./sections/night/NightTable";
 import { RacePlacement } from "./sections/placement/RacePlacement";
+import { ProblemCard } from "./sections/ProblemCard";
 import { Explanations } from "./sections/profiles/Explanations";
 import { ProfileCard } from "./sections/profiles/ProfileCard";
 import { campaignProfileSections, loneProfileSections } from "./sections/profiles/profileSections";
@@ -19,6 +26,7 @@ import { RunsPlot } from "./sections/RunsPlot";
 import { Scaling } from "./sections/scaling/Scaling";
 import { ScalingSummaries } from "./sections/scaling/ScalingSummaries";
 import { SpeedupPlot } from "./sections/SpeedupPlot";
+import { SweepBody } from "./sections/sweep/SweepBody";
 import { VariantTable } from "./sections/VariantTable";
 import { VerdictCard } from "./sections/VerdictCard";
 
@@ -33,14 +41,36 @@ function machineSection(report: Report): Section {
   return { id: "machine", title: "Machine", body };
 }
 
+function runsSection(report: Report): Section {
+  const entrants = entrantsOf(report);
+  const body = entrants.some((e) => e.variant.runs.length > 0) && (
+    <RunsPlot campaign={report.campaign} entrants={entrants} forBlame={Boolean(report.blame)} />
+  );
+  return { id: "runs", title: "Runs", body };
+}
+
+function flagsSection(report: Report): Section {
+  const body = report.variants.some((v) => v.effective_flags.length > 0) && (
+    <EffectiveFlags report={report} />
+  );
+  return { id: "flags", title: "Effective flags", shortTitle: "Flags", body };
+}
+
 function campaignSections(report: Report): Section[] {
-  const { campaign, verdict, variants, best_build } = report;
+  const { campaign, verdict, night, best_build } = report;
   const entrants = entrantsOf(report);
   const rejected = rejectedOf(report);
   const best = findVariant(report, verdict?.best);
   const [firstStudy] = report.scaling;
   const ranking = { campaign, entrants };
   return [
+    {
+      id: "series",
+      title: "Series",
+      body: night && night.series.length > 0 && (
+        <NightTable night={night} program={programName(campaign)} />
+      ),
+    },
     {
       id: "speedups",
       title: "Speed-ups",
@@ -49,11 +79,7 @@ function campaignSections(report: Report): Section[] {
       ),
     },
     { id: "ranking", title: "Ranking", body: entrants.length > 0 && <VariantTable {...ranking} /> },
-    {
-      id: "runs",
-      title: "Runs",
-      body: entrants.some((e) => e.variant.runs.length > 0) && <RunsPlot {...ranking} />,
-    },
+    runsSection(report),
     ...campaignProfileSections(report),
     {
       id: "scaling",
@@ -65,14 +91,7 @@ function campaignSections(report: Report): Section[] {
       title: "Rejected",
       body: rejected.length > 0 && <Rejected variants={rejected} />,
     },
-    {
-      id: "flags",
-      title: "Effective flags",
-      shortTitle: "Flags",
-      body: variants.some((v) => v.effective_flags.length > 0) && (
-        <EffectiveFlags report={report} />
-      ),
-    },
+    flagsSection(report),
     {
       id: "reproduce",
       title: "Reproduce",
@@ -86,9 +105,12 @@ function campaignSections(report: Report): Section[] {
 }
 
 function CampaignBody({ report }: { report: Report }) {
+  const { verdict, problem } = report;
   return (
     <main>
-      <VerdictCard report={report} />
+      <NightCard report={report} />
+      {verdict && <VerdictCard report={report} verdict={verdict} />}
+      <ProblemCard problem={problem} answered={Boolean(verdict)} />
       <Recommendations report={report} />
       <Explanations report={report} />
       <ScalingSummaries studies={report.scaling} />
@@ -114,24 +136,44 @@ function ProfileBody({ report, profile }: { report: Report; profile: Profile }) 
   );
 }
 
-export function ReportPage({ report }: { report: Report }) {
-  const { name, submitted, machine } = report.campaign;
+function BlameBody({ report, blame }: { report: Report; blame: Blame }) {
+  const { campaign, variants, problem } = report;
+  const sections = [
+    { id: "steps", title: "Steps", body: blame.steps.length > 0 && <BlameSteps blame={blame} /> },
+    {
+      id: "variants",
+      title: "Variants",
+      body: variants.length > 0 && <BlamedVariants variants={variants} good={blame.good} />,
+    },
+    runsSection(report),
+    flagsSection(report),
+    { id: "campaign", title: "Campaign", body: <CampaignFacts campaign={campaign} /> },
+    machineSection(report),
+  ];
+  return (
+    <main>
+      <BlameCard blame={blame} />
+      <ProblemCard problem={problem} answered />
+      <Sections label="Sections" sections={sections} />
+    </main>
+  );
+}
+
+function Body({ report }: { report: Report }) {
+  if (report.sweep) return <SweepBody report={report} sweep={report.sweep} />;
+  if (report.blame) return <BlameBody report={report} blame={report.blame} />;
   const profile = loneProfileOf(report);
+  if (profile) return <ProfileBody report={report} profile={profile} />;
+  return <CampaignBody report={report} />;
+}
+
+export function ReportPage({ report }: { report: Report }) {
+  const { submitted, machine } = report.campaign;
+  const detail = dotted([formatTime(submitted), machine?.host, machine?.cpu_model]);
   return (
     <>
-      <header class="masthead">
-        <div>
-          <p class="eyebrow">{kindOf(report)}</p>
-          <h1>{name}</h1>
-          <p class="muted">{dotted([formatTime(submitted), machine?.host, machine?.cpu_model])}</p>
-        </div>
-        <ThemeToggle />
-      </header>
-      {profile ? (
-        <ProfileBody report={report} profile={profile} />
-      ) : (
-        <CampaignBody report={report} />
-      )}
+      <PageHeader kind={kindOf(report)} name={programName(report.campaign)} detail={detail} />
+      <Body report={report} />
     </>
   );
 }

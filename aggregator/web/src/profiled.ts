@@ -13,6 +13,8 @@ export function findProfile(profiles: Profile[], variant: string): Profile | und
 }
 
 export function kindOf(report: Report): string {
+  if (report.sweep) return "qaas sweep";
+  if (report.blame) return "qaas blame";
   return loneProfileOf(report) ? "qaas profile" : "qaas report";
 }
 

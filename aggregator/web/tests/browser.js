@@ -24,17 +24,24 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args });
 }
 
-/** Calls `use` with the page and the results folder. Any error, dialog or request is a failure. */
-async function withReport(browser, report, options, use) {
+/** Writes the files of a "report" or a "history" into a new folder, which the caller removes. */
+export function exported(kind, fixture) {
   const exporter = process.env.QAAS_RENDER_REPORT;
   assert.ok(exporter, "set QAAS_RENDER_REPORT to the build's tests/render_report, or use ctest");
   const folder = mkdtempSync(join(tmpdir(), "qaas-page-"));
+  writeFileSync(join(folder, "fixture.json"), JSON.stringify(fixture));
+  const options = kind === "history" ? ["--history"] : [];
+  execFileSync(exporter, [...options, join(folder, "fixture.json"), folder]);
+  return folder;
+}
+
+/** Calls `use` with the page and the results folder. Any error, dialog or request is a failure. */
+async function withPage(browser, kind, fixture, options, use) {
+  const folder = exported(kind, fixture);
   const page = await browser.newPage({ offline: true, ...options });
   page.setDefaultTimeout(180_000);
   try {
-    writeFileSync(join(folder, "fixture.json"), JSON.stringify(report));
-    execFileSync(exporter, [join(folder, "fixture.json"), folder]);
-    const address = pathToFileURL(join(folder, "report.html")).href;
+    const address = pathToFileURL(join(folder, `${kind}.html`)).href;
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => faults.push(message.text()));
@@ -52,15 +59,15 @@ async function withReport(browser, report, options, use) {
   }
 }
 
-/** Gives the enclosing suite a browser, and a function that declares a test of one report. */
-export function pageTests() {
+/** Gives the enclosing suite a browser, and a function that declares a test of one page. */
+export function pageTests(kind = "report") {
   let browser;
   before(async () => {
     browser = await launchBrowser();
   });
   after(() => browser?.close());
-  return (behaviour, report, check, options = {}) =>
-    it(behaviour, () => withReport(browser, report, options, check));
+  return (behaviour, fixture, check, options = {}) =>
+    it(behaviour, () => withPage(browser, kind, fixture, options, check));
 }
 
 export const textOf = (page, selector) => page.locator(selector).innerText();

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 
-type Named = "confirmed" | "race" | "baseline" | "warm-up" | "median" | "band";
+type Named = "confirmed" | "race" | "paired" | "baseline" | "warm-up" | "median" | "band";
 export type Swatch = Named | { colour: string } | VNode;
 
 export function ColourSwatch({ colour }: { colour: string }) {

@@ -35,6 +35,7 @@ export function CampaignFacts({ campaign }: { campaign: Campaign }) {
         ["Source", code(campaign.source)],
         ["Revision", code(campaign.source_revision)],
         ["Build", code(campaign.build_command)],
+        ["Workload", campaign.workload],
         ...runFacts(campaign),
         ["Checks", lines(campaign.checks) || "The exit code alone: output was not compared"],
         [

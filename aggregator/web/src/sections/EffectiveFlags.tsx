@@ -62,7 +62,8 @@ function FlagPanel(props: { label: string; variants: Variant[]; first: Variant }
 
 export function EffectiveFlags({ report }: { report: Report }) {
   const built = report.variants.filter((variant) => variant.effective_flags.length > 0);
-  const baseline = built.find((variant) => variant.name === report.campaign.baseline);
+  const against = report.blame?.good ?? report.campaign.baseline;
+  const baseline = built.find((variant) => variant.name === against);
   const others = built.filter((variant) => variant !== baseline);
   const other = others.find((variant) => variant.name === report.verdict?.challenger) ?? others[0];
   return (

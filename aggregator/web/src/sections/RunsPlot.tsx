@@ -9,12 +9,14 @@ import type { Campaign, Run } from "../report";
 const STYLES = {
   race: { r: 3, fill: "transparent", stroke: "var(--race)", strokeWidth: 1.25 },
   confirmed: { r: 3.25, fill: "var(--confirmed)", fillOpacity: 0.75 },
+  paired: { r: 3, fill: "transparent", stroke: "var(--good)", strokeWidth: 1.25, symbol: "square" },
   "warm-up": { r: 3.5, stroke: "var(--warn)", symbol: "times" },
 };
 type Kind = keyof typeof STYLES;
 
 function kindOf(run: Run): Kind {
   if (run.warm_up) return "warm-up";
+  if (run.phase === "SCREEN" || run.phase === "TRIAL") return "paired";
   return run.phase === "CONFIRMATION" ? "confirmed" : "race";
 }
 
@@ -30,7 +32,14 @@ function pointsOf(campaign: Campaign, { variant }: Entrant, row: number) {
   });
 }
 
-export function RunsPlot({ campaign, entrants }: { campaign: Campaign; entrants: Entrant[] }) {
+interface Props {
+  campaign: Campaign;
+  entrants: Entrant[];
+  /** Then there was no race, and no reference. */
+  forBlame?: boolean;
+}
+
+export function RunsPlot({ campaign, entrants, forBlame }: Props) {
   const { shown, control } = useFirstRows(entrants, { isPinned: (entrant) => entrant.pinned });
   const points = shown.flatMap((entrant, row) => pointsOf(campaign, entrant, row));
   const values = points.map((point) => point.x).sort((a, b) => a - b);
@@ -44,7 +53,7 @@ export function RunsPlot({ campaign, entrants }: { campaign: Campaign; entrants:
   const inMilliseconds = !metric && highest < 1;
   const quantity = metric ? metricLabel(metric) : `Wall time (${inMilliseconds ? "ms" : "s"})`;
   const marks = [
-    ...(["race", "warm-up", "confirmed"] as const).map((kind) =>
+    ...(["race", "paired", "warm-up", "confirmed"] as const).map((kind) =>
       dot(ofKind(kind), {
         ...STYLES[kind],
         x: "x",
@@ -65,7 +74,8 @@ export function RunsPlot({ campaign, entrants }: { campaign: Campaign; entrants:
   return (
     <>
       <p class="lead">
-        One dot for each run. Variants that fell clearly behind left the race early.
+        One dot for each run.
+        {!forBlame && " Variants that fell clearly behind left the race early."}
         {campaign.noise !== undefined && ` One run varies by about ${formatShare(campaign.noise)}.`}
       </p>
       <div class="panel chart">
@@ -73,6 +83,11 @@ export function RunsPlot({ campaign, entrants }: { campaign: Campaign; entrants:
           entries={[
             ["confirmed", ofKind("confirmed").length > 0 && "Confirmation"],
             ["race", ofKind("race").length > 0 && "Race"],
+            [
+              "paired",
+              ofKind("paired").length > 0 &&
+                (forBlame ? "Paired run" : "Paired with its reference"),
+            ],
             ["warm-up", ofKind("warm-up").length > 0 && "Warm-up, for lack of another run"],
             ["median", "Median"],
           ]}

@@ -1,15 +1,9 @@
-import { Badge, type Tone } from "../components/Badge";
+import type { Tone } from "../components/Badge";
+import { Card } from "../components/Card";
 import { Figure } from "../components/Figure";
 import { Flags } from "../components/Flags";
 import { Notes } from "../components/Notes";
-import {
-  ABSENT,
-  compilerLabel,
-  counted,
-  formatInterval,
-  formatRanked,
-  formatSpeedup,
-} from "../format";
+import { compilerLabel, counted, formatRanked, formatSpeedup, intervalWords } from "../format";
 import { entrantsOf, findVariant, rejectedOf } from "../ranking";
 import type { Report, Verdict } from "../report";
 
@@ -24,7 +18,6 @@ function KeyFigures({ report, verdict }: { report: Report; verdict: Verdict }) {
   const entrants = entrantsOf(report);
   const rejected = rejectedOf(report).length;
   const merged = variants.length - entrants.length - rejected;
-  const interval = formatInterval(verdict.speedup);
   const median = (label: string, name: string) => {
     const value = entrants.find((entrant) => entrant.variant.name === name)?.median;
     return (
@@ -41,7 +34,7 @@ function KeyFigures({ report, verdict }: { report: Report; verdict: Verdict }) {
           class={faster ? "headline" : undefined}
           label={faster ? "Confirmed speed-up" : "Challenger's speed-up"}
           value={formatSpeedup(verdict.speedup.value)}
-          detail={`${interval === ABSENT ? "No interval" : `95% interval ${interval}`}, ${counted(verdict.pairs, "pair")}`}
+          detail={`${intervalWords(verdict.speedup)}, ${counted(verdict.pairs, "pair")}`}
         />
       )}
       {median(faster ? "Winner" : "Challenger", verdict.challenger)}
@@ -61,26 +54,10 @@ function KeyFigures({ report, verdict }: { report: Report; verdict: Verdict }) {
   );
 }
 
-function Problem({ problem }: { problem: string }) {
-  const [sentence, ...log] = (problem.trim() || "The campaign has not finished.").split("\n");
-  return (
-    <section id="verdict" class="panel verdict bad" aria-label="Verdict">
-      <Badge tone="bad">No verdict</Badge>
-      <p class="sentence">{sentence}</p>
-      {log.length > 0 && <pre>{log.join("\n")}</pre>}
-    </section>
-  );
-}
-
-export function VerdictCard({ report }: { report: Report }) {
-  const { verdict } = report;
-  if (!verdict) return <Problem problem={report.problem} />;
-  const [tone, word] = KINDS[verdict.kind];
+export function VerdictCard({ report, verdict }: { report: Report; verdict: Verdict }) {
   const winner = verdict.kind === "FASTER" && findVariant(report, verdict.best);
   return (
-    <section id="verdict" class={`panel verdict ${tone}`} aria-label="Verdict">
-      <Badge tone={tone}>{word}</Badge>
-      <p class="sentence">{verdict.summary}</p>
+    <Card id="verdict" label="Verdict" mark={KINDS[verdict.kind]} sentence={verdict.summary}>
       {winner && (
         <p class="recipe">
           {compilerLabel(winner)} with{" "}
@@ -89,6 +66,6 @@ export function VerdictCard({ report }: { report: Report }) {
       )}
       <KeyFigures report={report} verdict={verdict} />
       <Notes notes={verdict.notes} />
-    </section>
+    </Card>
   );
 }
