@@ -83,5 +83,19 @@ export function cluster(size) {
       free_disk_bytes: "209715200",
     },
     trouble: "",
+    histories: [],
   };
+}
+
+/** With two histories, of which the quiet one has this name. */
+export function nightly(name) {
+  const overview = cluster(3);
+  overview.queue.campaigns[0].progress = { phase: "references", detail: "3 of 8 series judged" };
+  Object.assign(overview.past[2], { ending: "REGRESSION", summary: "2 of 7 series regressed." });
+  const history = { owner: "alice", nights: 10, last_night: "2026-03-12T08:00:00Z" };
+  overview.histories = [
+    { ...history, number: 3, name, regressions: 0 },
+    { ...history, number: 7, name: "heat", regressions: 2 },
+  ];
+  return overview;
 }

@@ -1,6 +1,7 @@
 import { Sections } from "../components/Sections";
 import { dotted } from "../format";
 import { Alert } from "./Alert";
+import { HistoryTable } from "./HistoryTable";
 import { Masthead } from "./Masthead";
 import { NodeTable } from "./NodeTable";
 import type { Overview } from "./overview";
@@ -17,6 +18,11 @@ function OverviewBody({ overview, stale }: { overview: Overview; stale: boolean 
   const sections = [
     { id: "queue", title: "Queue", body: <QueueTable overview={overview} /> },
     { id: "nodes", title: "Nodes", body: <NodeTable overview={overview} /> },
+    {
+      id: "histories",
+      title: "Histories",
+      body: overview.histories.length > 0 && <HistoryTable overview={overview} />,
+    },
     { id: "past", title: "Past campaigns", body: <PastTable overview={overview} /> },
   ];
   return (

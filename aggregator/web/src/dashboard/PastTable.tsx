@@ -3,7 +3,7 @@ import type { Column } from "../components/SortableTable";
 import { ABSENT, shorten } from "../format";
 import { nameColumn, ownerColumn, submittedColumn, wordsOf } from "./campaignColumns";
 import type { Overview, PastCampaign } from "./overview";
-import { stateColumn } from "./states";
+import { shownState, stateColumn } from "./states";
 
 const LONGEST_OUTCOME = 400;
 
@@ -14,7 +14,8 @@ const outcomeOf = ({ summary }: PastCampaign) =>
 const SEARCH = {
   noun: "campaign",
   hint: "Filter by name, state or verdict",
-  textOf: (campaign: PastCampaign) => `${wordsOf(campaign)} ${outcomeOf(campaign)}`,
+  textOf: (campaign: PastCampaign) =>
+    `${wordsOf(campaign)} ${shownState(campaign)} ${outcomeOf(campaign)}`,
 };
 
 export function PastTable({ overview }: { overview: Overview }) {
@@ -30,7 +31,13 @@ export function PastTable({ overview }: { overview: Overview }) {
     { ...submittedColumn, largestFirst: true, sortsAtFirst: true },
   ];
   return (
-    <SearchableTable label="Past campaigns" columns={columns} rows={past} search={SEARCH}>
+    <SearchableTable
+      label="Past campaigns"
+      columns={columns}
+      rows={past}
+      rowClass={({ ending }) => (ending === "REGRESSION" ? "alarm" : "")}
+      search={SEARCH}
+    >
       {admin ? "Everybody's" : "Your"} latest campaigns. A name leads to its report, and{" "}
       <code>qaas list</code> shows them all.
     </SearchableTable>

@@ -19,7 +19,7 @@ export function nameColumn({ user, admin }: Overview): Column<ListedCampaign> {
   };
 }
 
-export const ownerColumn: Column<ListedCampaign> = {
+export const ownerColumn: Column<{ owner: string }> = {
   heading: "Owner",
   cell: ({ owner }) => owner,
   sortKey: ({ owner }) => owner,

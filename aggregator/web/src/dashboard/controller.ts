@@ -1,4 +1,5 @@
 // Asks the controller. The token travels in a header, and never in an address.
+import type { SeriesHistory } from "../history/history";
 import type { Report } from "../report";
 import type { Overview } from "./overview";
 
@@ -9,6 +10,7 @@ export type Answer<Value> =
 
 export const UNKNOWN_TOKEN = 401;
 export const FORBIDDEN = 403;
+export const NOT_FOUND = 404;
 
 async function ask<Value>(path: string, token: string, seconds: number): Promise<Answer<Value>> {
   try {
@@ -28,3 +30,5 @@ async function ask<Value>(path: string, token: string, seconds: number): Promise
 export const askOverview = (token: string) => ask<Overview>("api/overview", token, 15);
 export const askReport = (token: string, id: string) =>
   ask<Report>(`api/reports/${encodeURIComponent(id)}`, token, 120);
+export const askHistory = (token: string, number: string) =>
+  ask<SeriesHistory>(`api/histories/${encodeURIComponent(number)}`, token, 120);

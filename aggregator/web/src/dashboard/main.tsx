@@ -1,5 +1,6 @@
 import { render } from "preact";
-import { useOpenReport } from "./navigation";
+import { HistoryView } from "./HistoryView";
+import { usePlace } from "./navigation";
 import { OverviewPage } from "./OverviewPage";
 import { ReportView } from "./ReportView";
 import { useSession } from "./session";
@@ -7,13 +8,11 @@ import { SignIn } from "./SignIn";
 
 function Dashboard() {
   const { session, whyEnded, begin } = useSession();
-  const id = useOpenReport();
+  const { report, part, history } = usePlace();
   if (!session) return <SignIn whyEnded={whyEnded} onAccepted={begin} />;
-  return id ? (
-    <ReportView key={id} id={id} session={session} />
-  ) : (
-    <OverviewPage session={session} />
-  );
+  if (report) return <ReportView key={report} id={report} part={part} session={session} />;
+  if (history) return <HistoryView key={history} number={history} session={session} />;
+  return <OverviewPage session={session} />;
 }
 
 render(<Dashboard />, document.getElementById("page") ?? document.body);

@@ -1,22 +1,30 @@
-// The open report is in the address's query, since the report's own links use the fragment.
+// What is open is in the address's query, since a report's own links use the fragment.
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
-const reportInAddress = () => new URLSearchParams(location.search).get("report");
+/** With none of these, the overview. */
+export interface Place {
+  /** A campaign's id. */
+  report?: string;
+  /** The name of one of that report's programs. */
+  part?: string;
+  /** A history's number. */
+  history?: string;
+}
 
-export function useOpenReport(): string | null {
-  const [id, setId] = useState(reportInAddress);
+export function usePlace(): Place {
+  const [query, setQuery] = useState(location.search);
   useLayoutEffect(() => {
-    const follow = () => setId(reportInAddress());
+    const follow = () => setQuery(location.search);
     addEventListener("popstate", follow);
     return () => removeEventListener("popstate", follow);
   }, []);
-  return id;
+  return Object.fromEntries(new URLSearchParams(query));
 }
 
-/** Leads to a campaign's report, or without one to the overview. */
-export function ViewLink({ report, children }: { report?: string; children: ComponentChildren }) {
-  const address = report ? `?${new URLSearchParams({ report })}` : "./";
+export function ViewLink({ children, ...place }: Place & { children: ComponentChildren }) {
+  const query = new URLSearchParams(Object.entries(place).filter(([, value]) => value)).toString();
+  const address = query ? `?${query}` : "./";
   const follow = (event: MouseEvent) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();

@@ -24,6 +24,16 @@ export interface QueueEntry extends ListedCampaign {
 
 export interface PastCampaign extends ListedCampaign {
   summary: string;
+  ending: "KIND_UNSPECIFIED" | "VERDICT" | "BAD_INPUT" | "NOT_MEASURED" | "REGRESSION";
+}
+
+export interface HistoryEntry {
+  number: number;
+  name: string;
+  owner: string;
+  nights: number;
+  last_night: string;
+  regressions: number;
 }
 
 export interface Work {
@@ -57,4 +67,5 @@ export interface Overview {
   past: PastCampaign[];
   counters: { blob_bytes: Int64; store_bytes: Int64; free_disk_bytes: Int64 };
   trouble: string;
+  histories: HistoryEntry[];
 }
