@@ -248,6 +248,7 @@ class Builder {
     if (ForRemarks()) remarks_ = GatherRemarks(task_, steps, root_, families_, finder);
     result_.set_build_seconds(ran.seconds);
     result_.set_cached_compiles(cache_.Hits());
+    if (result_.cached_compiles() == 0) result_.set_build_cpu_seconds(ran.cpu_seconds);
     return built;
   }
 

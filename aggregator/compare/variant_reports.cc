@@ -56,6 +56,7 @@ void AddCompiler(const VariantRecord& variant, pb::VariantReport& row) {
 
 void AddBuild(const pb::BuildResult& build, pb::VariantReport& row) {
   if (build.has_build_seconds()) row.set_build_seconds(build.build_seconds());
+  if (build.has_build_cpu_seconds()) row.set_build_cpu_seconds(build.build_cpu_seconds());
   if (build.code_bytes() > 0) row.set_code_bytes(build.code_bytes());
   row.set_relaxed_math(build.relaxed_math());
   row.set_cached_compiles(build.cached_compiles());

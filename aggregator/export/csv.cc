@@ -215,7 +215,7 @@ std::string CompilersCsv(const pb::Report& report) {
 
 std::string SweepCsv(const pb::Sweep& sweep) {
   std::string csv = Line({"program", "variant", "status", "seconds", "speedup", "speedup_low",
-                          "speedup_high", "evidence", "build_seconds", "code_bytes", "outcome",
+                          "speedup_high", "evidence", "build_cpu_seconds", "code_bytes", "outcome",
                           "slowdown", "slowdown_low", "slowdown_high"});
   const auto estimate = [](const pb::Estimate& of) {
     return Join(Strings{Cell(of.value() > 0, of.value()), Cell(of.has_low(), of.low()),
@@ -232,7 +232,7 @@ std::string SweepCsv(const pb::Sweep& sweep) {
                    cell.evidence() == Variant::EVIDENCE_UNSPECIFIED
                        ? ""
                        : Variant::Evidence_Name(cell.evidence()),
-                   Cell(cell.has_build_seconds(), cell.build_seconds()),
+                   Cell(cell.has_build_cpu_seconds(), cell.build_cpu_seconds()),
                    Cell(cell.has_code_bytes(), cell.code_bytes()),
                    cell.outcome() == pb::Regression::KIND_UNSPECIFIED
                        ? ""

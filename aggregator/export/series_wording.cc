@@ -42,7 +42,7 @@ std::string Events(const pb::SeriesHistory::Point& point, bool first) {
   if (point.has_flags() && !(first && point.flags().empty()))
     events.push_back("flags: " + (point.flags().empty() ? "the project's own" : point.flags()));
   if (point.has_machine_change())
-    events.push_back("machine: " + SpeedupText(point.machine_change()) + " as slow");
+    events.push_back("machine: " + SpeedupText(point.machine_change()) + " the time");
   return Join(events, "; ");
 }
 
@@ -104,7 +104,8 @@ std::string SweepCaption(const pb::Sweep& sweep, const TextTable& table) {
   const bool cut = std::ssize(table) <= sweep.means_size() ||
                    std::cmp_less(programs, std::ranges::count_if(sweep.programs(), has_cells));
   return fmt::format(
-      "Speed-ups over each program's baseline; ~ marks one from the race. Build time and code size "
+      "Speed-ups over each program's baseline; ~ marks one from the race. Build CPU time and code "
+      "size "
       "are means too, as multiples of the baseline's{}.{}",
       has_slowdowns ? ", and the slowdown is against the references" : "",
       cut ? " More is in report.html and sweep.csv." : "");

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <tuple>
 
@@ -14,21 +15,29 @@
 namespace qaas {
 namespace {
 
-// The source may have changed between the nights, and moved a function's lines.
-std::vector<ComparedFunction> ByNameAlone(const std::vector<ComparedFunction>& rows) {
-  std::map<std::tuple<std::string, std::string, std::string>, std::size_t> places;
-  std::vector<ComparedFunction> merged;
-  for (const ComparedFunction& row : rows) {
-    const auto [place, is_new] =
-        places.try_emplace({row.module, row.source.file(), row.source.name()}, merged.size());
-    if (is_new) {
-      merged.push_back(row);
-      continue;
+// A column for each side. The source may have changed between the nights, and moved a function's
+// lines, so its name alone tells it.
+std::vector<ComparedFunction> CompareSides(const std::array<const ProfiledSide*, 2>& sides) {
+  std::vector<ComparedProfile> compared;
+  for (const ProfiledSide* side : sides) {
+    for (const pb::ProfileResult* result : side->results) {
+      compared.push_back({&result->source_times(),
+                          side->seconds / result->run_seconds() / double(side->results.size())});
     }
-    for (std::size_t side = 0; side < row.cells.size(); ++side)
-      merged[place->second].cells[side] += row.cells[side];
   }
-  return merged;
+  std::map<std::tuple<std::string, std::string, std::string>, ComparedFunction> by_name;
+  for (const ComparedFunction& row : CompareFunctions(compared)) {
+    ComparedFunction& merged = by_name
+                                   .try_emplace({row.module, row.source.file(), row.source.name()},
+                                                ComparedFunction{row.source, row.module, {{}, {}}})
+                                   .first->second;
+    for (std::size_t column = 0; column < row.cells.size(); ++column)
+      merged.cells[column < sides[0]->results.size() ? 0 : 1] += row.cells[column];
+  }
+  std::vector<ComparedFunction> rows;
+  rows.reserve(by_name.size());
+  for (auto& [key, row] : by_name) rows.push_back(std::move(row));
+  return rows;
 }
 
 double SecondsLostIn(const std::string& function, const std::vector<ComparedFunction>& rows) {
@@ -39,17 +48,17 @@ double SecondsLostIn(const std::string& function, const std::vector<ComparedFunc
   return lost;
 }
 
-// Hottest first.
-std::vector<const pb::Loop*> InnerLoopsOf(const std::string& function, const pb::Profile& profile) {
-  std::vector<const pb::Loop*> loops;
+// By the function that each was written in, and hottest first.
+std::map<std::string, std::vector<const pb::Loop*>> InnerLoopsOf(const pb::Profile& profile) {
+  std::map<std::string, std::vector<const pb::Loop*>> by_function;
   for (const pb::Loop& loop : profile.loops()) {
-    const std::string& written_in =
-        loop.source_function().empty() ? loop.function() : loop.source_function();
-    if (written_in == function && IsInnermost(loop) && loop.has_vector_bits())
-      loops.push_back(&loop);
+    if (!IsInnermost(loop) || !loop.has_vector_bits()) continue;
+    by_function[loop.source_function().empty() ? loop.function() : loop.source_function()]
+        .push_back(&loop);
   }
-  std::ranges::stable_sort(loops, std::greater(), &pb::Loop::seconds);
-  return loops;
+  for (auto& [function, loops] : by_function)
+    std::ranges::stable_sort(loops, std::greater(), &pb::Loop::seconds);
+  return by_function;
 }
 
 // Empty where the two are alike in all that is looked at.
@@ -66,47 +75,59 @@ std::string FateOf(const pb::Loop& before, const pb::Loop& after) {
                      before.instruction_count());
 }
 
-std::string LoopCause(const std::string& function, double lost, const ProfiledSide& reference,
-                      const ProfiledSide& tonight) {
-  const std::vector<const pb::Loop*> old = InnerLoopsOf(function, reference.result.profile());
-  const std::vector<const pb::Loop*> loops = InnerLoopsOf(function, tonight.result.profile());
+// Of those that changed and lost a good part of the time, worst first. The function that lost it
+// may be one that is inlined into the loop.
+Strings LoopCauses(const ProfiledSide& reference, const ProfiledSide& tonight) {
+  constexpr double kLeastPart = 0.15;
   const auto seconds = [](const pb::Loop& loop, const ProfiledSide& side) {
-    return loop.seconds() * side.seconds / side.result.run_seconds();
+    return loop.seconds() * side.seconds / side.results[0]->run_seconds();
   };
-  for (const pb::Loop* after : loops) {
-    auto before = std::ranges::find_if(old, [&](const pb::Loop* loop) {
-      return loop->file() == after->file() && CoverTheSameLines(*loop, *after);
-    });
-    // Its lines have moved, but there is no other that it could be.
-    if (before == old.end() && old.size() == 1 && loops.size() == 1) before = old.begin();
-    if (before == old.end() || seconds(*after, tonight) - seconds(**before, reference) < lost / 3)
-      continue;
-    const std::string fate = FateOf(**before, *after);
-    if (fate.empty()) continue;
-    const std::string loop = after->has_line()
-                                 ? fmt::format("the loop at {}:{}", after->file(), after->line())
-                                 : "a loop";
-    return fmt::format("In `{}`, {} {}.", function, loop, fate);
+  auto old_loops = InnerLoopsOf(reference.results[0]->profile());
+  std::multimap<double, std::string, std::greater<>> causes;
+  for (const auto& [function, loops] : InnerLoopsOf(tonight.results[0]->profile())) {
+    const std::vector<const pb::Loop*>& old = old_loops[function];
+    for (const pb::Loop* after : loops) {
+      auto before = std::ranges::find_if(old, [&](const pb::Loop* loop) {
+        return loop->file() == after->file() && CoverTheSameLines(*loop, *after);
+      });
+      // Its lines have moved, but there is no other that it could be.
+      if (before == old.end() && old.size() == 1 && loops.size() == 1) before = old.begin();
+      if (before == old.end()) continue;
+      const double lost = seconds(*after, tonight) - seconds(**before, reference);
+      const std::string fate = FateOf(**before, *after);
+      if (fate.empty() || lost < kLeastPart * (tonight.seconds - reference.seconds)) continue;
+      const std::string loop = after->has_line()
+                                   ? fmt::format("the loop at {}:{}", after->file(), after->line())
+                                   : "a loop";
+      causes.emplace(lost, fmt::format("In `{}`, {} {}.", function, loop, fate));
+    }
   }
-  return "";
+  Strings sentences;
+  for (const auto& [lost, sentence] : causes) {
+    if (!Contains(sentences, sentence)) sentences.push_back(sentence);
+  }
+  return sentences;
 }
 
-// All that Explain reads of it.
-pb::Profile Renamed(const pb::Profile& profile, const std::string& name) {
-  pb::Profile renamed;
-  renamed.set_variant(name);
-  *renamed.mutable_sampling() = profile.sampling();
-  *renamed.mutable_compile_options() = profile.compile_options();
-  return renamed;
+// All that Explain reads of a profile.
+pb::Profile Summed(const ProfiledSide& side, const std::string& name) {
+  const pb::Profile& first = side.results[0]->profile();
+  pb::Profile summed;
+  summed.set_variant(name);
+  *summed.mutable_compile_options() = first.compile_options();
+  pb::Sampling& sampling = *summed.mutable_sampling();
+  sampling.set_start_seconds(first.sampling().start_seconds());
+  for (const pb::ProfileResult* result : side.results)
+    sampling.set_samples(sampling.samples() + result->profile().sampling().samples());
+  return summed;
 }
 
 }  // namespace
 
 void FindCauses(const ProfiledSide& reference, const ProfiledSide& tonight,
                 pb::Regression& regression) {
-  std::vector<ComparedProfile> compared;
   for (const ProfiledSide* side : {&reference, &tonight}) {
-    const pb::Profile& profile = side->result.profile();
+    const pb::Profile& profile = side->results.back()->profile();
     if (profile.partial() || profile.functions().empty()) {
       regression.add_causes(
           fmt::format("No function can be named, for want of a profile of {}. {}",
@@ -114,24 +135,21 @@ void FindCauses(const ProfiledSide& reference, const ProfiledSide& tonight,
                       profile.notes().empty() ? "It is empty." : profile.notes(0)));
       return;
     }
-    compared.push_back({&side->result.source_times(), side->seconds / side->result.run_seconds()});
   }
   if (tonight.seconds <= reference.seconds) {
     regression.add_causes("The metric is worse but the run is no longer, so no function is named.");
     return;
   }
-  const std::vector<ComparedFunction> rows = ByNameAlone(CompareFunctions(compared));
+  const std::vector<ComparedFunction> rows = CompareSides({&reference, &tonight});
   const pb::Explanation explanation =
-      Explain(rows, {Renamed(tonight.result.profile(), regression.variant()), 1, tonight.seconds},
-              {Renamed(reference.result.profile(), "the reference"), 0, reference.seconds}, true);
+      Explain(rows, {Summed(tonight, regression.variant()), 1, tonight.seconds},
+              {Summed(reference, "the reference"), 0, reference.seconds}, true);
   *regression.mutable_causes() = explanation.sentences();
   for (const std::string& function : explanation.functions()) {
-    const double lost = SecondsLostIn(function, rows);
-    if (lost <= 0 || function.starts_with('[')) continue;
-    regression.add_functions(function);
-    if (std::string cause = LoopCause(function, lost, reference, tonight); !cause.empty())
-      regression.add_causes(std::move(cause));
+    if (SecondsLostIn(function, rows) > 0 && !function.starts_with('['))
+      regression.add_functions(function);
   }
+  for (std::string& cause : LoopCauses(reference, tonight)) regression.add_causes(std::move(cause));
 }
 
 }  // namespace qaas

@@ -1,13 +1,16 @@
 // Where a slowdown's time went.
 #pragma once
 
+#include <vector>
+
 #include "proto/series.pb.h"
 #include "proto/task.pb.h"
 
 namespace qaas {
 
 struct ProfiledSide {
-  const pb::ProfileResult& result;
+  // At least one. All but the last are whole.
+  const std::vector<const pb::ProfileResult*>& results;
   // Of a timed run.
   double seconds = 0;
 };

@@ -188,8 +188,11 @@ class SeriesJudge {
     const double seconds = MedianSeconds(*old);
     const double change = seconds / series_.reference->seconds();
     if (series_.reference->conditions() == report_.night().conditions()) {
-      if (std::abs(std::log(change)) <= std::max(kLeastChange, 3 * record_.noise.value_or(0)))
-        return;
+      std::vector<double> deviations;
+      for (const RunRecord& run : old->runs)
+        deviations.push_back(std::abs(std::log(run.result->seconds() / seconds)));
+      const double noise = std::max(record_.noise.value_or(0), 1.5 * Median(deviations));
+      if (std::abs(std::log(change)) <= std::max(kLeastChange, 3 * noise)) return;
       entry_.set_machine_change(change);
     }
     entry_.set_reference_seconds(seconds);
@@ -224,8 +227,8 @@ class SeriesJudge {
     const double before = MedianSeconds(record_.variants[duel.reference]);
     const double after =
         campaign_.metrics().empty() ? before * entry_.slowdown().value() : MedianSeconds(*runner_);
-    FindCauses({*night_.profiles.at(duel.reference), before},
-               {*night_.profiles.at(duel.build), after}, regression);
+    FindCauses({night_.profiles.at(duel.reference), before},
+               {night_.profiles.at(duel.build), after}, regression);
   }
 
   const pb::Campaign& campaign_;

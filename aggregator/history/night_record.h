@@ -28,8 +28,8 @@ struct SeriesRecord {
 struct NightRecord {
   std::vector<SeriesRecord> series;
   std::vector<Duel> duels;
-  // Of both sides of each slowdown.
-  std::map<std::size_t, const pb::ProfileResult*> profiles;
+  // Of both sides of each slowdown: several of a short program.
+  std::map<std::size_t, std::vector<const pb::ProfileResult*>> profiles;
   // The baseline fails just as its reference does, so the fault is not in tonight's build.
   bool baseline_excused = false;
   Strings notes;

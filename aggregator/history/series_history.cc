@@ -17,8 +17,7 @@ void AddFigures(const pb::Report& report, const std::string& variant, Point& poi
   const auto& rows = report.variants();
   auto row = std::ranges::find(rows, variant, &pb::VariantReport::name);
   if (row == rows.end()) return;
-  if (row->has_build_seconds() && row->cached_compiles() == 0)
-    point.set_build_seconds(row->build_seconds());
+  if (row->has_build_cpu_seconds()) point.set_build_cpu_seconds(row->build_cpu_seconds());
   if (row->has_code_bytes()) point.set_code_bytes(row->code_bytes());
   if (!row->same_as().empty())
     row = std::ranges::find(rows, row->same_as(), &pb::VariantReport::name);
@@ -83,6 +82,11 @@ pb::SeriesHistory PointsOf(const pb::Report& report) {
       series.set_node_class(campaign.machine().node_class());
       series.set_cpu_model(campaign.machine().cpu_model());
       series.set_threshold(part->night().threshold());
+      if (!campaign.metrics().empty()) {
+        const auto& metric = campaign.metrics(0);
+        series.set_metric(metric.name() +
+                          (metric.unit().empty() ? "" : " (" + metric.unit() + ")"));
+      }
       *series.add_points() = PointOf(*part, entry);
     }
   }
@@ -114,6 +118,7 @@ pb::SeriesHistory JoinNights(const std::string& name, std::vector<pb::SeriesHist
         continue;
       }
       known->second.set_threshold(piece.threshold());
+      known->second.set_metric(piece.metric());
       for (Point& point : *piece.mutable_points()) *known->second.add_points() = std::move(point);
     }
   }

@@ -23,8 +23,7 @@ using Figure = std::optional<double>;
 Cell CellOf(const pb::Report& report, const pb::VariantReport& row) {
   Cell cell;
   cell.set_status(row.status());
-  if (row.has_build_seconds() && row.cached_compiles() == 0)
-    cell.set_build_seconds(row.build_seconds());
+  if (row.has_build_cpu_seconds()) cell.set_build_cpu_seconds(row.build_cpu_seconds());
   if (row.has_code_bytes()) cell.set_code_bytes(row.code_bytes());
   const pb::VariantReport& timed = row.same_as().empty() ? row : RowOf(report, row.same_as());
   if (timed.has_seconds()) cell.set_seconds(timed.seconds());
@@ -87,7 +86,7 @@ pb::Sweep::Mean MeanOf(const Programs& programs, const std::string& variant) {
           over_all([](const Cell& cell, const Cell&) { return Ratio(cell.speedup().value(), 1); }))
     mean.set_speedup(*value);
   if (const Figure value = over_all([](const Cell& cell, const Cell& baseline) {
-        return Ratio(cell.build_seconds(), baseline.build_seconds());
+        return Ratio(cell.build_cpu_seconds(), baseline.build_cpu_seconds());
       }))
     mean.set_build_time(*value);
   if (const Figure value = over_all([](const Cell& cell, const Cell& baseline) {
@@ -115,6 +114,24 @@ void AddMeans(const Programs& measured, pb::Sweep& sweep) {
   sweep.mutable_means()->Assign(means.begin(), means.end());
 }
 
+std::string Calm(const pb::Report& report) {
+  std::size_t judged = 0;
+  std::size_t started = 0;
+  for (const pb::Report& part : report.parts()) {
+    for (const pb::Night::Entry& entry : part.night().series()) {
+      if (entry.outcome() == pb::Regression::NOT_JUDGED) continue;
+      const bool starts = entry.outcome() == pb::Regression::STARTED ||
+                          entry.outcome() == pb::Regression::RESTARTED;
+      ++(starts ? started : judged);
+    }
+  }
+  if (judged == 0) return fmt::format("Started {} series.", started);
+  const int open = report.regressions_size();
+  return fmt::format("No regression found in {} series{}{}.", judged,
+                     open > 0 ? fmt::format(", but {} unresolved", open) : "",
+                     started > 0 ? fmt::format("; started {} more", started) : "");
+}
+
 std::string Summarise(const pb::Report& report, bool has_nights, std::size_t measured) {
   const pb::Sweep& sweep = report.sweep();
   Strings regressed;
@@ -130,8 +147,7 @@ std::string Summarise(const pb::Report& report, bool has_nights, std::size_t mea
                                     CountOf(AlarmCount(report), "regression"), regressed.size(),
                                     all, ListOf(regressed)));
   } else if (has_nights && measured > 0) {
-    sentences.push_back(fmt::format("No regression found in {}.",
-                                    CountOf(sweep.programs_size() - broken.size(), "program")));
+    sentences.push_back(Calm(report));
   } else if (!sweep.means().empty() && sweep.means(0).has_speedup()) {
     sentences.push_back(fmt::format("Over {}, {} has the highest mean speed-up, about {}.",
                                     CountOf(measured, "program"), sweep.means(0).variant(),

@@ -107,13 +107,22 @@ bool Mixtures::Fails(std::size_t index, const std::string& doing) {
 
 double Mixtures::Measure(std::size_t index, const std::string& doing) {
   if (blame_.symptom() == pb::Blame::FAILS) return Fails(index, doing) ? 1 : 0;
-  const std::optional<Slowdown> slowdown =
-      AwaitPairs(state_, pb::RoundTask::SCREEN, index, runs_, doing);
-  if (!slowdown) {
-    GiveUp(state_, fmt::format("{} and {} each run well, but a mixture of the two does not: {}",
-                               blame_.good(), blame_.bad(), state_.entry(index).reason));
+  // One that shows neither all nor nothing may be noise, and decides much.
+  constexpr int kMostLooks = 4;
+  for (int look = 1;; ++look) {
+    const std::optional<Slowdown> slowdown =
+        AwaitPairs(state_, pb::RoundTask::SCREEN, index, runs_, doing);
+    if (!slowdown) {
+      GiveUp(state_, fmt::format("{} and {} each run well, but a mixture of the two does not: {}",
+                                 blame_.good(), blame_.bad(), state_.entry(index).reason));
+    }
+    const double whole = std::log(blame_.slowdown().value());
+    const double share = std::log(slowdown->estimate.value()) / whole;
+    const double error = slowdown->spread / std::sqrt(double(slowdown->pairs)) / whole;
+    if (look == kMostLooks || error < kLeastOfSymptom / 10 || std::abs(share) < kLeastOfSymptom ||
+        share > 1 - kLeastOfSymptom)
+      return share;
   }
-  return std::log(slowdown->estimate.value()) / std::log(blame_.slowdown().value());
 }
 
 std::optional<double> Mixtures::ShareOf(const Mixture& mixture) {

@@ -5,11 +5,12 @@
 
 namespace qaas {
 
-const pb::ProfileResult* TakeProfile(CampaignState& state, std::size_t index) {
+const pb::ProfileResult* TakeProfile(CampaignState& state, std::size_t index, std::size_t number) {
   const Entry& entry = state.entry(index);
-  const std::string key = "profile/" + entry.name();
+  const std::string key =
+      "profile/" + entry.name() + (number > 0 ? "/" + std::to_string(number) : "");
   if (const pb::TaskResult* result = state.ledger.Take(key)) {
-    if (!state.night.profiles.contains(index)) ++state.record.run_count;
+    if (number > 0 || !state.night.profiles.contains(index)) ++state.record.run_count;
     return &result->profile();
   }
   pb::Task& task = state.AddTask(key, "profile " + entry.name(), RunSeconds(state, index));

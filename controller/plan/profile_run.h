@@ -6,7 +6,9 @@
 
 namespace qaas {
 
-// The one sampled run of a variant, whichever phase asks first. Null if its task is now listed.
-const pb::ProfileResult* TakeProfile(CampaignState& state, std::size_t index);
+// A variant's sampled run of that number, whichever phase asks first. Null if its task is now
+// listed.
+const pb::ProfileResult* TakeProfile(CampaignState& state, std::size_t index,
+                                     std::size_t number = 0);
 
 }  // namespace qaas

@@ -76,14 +76,28 @@ bool Try(CampaignState& state) {
   return true;
 }
 
+// A short program is sampled again, or no function would stand out.
+bool WantsAnother(const std::vector<const pb::ProfileResult*>& results) {
+  constexpr std::size_t kMostRuns = 10;
+  constexpr double kEnoughSamples = 3000;
+  const pb::Profile& last = results.back()->profile();
+  return results.size() < kMostRuns && !last.partial() &&
+         double(results.size()) * double(last.sampling().samples()) < kEnoughSamples;
+}
+
 bool ProfileSlowdowns(CampaignState& state) {
+  auto& profiles = state.night.profiles;
   for (const Duel& duel : state.night.duels) {
     if (duel.outcome != pb::Regression::SLOWER || !IsOn(state, duel)) continue;
     for (const std::size_t side : {duel.reference, duel.build}) {
-      if (RunSeconds(state, side) > BudgetLeft(state)) break;
-      const pb::ProfileResult* profile = TakeProfile(state, side);
-      if (profile == nullptr) return Wait(state, "profiling", duel);
-      state.night.profiles[side] = profile;
+      for (std::size_t number = profiles.contains(side) ? profiles[side].size() : 0;
+           (number == 0 || WantsAnother(profiles[side])) &&
+           RunSeconds(state, side) <= BudgetLeft(state);
+           ++number) {
+        const pb::ProfileResult* profile = TakeProfile(state, side, number);
+        if (profile == nullptr) return Wait(state, "profiling", duel);
+        profiles[side].push_back(profile);
+      }
     }
   }
   return true;

@@ -42,7 +42,7 @@ expect_asked "" --install /tmp/qaas.deb
 expect_equal "what is enabled" "$(find /etc/systemd /usr/lib/systemd -type l -name 'qaas*')" ""
 [[ $(dpkg-query -W -f '${Depends}' qaas) == *libgrpc++*libhwloc* ]] || fail "it depends on no libraries"
 # An unknown key is only a remark, and the machine's own units may draw some too.
-remarks=$(systemd-analyze verify --man=no $units/qaas-*.service 2>&1) || fail "$remarks"
+remarks=$(systemd-analyze verify --man=no $units/qaas-*.service /usr/share/qaas/examples/nightly/qaas-* 2>&1) || fail "$remarks"
 [[ $remarks != *qaas* ]] || fail "$remarks"
 
 run_example /usr /tmp/alone

@@ -7,7 +7,7 @@ export interface SweepCell {
   speedup?: Estimate;
   evidence: Variant["evidence"];
   seconds?: number;
-  build_seconds?: number;
+  build_cpu_seconds?: number;
   code_bytes?: Int64;
   outcome: Outcome;
   slowdown?: Estimate;

@@ -13,7 +13,7 @@ function point(day, outcome, level, rest) {
     ...(level && {
       level: paired ? around(level) : { value: level },
       seconds: 1.8 * level * (1 + 0.03 * Math.sin(day)),
-      build_seconds: 12 + (day % 3),
+      build_cpu_seconds: 12 + (day % 3),
       code_bytes: String(204800 + 64 * day),
     }),
     ...(paired && { slowdown: around(level) }),

@@ -78,7 +78,7 @@ function cell(value, rest) {
     speedup: around(value),
     evidence: "RACE",
     seconds: 2 / value,
-    build_seconds: 12 * value,
+    build_cpu_seconds: 12 * value,
     code_bytes: Math.round(204800 * value),
     outcome: "PASSED",
     slowdown: around(1.003),

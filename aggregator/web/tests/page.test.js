@@ -170,7 +170,7 @@ describe("report.html", () => {
       const found = await page.evaluate(
         (xml) => {
           const parsed = new DOMParser().parseFromString(xml, "text/xml");
-          return ["parsererror", "testcase", "failure"].map(
+          return ["parsererror", "testcase", "skipped"].map(
             (tag) => parsed.querySelectorAll(tag).length,
           );
         },

@@ -26,7 +26,7 @@ describe("a sweep's report.html", () => {
 
   shows("switches among its figures", fixtures.sweep(), async (page) => {
     const partial = "not in all programs ranked in 1";
-    assert.deepEqual(await cellsOf(page, "large"), ["~1.100×", "baseline", "~0.800×"]);
+    assert.deepEqual(await cellsOf(page, "large"), ["≈1.100×", "baseline", "≈0.800×"]);
     assert.deepEqual(await cellsOf(page, "zlib"), ["No results"]);
     for (const [view, cells, means] of [
       ["Speed-up", ["1.250× Regressed", "baseline"], ["1.173×", "1.000×"]],

@@ -141,18 +141,39 @@ TEST(CsvText, DisarmsFormulasAndLeavesFlagsAlone) {
 
 TEST(JunitXml, HasACaseForEachVariantWithItsOutcome) {
   const std::string xml = JunitXml(SampleReport());
-  EXPECT_EQ(Occurrences(xml, R"(tests="9" failures="4" errors="0" skipped="1")"), 2);
+  EXPECT_EQ(Occurrences(xml, R"(tests="9" failures="0" errors="0" skipped="5")"), 2);
   EXPECT_EQ(Occurrences(xml, "<testcase "), 9);
-  EXPECT_EQ(Occurrences(xml, "<failure "), 4);
   EXPECT_THAT(xml,
               AllOf(HasSubstr(R"(name="gcc-O3" time="0.800000">)"), HasSubstr(R"(name="fast">)"),
                     HasSubstr("1.250×, from the race"),
-                    HasSubstr(R"(type="WRONG_OUTPUT" message="energy is 2, not 1">energy = 2<)"),
-                    HasSubstr(R"(<skipped message="icx is not installed")")));
+                    HasSubstr(R"(<skipped message="wrong output: energy is 2, not 1">energy = 2<)"),
+                    HasSubstr(R"(<skipped message="skipped: icx is not installed")")));
+}
+
+TEST(Regressions, AnAlarmFailsEveryFormatAndItsTextStaysText) {
+  pb::Report report = SampleReport();
+  report.mutable_night()->set_summary("@team <b>");
+  pb::Regression& regression = *report.add_regressions();
+  regression.set_variant("gcc-O3");
+  regression.set_kind(pb::Regression::UNRESOLVED);
+  regression.set_summary("[x](y) <b>\n# title");
+  regression.add_changes("![z](y) \"<b>\"");
+  EXPECT_THAT(JunitXml(report), HasSubstr(R"(failures="0" errors="0" skipped="6")"));
+  EXPECT_THAT(SummaryMarkdown(report),
+              AllOf(HasSubstr("**Passed.**"), HasSubstr("### Unresolved")));
+
+  regression.set_kind(pb::Regression::SLOWER);
+  const auto files = ReportFiles(report);
+  EXPECT_THAT(files.at("report.json"), HasSubstr(R"("exit_code": 1)"));
+  EXPECT_THAT(files.at("junit.xml"),
+              AllOf(HasSubstr(R"(<failure type="SLOWER")"), Not(HasSubstr("<b>"))));
+  EXPECT_THAT(files.at("summary.md"),
+              AllOf(HasSubstr("**Regression.** @&#8288;team"),
+                    HasSubstr(R"(\[x\](y) \<b\> \# title)"), Not(HasSubstr("![z]"))));
 }
 
 TEST(JunitXml, IsNotGreenWithoutAVerdict) {
-  EXPECT_THAT(JunitXml(FailedReport()), AllOf(HasSubstr(R"(tests="2" failures="1" errors="1")"),
+  EXPECT_THAT(JunitXml(FailedReport()), AllOf(HasSubstr(R"(tests="2" failures="0" errors="1")"),
                                               HasSubstr(R"(<error message="orig did not build:">)"),
                                               HasSubstr("error: &lt;expected&gt;")));
 }

@@ -4,6 +4,7 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "common/environment.h"
 #include "common/placement/cpus.h"
 
 namespace qaas {
@@ -51,6 +52,11 @@ const pb::VariantReport& Row(const pb::Report& report, const std::string& name) 
     if (row.name() == name) return row;
   }
   throw std::out_of_range("the report lacks " + name);
+}
+
+std::uint64_t Setting(const std::string& name, std::uint64_t otherwise) {
+  const std::string value = Lookup(CurrentEnvironment(), name);
+  return value.empty() ? otherwise : std::stoull(value);
 }
 
 Simulation::Simulation(pb::Campaign to_run)
@@ -115,7 +121,7 @@ void Simulation::Build(const pb::Recipe& recipe, pb::TaskResult& result) {
   result.set_seconds(build_seconds);
   pb::BuildResult& build = *result.mutable_build();
   build.set_status(pb::BuildResult::BUILT);
-  build.set_identity(recipe.variant().name());
+  build.set_identity(identity_of(recipe.variant().name()));
   build.mutable_bundle()->set_digest("bundle of " + recipe.variant().name());
   build.mutable_facts()->add_languages("c");
   build.set_relaxed_math(Contains(recipe.variant().flags().all(), "-ffast-math"));

@@ -18,6 +18,9 @@ pb::SurveyResult::Compiler CompilerOf(const std::string& name, const Strings& ve
                                       bool discovered);
 const pb::VariantReport& Row(const pb::Report& report, const std::string& name);
 
+// From the environment, for a longer or another run than CI's.
+std::uint64_t Setting(const std::string& name, std::uint64_t otherwise);
+
 struct Noise {
   double run = 0;
   // The standard deviation of a level that wanders from run to run.
@@ -42,6 +45,7 @@ class Simulation {
   Noise noise;
   double build_seconds = 2;
   std::function<double(const std::string&)> true_seconds = [](const std::string&) { return 1; };
+  std::function<std::string(const std::string&)> identity_of = std::identity();
   // Each may change a result that is otherwise a success.
   std::function<void(const pb::Recipe&, pb::BuildResult&)> on_build;
   std::function<void(const pb::RoundTask&, pb::RunResult&)> on_run;

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "common/environment.h"
 #include "tests/support/testing.h"
 #include "tests/unit/plan/simulation.h"
 
@@ -24,11 +23,6 @@ struct Figures {
   double covered = 0;
   double faster = 0;
 };
-
-std::uint64_t Setting(const std::string& name, std::uint64_t otherwise) {
-  const std::string value = Lookup(CurrentEnvironment(), name);
-  return value.empty() ? otherwise : std::stoull(value);
-}
 
 Figures Simulate(double (*speed)(int), const Noise& noise, std::uint64_t campaigns) {
   campaigns = Setting("QAAS_SIMULATED_CAMPAIGNS", campaigns);

@@ -29,7 +29,7 @@ export function NightDetail({ night, program }: { night: SeriesNight; program: s
     [
       "Build",
       format.dotted([
-        format.formatDuration(night.build_seconds),
+        night.build_cpu_seconds ? `${format.formatDuration(night.build_cpu_seconds)} of CPU` : "",
         night.code_bytes && `${format.formatBytes(night.code_bytes)} of code`,
       ]),
     ],

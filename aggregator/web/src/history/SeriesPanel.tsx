@@ -2,7 +2,7 @@ import { useCallback, useMemo, useState } from "preact/hooks";
 import { Chart } from "../components/Chart";
 import { counted, dotted, formatShare } from "../format";
 import { drawSeries } from "./drawSeries";
-import type { Measure } from "./measures";
+import { axisOf, type Measure } from "./measures";
 import { NightDetail } from "./NightDetail";
 import { NightList } from "./NightList";
 import { NightPicker } from "./NightPicker";
@@ -23,7 +23,7 @@ export function SeriesPanel({ series, measure }: { series: ListedSeries; measure
     <article class="panel chart series-panel" aria-label={title}>
       <h3>{title}</h3>
       <p class="detail">{dotted([node_class, cpu_model, `threshold ${formatShare(threshold)}`])}</p>
-      <p class="detail axis-label">{measure.axis}</p>
+      <p class="detail axis-label">{axisOf(measure, series)}</p>
       <NightPicker count={nights.length} night={night} pick={pick}>
         <Chart draw={draw} />
       </NightPicker>

@@ -10,7 +10,7 @@ export interface Point {
   slowdown?: Estimate;
   seconds?: number;
   metric?: number;
-  build_seconds?: number;
+  build_cpu_seconds?: number;
   code_bytes?: Int64;
   /** These three are only in the first point, and where they change. They may be empty. */
   compiler?: string;
@@ -26,6 +26,7 @@ export interface HistorySeries {
   node_class: string;
   cpu_model: string;
   threshold: number;
+  metric: string;
   points: Point[];
 }
 

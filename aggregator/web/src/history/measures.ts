@@ -32,9 +32,9 @@ const RAW_MEASURES: Measure[] = [
   },
   {
     label: "Build time",
-    axis: "Build time (s)",
-    lead: `The time of each night's build. ${FOLLOWS_MACHINE}`,
-    of: (point) => point.build_seconds,
+    axis: "The build's CPU time (s)",
+    lead: `The CPU time of each night's build, unless the cache did some of it. ${FOLLOWS_MACHINE}`,
+    of: (point) => point.build_cpu_seconds,
   },
   {
     label: "Code size",
@@ -49,3 +49,6 @@ export function measuresFor(series: HistorySeries[]): Measure[] {
     series.some(({ points }) => points.some((point) => of(point) !== undefined));
   return [LEVEL, ...RAW_MEASURES.filter(isKnown)];
 }
+
+export const axisOf = (measure: Measure, series: HistorySeries): string =>
+  measure.label === "Metric" && series.metric ? `Median ${series.metric}` : measure.axis;

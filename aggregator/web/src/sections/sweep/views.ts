@@ -16,9 +16,9 @@ export const SPEEDUP: SweepView = {
   label: "Speed-up",
   lead:
     "Each variant over its program's baseline; higher is better, and the winner is bold. " +
-    "Race figures (~) come from the runs that chose the ranking, and may flatter.",
+    "Race figures (≈) come from the runs that chose the ranking, and may flatter.",
   textOf: ({ speedup, evidence }) =>
-    `${speedup && evidence === "RACE" ? "~" : ""}${formatSpeedup(speedup?.value)}`,
+    `${speedup && evidence === "RACE" ? "≈" : ""}${formatSpeedup(speedup?.value)}`,
   gainOf: (cell) => cell.speedup?.value,
   meanOf: (mean) => mean.speedup,
   meanDetail: "over the baselines",
@@ -34,8 +34,8 @@ export const SLOWDOWN: SweepView = {
 
 const BUILD_TIME: SweepView = {
   label: "Build time",
-  lead: "The time of a whole build. There is none where the cache did some of the compiles.",
-  textOf: (cell) => formatDuration(cell.build_seconds),
+  lead: "The CPU time of a whole build. There is none where the cache did some of the compiles.",
+  textOf: (cell) => formatDuration(cell.build_cpu_seconds),
   meanOf: (mean) => mean.build_time,
   meanDetail: "of the baselines' time",
 };
