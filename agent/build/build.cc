@@ -307,7 +307,8 @@ class Builder {
     if (!ForRemarks()) result_.mutable_bundle()->set_digest(workspace_.PublishFile(archive));
     // What a removed program wrote cannot be compared, so such a build is like no other.
     result_.set_identity(EntrantIdentity(
-        packed.code_digest + (removed_a_program_ ? variant_.name() : ""), task_.recipe()));
+        packed.code_digest + (removed_a_program_ ? campaign_.id() + " " + variant_.name() : ""),
+        task_.recipe()));
     result_.set_instructions_digest(packed.instructions_digest);
     result_.set_code_bytes(packed.code_bytes);
   }

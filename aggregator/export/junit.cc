@@ -82,10 +82,6 @@ class Suite {
     for (const Variant& variant : report.variants()) {
       AddCase(variant.name(), Time(variant.has_seconds(), variant.seconds()), Outcome(variant));
     }
-    for (const pb::Regression& regression : report.regressions()) {
-      if (!report.has_sweep() && FindVariant(report, regression.variant()) == nullptr)
-        AddCase(regression.variant(), "", Outcome(regression));
-    }
     for (const pb::ScalingStudy& study : report.scaling()) {
       for (const Point& point : study.points()) {
         AddCase(

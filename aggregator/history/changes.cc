@@ -29,9 +29,10 @@ std::string FlagChange(const pb::BuildOrigin& before, const pb::BuildOrigin& aft
       parts.push_back("lost " + ListOf(lost));
   }
   if (!parts.empty()) return "The flags " + Join(parts, ", and ") + ".";
-  // A build that failed does not show which of a preset's languages it has.
+  // Without a build or a compiler, a preset's flags are spelt for every language, or for none.
   const bool comparable =
-      !after.effective_flags().empty() || after.flags().find(": ") == std::string::npos;
+      !after.effective_flags().empty() ||
+      (!after.compilers().empty() && after.flags().find(": ") == std::string::npos);
   if (before.flags() == after.flags() || !comparable) return "";
   const auto shown = [](const std::string& flags) {
     return flags.empty() ? "the project's own" : flags;

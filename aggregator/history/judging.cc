@@ -10,7 +10,9 @@ namespace {
 using Kind = pb::Regression;
 
 constexpr std::size_t kMostScreenPairs = 3 * kScreenPairs;
-constexpr double kMostTrialPairs = 40;
+// At each of a trial's two looks. At 1%, a noisy machine would give each series a false alarm a
+// year.
+constexpr double kAlarmLevel = 0.001;
 constexpr double kNormal90 = 1.2816;
 
 double LossOf(const Slowdown& slowdown) { return std::log(slowdown.estimate.value()); }
@@ -41,23 +43,28 @@ bool NeedsMoreScreening(const Slowdown& screen, double threshold) {
 }
 
 std::size_t PairsForTrial(const Slowdown& screen, double threshold, std::size_t suspects) {
-  const double level = kAlarmLevel / double(suspects);
+  const double level = kSignificance / double(suspects);
   // A rank test can then reach its level though a few pairs point the other way.
   const double fewest = std::ceil(8 - std::log2(level));
   // The screen picked it for its size, and so flatters it.
   const double effect = std::max(std::log1p(threshold), 2 * std::abs(LossOf(screen)) / 3);
   const double errors = quantile(boost::math::normal(), 1 - level / 2) + kNormal90;
   const double wanted = std::ceil(std::pow(errors * screen.spread / effect, 2));
-  return std::size_t(std::max(fewest, std::min(wanted, kMostTrialPairs)));
+  return std::size_t(std::max(fewest, std::min(wanted, double(kMostTrialPairs))));
+}
+
+bool IsWorthDoubling(const Slowdown& trial, double threshold, std::size_t trials) {
+  constexpr double kPromising = 0.1;
+  return trial.estimate.value() > 1 + threshold && trial.chance <= kPromising &&
+         trial.chance > kAlarmLevel / double(trials);
 }
 
 void ChooseTrials(std::vector<Duel>& duels, double threshold) {
   const auto is_suspect = [&](const Duel& duel) { return IsSuspect(duel, threshold); };
   const std::size_t suspects = std::ranges::count_if(duels, is_suspect);
   for (Duel& duel : duels) {
-    if (duel.left_open) {
-      duel.trial_pairs = std::size_t(kMostTrialPairs);
-    } else if (is_suspect(duel)) {
+    if (duel.left_open) continue;
+    if (is_suspect(duel)) {
       duel.trial_pairs = PairsForTrial(*duel.screen, threshold, suspects);
     } else if (SeemsFaster(duel.screen, threshold)) {
       duel.trial_pairs = PairsForTrial(*duel.screen, threshold, 1);
@@ -72,7 +79,7 @@ void DecideDuels(std::vector<Duel>& duels, double threshold) {
     // One that seemed faster may turn out slower.
     const bool turned = duel.trial && duel.trial->estimate.value() > 1 + threshold;
     if (suspect || turned) suspects.push_back(&duel);
-    if (SeemsFaster(duel.trial, threshold) && duel.trial->chance <= kAlarmLevel) {
+    if (SeemsFaster(duel.trial, threshold) && duel.trial->chance <= kSignificance) {
       duel.outcome = Kind::FASTER;
     } else if (suspect || turned) {
       duel.outcome = IsCleared(duel, threshold) ? Kind::PASSED : Kind::UNRESOLVED;

@@ -12,7 +12,8 @@
 namespace qaas {
 
 inline constexpr std::size_t kScreenPairs = 6;
-inline constexpr double kAlarmLevel = 0.01;
+inline constexpr std::size_t kMostTrialPairs = 40;
+inline constexpr double kSignificance = 0.01;
 
 // Two builds that run in pairs. Several series may share them.
 struct Duel {
@@ -35,7 +36,9 @@ struct Duel {
 bool NeedsMoreScreening(const Slowdown& screen, double threshold);
 // Enough to show what the screen saw, among so many suspects.
 std::size_t PairsForTrial(const Slowdown& screen, double threshold, std::size_t suspects);
-// Sets each one's `trial_pairs`.
+// It points to a slowdown, but not yet as clearly as an alarm must. It then gets as many again.
+bool IsWorthDoubling(const Slowdown& trial, double threshold, std::size_t trials);
+// Sets `trial_pairs` of those that were screened.
 void ChooseTrials(std::vector<Duel>& duels, double threshold);
 // Sets each one's `outcome`.
 void DecideDuels(std::vector<Duel>& duels, double threshold);

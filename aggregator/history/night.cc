@@ -55,17 +55,16 @@ class SeriesJudge {
  public:
   SeriesJudge(const pb::Campaign& campaign, const CampaignRecord& record, const NightRecord& night,
               const SeriesRecord& series, const pb::Report& report)
-      : campaign_(campaign), record_(record), night_(night), series_(series), report_(report) {
-    entry_.set_variant(series.name);
+      : campaign_(campaign),
+        record_(record),
+        night_(night),
+        series_(series),
+        report_(report),
+        own_(&record.variants[series.variant]),
+        runner_(&record.variants[own_->same_as.value_or(series.variant)]),
+        row_(&RowOf(report, own_->name())) {
+    entry_.set_variant(own_->name());
     if (series.reference != nullptr) *entry_.mutable_reference() = series.reference->origin();
-    if (!series.variant) {
-      *entry_.mutable_tonight() = OriginOf(campaign, {}, {});
-      Say(Kind::SKIPPED, "{}: {}", FailureText(Kind::SKIPPED), series.absence);
-      return;
-    }
-    own_ = &record.variants[*series.variant];
-    runner_ = &record.variants[own_->same_as.value_or(*series.variant)];
-    row_ = &RowOf(report, series.name);
     *entry_.mutable_tonight() = OriginOf(campaign, *own_, *row_);
     if (series.reference == nullptr) {
       Start(Kind::STARTED, "starts its series");
@@ -94,11 +93,11 @@ class SeriesJudge {
 
   pb::Regression Regression() const {
     pb::Regression regression;
-    regression.set_variant(series_.name);
+    regression.set_variant(own_->name());
     regression.set_kind(entry_.outcome());
     regression.set_summary(entry_.summary());
     if (entry_.has_slowdown()) *regression.mutable_slowdown() = entry_.slowdown();
-    if (row_ != nullptr) regression.set_log_tail(row_->log_tail());
+    regression.set_log_tail(row_->log_tail());
     for (std::string& change : Changes()) regression.add_changes(std::move(change));
     if (regression.kind() == Kind::SLOWER) AddCauses(regression);
     return regression;
@@ -109,17 +108,14 @@ class SeriesJudge {
   void Say(Kind::Kind outcome, fmt::format_string<Arguments...> form, Arguments&&... arguments) {
     entry_.set_outcome(outcome);
     entry_.set_summary(
-        Sentence(series_.name + " " + fmt::format(form, std::forward<Arguments>(arguments)...)));
+        Sentence(own_->name() + " " + fmt::format(form, std::forward<Arguments>(arguments)...)));
   }
 
   bool MayBeAccepted() const {
-    return report_.has_verdict() && runner_ != nullptr && !runner_->failed() &&
+    return report_.has_verdict() && report_.problem().empty() && !runner_->failed() &&
            !runner_->runs.empty();
   }
-  bool HasSameCode() const {
-    return own_ != nullptr && own_->built() &&
-           own_->build->identity() == series_.reference->identity();
-  }
+  bool HasSameCode() const { return series_.HasCodeOf(*own_); }
 
   void Start(Kind::Kind outcome, const std::string& words) {
     if (MayBeAccepted()) {
@@ -144,7 +140,8 @@ class SeriesJudge {
     } else if (HasSameCode()) {
       Say(Kind::SAME_CODE, "has the same code as its reference");
       entry_.mutable_level()->set_value(series_.reference->level());
-    } else if (old != nullptr && old->failed()) {
+    } else if (old != nullptr && old->failed() && old->runs.size() < 2) {
+      // One that fails later does still run, and must not let a slower build in.
       Start(Kind::RESTARTED, fmt::format("starts anew, since its reference now {}: {}",
                                          FailureText(KindOf(old->status)), old->reason));
     } else if (series_.duel) {
@@ -158,8 +155,11 @@ class SeriesJudge {
 
   void TellDuel(const Duel& duel) {
     const std::optional<Slowdown>& evidence = duel.evidence();
+    const VariantRecord& old = record_.variants[duel.reference];
+    const std::string obstacle =
+        old.failed() ? "its reference failed midway: " + old.reason : "measure.budget left no time";
     if (!evidence) {
-      Say(duel.outcome, "was not judged: measure.budget left no time to run it");
+      Say(duel.outcome, "was not judged, as {}", obstacle);
       return;
     }
     *entry_.mutable_slowdown() = evidence->estimate;
@@ -171,8 +171,7 @@ class SeriesJudge {
     } else if (duel.outcome == Kind::UNRESOLVED) {
       const bool cut = evidence->pairs < std::max(duel.trial_pairs, kScreenPairs);
       Say(duel.outcome, "may be slower, and is tried again next night: it measured {} in {}{}",
-          figure, CountOf(evidence->pairs, "pair"),
-          cut ? ", and measure.budget allowed no more" : "");
+          figure, CountOf(evidence->pairs, "pair"), cut ? ", and " + obstacle : "");
     } else {
       Say(duel.outcome, "is {}", figure);
     }
@@ -201,12 +200,10 @@ class SeriesJudge {
   Strings Changes() const {
     const pb::Reference& reference = *series_.reference;
     Strings changes = ChangesBetween(reference.origin(), entry_.tonight());
-    if (own_ != nullptr) {
-      Environment env(own_->variant->env().begin(), own_->variant->env().end());
-      for (const std::string& name : reference.withheld_env()) env.erase(name);
-      if (env != Environment(reference.env().begin(), reference.env().end()))
-        changes.emplace_back("The variant's `env` has changed.");
-    }
+    Environment env(own_->variant->env().begin(), own_->variant->env().end());
+    for (const std::string& name : reference.withheld_env()) env.erase(name);
+    if (own_->built() && env != Environment(reference.env().begin(), reference.env().end()))
+      changes.emplace_back("The variant's `env` has changed.");
     if (HasSameCode()) {
       changes.emplace_back("Its code is the reference's, so look at the run and the machine.");
     } else if (changes.empty() && !entry_.tonight().compilers().empty()) {
@@ -237,20 +234,28 @@ class SeriesJudge {
   const SeriesRecord& series_;
   const pb::Report& report_;
   // Tonight's variant, and the one with its code that ran.
-  const VariantRecord* own_ = nullptr;
-  const VariantRecord* runner_ = nullptr;
-  const pb::VariantReport* row_ = nullptr;
+  const VariantRecord* own_;
+  const VariantRecord* runner_;
+  const pb::VariantReport* row_;
   pb::Night::Entry entry_;
 };
 
-// Else a budget that is too small would keep a CI green for ever.
-bool JudgedNothing(const pb::Night& night) {
-  const auto is_untimed = [](const pb::Night::Entry& entry) {
-    return entry.outcome() == Kind::UNRESOLVED && entry.pairs() < kScreenPairs;
-  };
-  const auto is_timed = [](const pb::Night::Entry& entry) { return entry.pairs() >= kScreenPairs; };
-  return std::ranges::any_of(night.series(), is_untimed) &&
-         std::ranges::none_of(night.series(), is_timed);
+Strings UnscreenedForBudget(const CampaignRecord& record, const NightRecord& night) {
+  Strings names;
+  for (const SeriesRecord& series : night.series) {
+    const VariantRecord& own = record.variants[series.variant];
+    if (series.reference == nullptr || series.HasCodeOf(own)) continue;
+    bool unscreened = own.cut_by_budget;
+    if (series.duel) {
+      const Duel& duel = night.duels[*series.duel];
+      unscreened = !record.variants[duel.reference].failed() &&
+                   !record.variants[duel.build].failed() &&
+                   std::max(duel.screen.value_or(Slowdown()).pairs,
+                            duel.trial.value_or(Slowdown()).pairs) < kScreenPairs;
+    }
+    if (unscreened) names.push_back(own.name());
+  }
+  return names;
 }
 
 }  // namespace
@@ -262,6 +267,10 @@ void AddNight(const pb::Campaign& campaign, const CampaignRecord& record, const 
   told.set_conditions(ConditionsOf(campaign));
   told.set_restart(campaign.regression().start() == pb::RegressionSettings::RESTART);
   told.mutable_notes()->Assign(night.notes.begin(), night.notes.end());
+  // Else a budget that is too small would keep a CI green for ever.
+  if (const Strings names = UnscreenedForBudget(record, night);
+      !names.empty() && report.problem().empty())
+    report.set_problem("measure.budget left no time to judge " + ListOf(names));
   std::vector<pb::Regression> regressions;
   for (const SeriesRecord& series : night.series) {
     const SeriesJudge judge(campaign, record, night, series, report);
@@ -270,9 +279,6 @@ void AddNight(const pb::Campaign& campaign, const CampaignRecord& record, const 
   }
   std::ranges::stable_sort(regressions, {}, RegressionRank);
   report.mutable_regressions()->Assign(regressions.begin(), regressions.end());
-  if (report.problem().empty() && JudgedNothing(told))
-    report.set_problem(
-        "measure.budget left no time to compare any changed build with its reference");
   WordNight(report);
 }
 

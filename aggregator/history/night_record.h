@@ -13,16 +13,17 @@ namespace qaas {
 
 // All indexes, but that of a duel, are among the campaign's variants.
 struct SeriesRecord {
-  std::string name;
-  // Absent where its compiler has gone, and the variant with it. `absence` then says so.
-  std::optional<std::size_t> variant;
-  std::string absence;
+  std::size_t variant = 0;
   std::string preset_compiler;
   // Null for a new series.
   const pb::Reference* reference = nullptr;
   // What runs for the reference, once it had to.
   std::optional<std::size_t> stand_in;
   std::optional<std::size_t> duel;
+
+  bool HasCodeOf(const VariantRecord& tonight) const {
+    return tonight.built() && tonight.build->identity() == reference->identity();
+  }
 };
 
 struct NightRecord {

@@ -88,7 +88,7 @@ void WordNight(pb::Report& report) {
   for (const pb::Night::Entry& entry : night.series()) {
     if (entry.outcome() == Kind::RESTARTED) night.add_notes(entry.summary());
   }
-  if (has(Kind::SLOWER) && report.has_verdict()) {
+  if (has(Kind::SLOWER) && report.has_verdict() && report.problem().empty()) {
     night.add_notes(
         fmt::format("A slowdown is reported each night until it is mended, or `qaas accept {}` "
                     "takes tonight's builds as the references.",

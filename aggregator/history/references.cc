@@ -27,18 +27,32 @@ void Put(const pb::Reference& build, pb::References& references) {
   *(place != nullptr ? place : references.add_references()) = build;
 }
 
+bool HasSucceeded(const pb::Report& part) { return part.has_verdict() && part.problem().empty(); }
+
+// All go, those of other kinds of node too, but for those of a workload that failed tonight.
+void DropRestarted(const pb::Report& report, pb::References& references) {
+  bool restarted = false;
+  std::set<std::string> failed;
+  for (const pb::Report* part : PartsOf(report)) {
+    if (HasSucceeded(*part)) {
+      restarted = part->night().restart();
+    } else {
+      failed.insert(part->campaign().workload());
+    }
+  }
+  if (!restarted) return;
+  auto& all = *references.mutable_references();
+  const auto goes = [&](const pb::Reference& old) {
+    return !failed.contains(old.workload()) &&
+           old.origin().submitted() <= report.campaign().submitted();
+  };
+  all.erase(std::remove_if(all.begin(), all.end(), goes), all.end());
+}
+
 void FollowNight(const pb::Report& report, pb::References& references) {
   const pb::Night& night = report.night();
   const std::string& workload = report.campaign().workload();
   const std::string& node_class = report.campaign().machine().node_class();
-  if (night.restart() && report.has_verdict()) {
-    auto& all = *references.mutable_references();
-    const auto is_replaced = [&](const pb::Reference& old) {
-      return old.workload() == workload && old.node_class() == node_class &&
-             old.origin().submitted() <= report.campaign().submitted();
-    };
-    all.erase(std::remove_if(all.begin(), all.end(), is_replaced), all.end());
-  }
   for (const pb::Night::Entry& entry : night.series()) {
     pb::Reference* current = Find(references, workload, node_class, entry.variant());
     if (current != nullptr && current->origin().campaign_id() != entry.reference().campaign_id())
@@ -55,7 +69,7 @@ void FollowNight(const pb::Report& report, pb::References& references) {
 }
 
 std::string WhyNot(const pb::Report& part, const pb::Night::Entry& entry) {
-  return part.has_verdict() ? entry.summary() : "Its night failed.";
+  return HasSucceeded(part) ? entry.summary() : "Its night failed.";
 }
 
 }  // namespace
@@ -69,6 +83,7 @@ std::set<std::string> BlobsOf(const pb::References& references) {
 }
 
 void FollowNights(const pb::Report& report, pb::References& references) {
+  DropRestarted(report, references);
   for (const pb::Report* part : PartsOf(report)) FollowNight(*part, references);
 }
 

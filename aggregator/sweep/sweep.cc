@@ -48,8 +48,6 @@ Program ProgramOf(const SweepPart& part) {
   auto& cells = *program.mutable_cells();
   for (const pb::VariantReport& row : report.variants()) cells[row.name()] = CellOf(report, row);
   for (const pb::Night::Entry& entry : report.night().series()) {
-    if (!cells.contains(entry.variant()))
-      cells[entry.variant()].set_status(pb::VariantReport::SKIPPED);
     Cell& cell = cells[entry.variant()];
     cell.set_outcome(entry.outcome());
     if (entry.has_slowdown()) *cell.mutable_slowdown() = entry.slowdown();

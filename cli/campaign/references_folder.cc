@@ -73,11 +73,15 @@ pb::SeriesBook ReferencesFolder::Read() const {
   return book;
 }
 
-void ReferencesFolder::Write(const pb::SeriesBook& book, const Fetch& fetch) const {
+void ReferencesFolder::Write(const pb::SeriesBook& book, const std::string& id,
+                             const Fetch& fetch) const {
   const BlobStore blobs(own_ / "builds");
-  const std::set<std::string> needed = BlobsOf(book.references());
-  for (const std::string& digest : needed) {
-    if (blobs.Has(digest)) continue;
+  pb::References fresh;
+  for (const pb::Reference& reference : book.references().references()) {
+    if (reference.origin().campaign_id() == id) *fresh.add_references() = reference;
+  }
+  // Also where the folder has a copy, which may be damaged.
+  for (const std::string& digest : BlobsOf(fresh)) {
     fetch(digest, blobs);
     SyncToDisk(blobs.PathOf(digest));
   }
@@ -87,6 +91,7 @@ void ReferencesFolder::Write(const pb::SeriesBook& book, const Fetch& fetch) con
   SyncToDisk(draft);
   fs::rename(draft, book_file_);
   SyncToDisk(own_);
+  const std::set<std::string> needed = BlobsOf(book.references());
   for (const std::string& digest : blobs.List()) {
     if (!needed.contains(digest)) blobs.Remove(digest);
   }
@@ -126,7 +131,7 @@ void ReferencesFolder::Record(const pb::Report& report, const Fetch& fetch) cons
   if (FindNight(book, report.campaign().id()) != nullptr) return;
   *book.add_nights() = std::move(night);
   FollowNights(report, *book.mutable_references());
-  Write(book, fetch);
+  Write(book, report.campaign().id(), fetch);
 }
 
 void ReferencesFolder::Accept(const pb::Report& report, const pb::References& builds,
@@ -136,7 +141,7 @@ void ReferencesFolder::Accept(const pb::Report& report, const pb::References& bu
   pb::SeriesHistory* night = FindNight(book, report.campaign().id());
   MarkAccepted(builds, night != nullptr ? *night : *book.add_nights() = PointsOf(report));
   Replace(builds, *book.mutable_references());
-  Write(book, fetch);
+  Write(book, report.campaign().id(), fetch);
 }
 
 bool ReferencesFolder::Forget() const {

@@ -35,7 +35,8 @@ class ReferencesFolder {
  private:
   Descriptor Lock() const;
   pb::SeriesBook Read() const;
-  void Write(const pb::SeriesBook& book, const Fetch& fetch) const;
+  // With the builds that it has from that campaign.
+  void Write(const pb::SeriesBook& book, const std::string& id, const Fetch& fetch) const;
 
   fs::path folder_;
   std::string name_;

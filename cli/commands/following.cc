@@ -59,7 +59,11 @@ std::optional<std::string> FollowToTheEnd(ControllerLink& controller, const std:
   fmt::print(stderr, "Campaign {}\n", id);
   const std::optional<pb::CampaignEvent> last = ShowProgress(controller, id);
   if (!last) throw Interrupted{128 + interrupted_by};
-  if (last->state() == pb::CampaignStatus::STOPPED) return Printable(last->ending().message());
+  if (last->state() == pb::CampaignStatus::STOPPED) {
+    const std::string why = Printable(last->ending().message());
+    return fmt::format("Stopped{}. `qaas resume {}` carries on.", why.empty() ? "" : ", as " + why,
+                       id);
+  }
   if (last->ending().kind() != pb::Ending::BAD_INPUT) return std::nullopt;
   if (part == Part::kSubmitter) controller.Delete(id);
   throw UserError(last->ending().message());

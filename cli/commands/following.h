@@ -23,8 +23,8 @@ struct Interrupted {
   int exit_code = 0;
 };
 
-// Shows its progress. Returns why it has stopped, if it has not ended. Throws Interrupted, and
-// UserError for bad input.
+// Shows its progress. Returns what to say of it, if it has stopped short of its end. Throws
+// Interrupted, and UserError for bad input.
 std::optional<std::string> FollowToTheEnd(ControllerLink& controller, const std::string& id,
                                           Part part);
 

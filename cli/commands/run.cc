@@ -49,12 +49,10 @@ Finish Leave(std::optional<ControllerLink>& controller, const Strings& ids, Part
 Finish FollowOne(std::optional<ControllerLink>& controller, const pb::CampaignStatus& status,
                  const fs::path& folder, Part part) {
   try {
-    if (const std::optional<std::string> why =
+    if (const std::optional<std::string> stopped =
             FollowToTheEnd(controller.value(), status.id(), part)) {
-      const std::string summary = fmt::format("Stopped{}. `qaas resume {}` carries on.",
-                                              why->empty() ? "" : ", as " + *why, status.id());
-      fmt::print(stderr, "{}\n", summary);
-      return {kExitNotMeasured, summary};
+      fmt::print(stderr, "{}\n", *stopped);
+      return {kExitNotMeasured, *stopped};
     }
   } catch (const Interrupted& interrupted) {
     return Leave(controller, {status.id()}, part, interrupted.exit_code);

@@ -85,7 +85,9 @@ int ForgetCommand(const Arguments& arguments) {
   } else if (!ReferencesFolder(arguments.references, arguments.name).Forget()) {
     FailForNone(arguments);
   }
-  fmt::print(stderr, "Forgot the series of {}.\n", Printable(arguments.name));
+  fmt::print(
+      stderr, "Forgot the series of {}.{}\n", Printable(arguments.name),
+      arguments.references.empty() ? " Any in a folder stay, unless you give --references." : "");
   return 0;
 }
 

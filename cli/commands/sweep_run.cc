@@ -109,8 +109,9 @@ pb::Report SweepRun::Follow(std::optional<ControllerLink>& controller, Part part
   for (Member& member : members_) {
     Attempt(member, [&] {
       if (!member.status) return;
-      FollowToTheEnd(controller.value(), member.status->id(), part);
+      const auto stopped = FollowToTheEnd(controller.value(), member.status->id(), part);
       member.report = TakeReport(*controller, *member.status, part);
+      if (stopped) member.report->set_problem(*stopped);
       const std::string outcome = Printable(SummaryOf(*member.report));
       fmt::print(stderr, "{}: {}\n", Printable(member.name), outcome);
       try {

@@ -95,7 +95,7 @@ class Inquest {
   }
 
   bool IsClear(const Slowdown& slowdown) const {
-    return slowdown.chance <= kAlarmLevel && slowdown.estimate.value() > 1 + margin_;
+    return slowdown.chance <= kSignificance && slowdown.estimate.value() > 1 + margin_;
   }
 
   void WeighLink(const Culprits& culprits, Mixtures& mixtures) {
@@ -121,6 +121,7 @@ class Inquest {
       blame_.set_confirmed(IsClear(*alone));
     }
     if (blame_.confirmed()) {
+      if (culprits.cause == pb::Blame::LINK) return;
       for (const std::size_t file : culprits.mixture.files)
         blame_.add_files(mixtures.files()[file]);
     } else if (culprits.cause != pb::Blame::SPREAD) {
@@ -154,7 +155,7 @@ class Inquest {
       case pb::Blame::LINK:
         blame_.set_summary(symptom +
                            ", because of its link: the link flags, or the run-time libraries that "
-                           "they and the compiler bring. No source file is needed for it.");
+                           "they and the compiler bring.");
         break;
       case pb::Blame::SPREAD:
         blame_.set_summary(fmt::format("{}, and the cause is spread over its {}{}.", symptom,

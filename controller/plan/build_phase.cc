@@ -68,7 +68,10 @@ void MergeSameCode(CampaignState& state, std::vector<std::size_t> variants) {
     Entry& entry = state.entry(index);
     if (entry.build->identity().empty()) continue;
     const auto [known, is_new] = state.representatives.try_emplace(entry.build->identity(), index);
-    if (!is_new) entry.same_as = known->second;
+    if (is_new) continue;
+    entry.same_as = known->second;
+    double& known_seconds = state.entry(known->second).known_seconds;
+    known_seconds = std::max(known_seconds, entry.known_seconds);
   }
   for (const std::size_t index : variants) {
     if (!state.entry(index).same_as) state.newcomers.push_back(index);

@@ -39,6 +39,10 @@ const pb::TaskResult* TakePilotBuild(CampaignState& state, std::size_t index, st
   const pb::TaskResult* newest = nullptr;
   Strings failures;
   for (const pb::Toolchain& candidate : compiler.surveyed->candidates()) {
+    // An older one must not hide that the series' compiler has stopped building the project.
+    if (newest != nullptr && !pilot.known_compilers.empty() &&
+        pilot.known_compilers.find(LeadingTool(candidate).version()) == std::string::npos)
+      continue;
     state.roster->UseCandidate(compiler, candidate);
     const pb::TaskResult* result = state.ledger.TakeShared(KeyOf(pilot, index), length);
     if (result == nullptr) return nullptr;

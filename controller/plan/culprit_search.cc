@@ -94,11 +94,21 @@ class Search {
     return group;
   }
 
+  pb::Blame::Cause BeyondFiles() {
+    if (found_.mixture.link) return pb::Blame::SETTINGS;
+    // The bad link builds only with the bad files, which alone did nothing.
+    Mixture whole{.link = true};
+    for (std::size_t file = 0; file < file_count_; ++file) whole.files.insert(file);
+    if (share_of_(whole).value_or(0) < kMostOfSymptom) return pb::Blame::SETTINGS;
+    found_.mixture = whole;
+    return pb::Blame::LINK;
+  }
+
   pb::Blame::Cause SearchFiles() {
     Files& culprits = found_.mixture.files;
     do {
       const std::optional<Files> group = FindGroup();
-      if (!group) return culprits.empty() ? pb::Blame::SETTINGS : pb::Blame::FILES;
+      if (!group) return culprits.empty() ? BeyondFiles() : pb::Blame::FILES;
       culprits.insert(group->begin(), group->end());
       if (ShareOf(*group) < kMostOfSymptom) return pb::Blame::SPREAD;
       ++found_.groups;

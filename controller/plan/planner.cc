@@ -99,8 +99,10 @@ pb::Report ReportWorkload(CampaignState& state, double working_seconds,
   if (state.blame) *report.mutable_blame() = *state.blame;
   const Redactor redactor = ReportRedactor(state.whole);
   RedactReport(redactor, report);
-  if (ending && !state.night.series.empty())
+  if (ending && !state.night.series.empty()) {
     AddNight(campaign, record, state.night, redactor, report);
+    RedactNight(redactor, report);
+  }
   return report;
 }
 
@@ -166,6 +168,9 @@ pb::Report ReportCampaign(const pb::Campaign& campaign, const Families& families
   for (std::size_t i = 0; i < reports.size() && !ended; ++i) {
     reports[i].clear_night();
     reports[i].clear_regressions();
+    // It may have a verdict, but has judged no series.
+    if (campaign.has_regression() && reports[i].problem().empty())
+      reports[i].set_problem(unfinished);
   }
   if (campaign.workloads().empty()) return std::move(reports.front());
   return JoinWorkloads(campaign, std::move(reports), unfinished);

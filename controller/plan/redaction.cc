@@ -112,6 +112,16 @@ void RedactPreview(const Redactor& redactor, pb::Preview& preview) {
   }
 }
 
+void RedactNight(const Redactor& redactor, pb::Report& report) {
+  Hide(redactor, report.mutable_night()->mutable_notes());
+  for (pb::Night::Entry& entry : *report.mutable_night()->mutable_series())
+    Hide(redactor, entry.mutable_summary());
+  for (pb::Regression& regression : *report.mutable_regressions()) {
+    Hide(redactor, regression.mutable_summary());
+    Hide(redactor, regression.mutable_causes());
+  }
+}
+
 void RedactReport(const Redactor& redactor, pb::Report& report) {
   pb::CampaignSummary& summary = *report.mutable_campaign();
   for (std::string* text :

@@ -12,5 +12,7 @@ namespace qaas {
 Redactor ReportRedactor(const pb::Campaign& campaign);
 void RedactPreview(const Redactor& redactor, pb::Preview& preview);
 void RedactReport(const Redactor& redactor, pb::Report& report);
+// For what was added since, from the runs of references.
+void RedactNight(const Redactor& redactor, pb::Report& report);
 
 }  // namespace qaas

@@ -16,21 +16,20 @@ double ThresholdOf(const CampaignState& state) { return state.campaign.regressio
 void PairUp(CampaignState& state) {
   std::vector<Duel>& duels = state.night.duels;
   for (SeriesRecord& series : state.night.series) {
-    if (series.reference == nullptr || !series.variant || HasSameCode(state, series)) continue;
-    const std::size_t build = state.entry(*series.variant).same_as.value_or(*series.variant);
+    if (series.reference == nullptr || series.HasCodeOf(state.entry(series.variant))) continue;
+    const std::size_t build = state.entry(series.variant).same_as.value_or(series.variant);
     if (!state.entry(build).built() || state.entry(build).failed()) continue;
     const std::size_t reference = StandInFor(state, series);
     auto duel = std::ranges::find_if(duels, [&](const Duel& known) {
       return known.reference == reference && known.build == build;
     });
     if (duel == duels.end()) duel = duels.insert(duel, {reference, build});
-    duel->left_open = duel->left_open || series.reference->unresolved();
+    if (series.reference->unresolved()) {
+      duel->left_open = true;
+      duel->trial_pairs = kMostTrialPairs;
+    }
     series.duel = duel - duels.begin();
   }
-}
-
-bool IsOn(const CampaignState& state, const Duel& duel) {
-  return !state.entry(duel.reference).failed() && !state.entry(duel.build).failed();
 }
 
 bool Wait(CampaignState& state, std::string_view work, const Duel& duel) {
@@ -44,7 +43,7 @@ bool Wait(CampaignState& state, std::string_view work, const Duel& duel) {
 
 std::optional<Slowdown> SlowdownOf(const CampaignState& state, const Duel& duel,
                                    pb::RoundTask::Phase phase) {
-  if (!IsOn(state, duel)) return std::nullopt;
+  if (state.entry(duel.build).failed()) return std::nullopt;
   return PairedSlowdown(state.entry(duel.build), state.entry(duel.reference), phase,
                         ThresholdOf(state));
 }
@@ -62,16 +61,23 @@ bool Screen(CampaignState& state, Duel& duel) {
 }
 
 // Those that seem slowest first, in case the budget runs out.
-bool Try(CampaignState& state) {
+bool Try(CampaignState& state, bool left_open) {
   std::vector<Duel*> order;
-  for (Duel& duel : state.night.duels) order.push_back(&duel);
+  std::size_t trials = 0;
+  for (Duel& duel : state.night.duels) {
+    if (duel.trial_pairs > 0) ++trials;
+    if (duel.trial_pairs > 0 && duel.left_open == left_open) order.push_back(&duel);
+  }
   std::ranges::stable_sort(order, std::greater(), [](const Duel* duel) {
     return duel->screen ? duel->screen->estimate.value() : 1;
   });
   for (Duel* duel : order) {
-    if (!PlayPairs(state, pb::RoundTask::TRIAL, duel->reference, duel->build, duel->trial_pairs))
-      return Wait(state, "confirming", *duel);
-    duel->trial = SlowdownOf(state, *duel, pb::RoundTask::TRIAL);
+    for (int look = 0; look < 2; ++look) {
+      if (!PlayPairs(state, pb::RoundTask::TRIAL, duel->reference, duel->build, duel->trial_pairs))
+        return Wait(state, "confirming", *duel);
+      duel->trial = SlowdownOf(state, *duel, pb::RoundTask::TRIAL);
+      if (!duel->trial || !IsWorthDoubling(*duel->trial, ThresholdOf(state), trials)) break;
+    }
   }
   return true;
 }
@@ -88,7 +94,7 @@ bool WantsAnother(const std::vector<const pb::ProfileResult*>& results) {
 bool ProfileSlowdowns(CampaignState& state) {
   auto& profiles = state.night.profiles;
   for (const Duel& duel : state.night.duels) {
-    if (duel.outcome != pb::Regression::SLOWER || !IsOn(state, duel)) continue;
+    if (duel.outcome != pb::Regression::SLOWER || state.entry(duel.build).failed()) continue;
     for (const std::size_t side : {duel.reference, duel.build}) {
       for (std::size_t number = profiles.contains(side) ? profiles[side].size() : 0;
            (number == 0 || WantsAnother(profiles[side])) &&
@@ -109,9 +115,11 @@ bool Judge(CampaignState& state) {
   if (state.reference_digest.empty()) return true;
   PairUp(state);
   std::vector<Duel>& duels = state.night.duels;
+  // Last night's suspects first, or screens could use up the budget each night.
+  if (!Try(state, true)) return false;
   if (!std::ranges::all_of(duels, [&](Duel& duel) { return Screen(state, duel); })) return false;
   ChooseTrials(duels, ThresholdOf(state));
-  if (!Try(state)) return false;
+  if (!Try(state, false)) return false;
   DecideDuels(duels, ThresholdOf(state));
   return ProfileSlowdowns(state);
 }

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "common/errors.h"
+#include "toolchain/recipes.h"
 
 namespace qaas {
 namespace {
@@ -85,6 +86,9 @@ Roster::Roster(const pb::Campaign& campaign, const Families& families,
     }
     AddExplicit(variant);
   }
+
+  for (const pb::Reference& reference : campaign.regression().references().references())
+    AddIfCompilerBroke(campaign, reference);
 
   const std::optional<std::size_t> baseline = Find(campaign.baseline());
   if (!baseline)
@@ -210,6 +214,29 @@ void Roster::AddPresets(const pb::Campaign& campaign, const pb::SurveyResult::Co
     compiler.pilot = std::ranges::min(
         compiler.variants, {}, [&](std::size_t index) { return entries_[index].set.size(); });
   }
+}
+
+// A preset makes no variants for a compiler that is broken, and their series must not just vanish.
+void Roster::AddIfCompilerBroke(const pb::Campaign& campaign, const pb::Reference& reference) {
+  const std::string& name = reference.preset_compiler();
+  if (name.empty() || campaign.presets().empty() || reference.workload() != campaign.workload() ||
+      reference.node_class() != machine().node_class() || Find(reference.variant()))
+    return;
+  std::string fault = campaign.compilers().empty() ? name + " is no longer found on the node" : "";
+  for (const PresetCompiler& compiler : preset_compilers_) {
+    const pb::SurveyResult::Compiler& surveyed = *compiler.surveyed;
+    if (surveyed.name() != name) continue;
+    fault = surveyed.problem();
+    if (!surveyed.candidates().empty() && LeadingTool(surveyed.candidates(0)).family().empty())
+      fault = "the --version of " + name + " no longer tells which compiler it is";
+  }
+  if (fault.empty()) return;
+  pb::Recipe recipe;
+  recipe.mutable_variant()->set_name(reference.variant());
+  recipe.mutable_variant()->set_compiler(name);
+  Entry& entry = entries_[AddHidden(std::move(recipe))];
+  entry.hidden = false;
+  entry.Skip(fault);
 }
 
 const pb::SurveyResult::Compiler& Roster::Named(const std::string& name) {

@@ -37,8 +37,9 @@ struct Entry : VariantRecord {
   const pb::Recipe* recipe = nullptr;
   // As in an entrant.
   std::string inputs_digest;
-  // Of one run on an earlier night, which its time-out allows for.
+  // Of its reference: the time of one run, which its time-out allows for, and the compilers.
   double known_seconds = 0;
+  std::string known_compilers;
 
   bool undecided() const { return status == pb::VariantReport::STATUS_UNSPECIFIED; }
   double LongestRunSeconds() const;
@@ -78,6 +79,7 @@ class Roster {
   Entry& Add(const pb::Variant& variant);
   void AddExplicit(const pb::Variant& variant);
   void AddPresets(const pb::Campaign& campaign, const pb::SurveyResult::Compiler& surveyed);
+  void AddIfCompilerBroke(const pb::Campaign& campaign, const pb::Reference& reference);
   const pb::SurveyResult::Compiler& Named(const std::string& name);
   // Suggests from `names` and the roster.
   std::string Unknown(const std::string& wanted, const std::string& lead, Strings names) const;

@@ -11,10 +11,10 @@ namespace {
 
 // With tonight's compilers' setups and vars, which tonight's command needs, and its own `env`.
 pb::Recipe RecipeFor(const CampaignState& state, const SeriesRecord& series) {
-  pb::Recipe recipe = state.roster->RecipeOf(series.variant.value());
+  pb::Recipe recipe = state.roster->RecipeOf(series.variant);
   pb::Variant& variant = *recipe.mutable_variant();
   // No variant's name has an @.
-  variant.set_name(series.name + "@reference");
+  variant.set_name(variant.name() + "@reference");
   auto env = series.reference->env();
   for (const std::string& name : series.reference->withheld_env()) {
     if (variant.env().contains(name)) env[name] = variant.env().at(name);
@@ -47,7 +47,7 @@ std::vector<SeriesRecord*> Witnesses(CampaignState& state) {
   constexpr std::size_t kMostTried = 3;
   std::vector<SeriesRecord*> witnesses;
   for (SeriesRecord& series : state.night.series) {
-    if (series.reference != nullptr && series.variant) witnesses.push_back(&series);
+    if (series.reference != nullptr) witnesses.push_back(&series);
   }
   std::ranges::stable_sort(witnesses, {}, [&](const SeriesRecord* series) {
     return std::tuple(series->variant != state.roster->baseline(),
@@ -59,11 +59,6 @@ std::vector<SeriesRecord*> Witnesses(CampaignState& state) {
 
 }  // namespace
 
-bool HasSameCode(const CampaignState& state, const SeriesRecord& series) {
-  const Entry& entry = state.entry(series.variant.value());
-  return entry.built() && entry.build->identity() == series.reference->identity();
-}
-
 std::size_t StandInFor(CampaignState& state, SeriesRecord& series) {
   const auto twin = std::ranges::find_if(state.night.series, [&](const SeriesRecord& other) {
     return other.stand_in && other.reference->identity() == series.reference->identity();
@@ -73,15 +68,15 @@ std::size_t StandInFor(CampaignState& state, SeriesRecord& series) {
           ? twin->stand_in.value()
           : state.roster->AddHidden(RecipeFor(state, series), BuildOf(*series.reference));
   Entry& entry = state.entry(*series.stand_in);
-  entry.inputs_digest = TonightsInputs(state, series.variant.value());
-  // One that has always been slow must not time out because the baseline has become faster.
-  entry.known_seconds = state.entry(*series.variant).known_seconds = series.reference->seconds();
+  entry.inputs_digest = TonightsInputs(state, series.variant);
+  entry.known_seconds = series.reference->seconds();
   return *series.stand_in;
 }
 
 bool TakeAnswersFromReference(CampaignState& state) {
   for (SeriesRecord* series : Witnesses(state)) {
-    if (series->variant == state.roster->baseline() && HasSameCode(state, *series)) return true;
+    if (series->variant == state.roster->baseline() && series->HasCodeOf(state.baseline()))
+      return true;
     const std::size_t index = StandInFor(state, *series);
     const Entry& witness = state.entry(index);
     // Twice, or a value that is unstable would pass for a wrong answer.
@@ -105,7 +100,7 @@ bool CanJudgeWithoutBaseline(CampaignState& state) {
   const SeriesRecord& own = state.night.series.at(state.roster->baseline());
   state.night.baseline_excused =
       state.baseline().built() && own.reference != nullptr &&
-      (HasSameCode(state, own) || state.entry(own.stand_in.value()).failed());
+      (own.HasCodeOf(state.baseline()) || state.entry(own.stand_in.value()).failed());
   return !state.night.baseline_excused;
 }
 

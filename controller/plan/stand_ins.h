@@ -7,8 +7,6 @@
 
 namespace qaas {
 
-// Tonight's variant has been built, with the code of the series' reference.
-bool HasSameCode(const CampaignState& state, const SeriesRecord& series);
 // The roster's entry for the series' reference. Those with the same code share one.
 std::size_t StandInFor(CampaignState& state, SeriesRecord& series);
 

@@ -35,6 +35,14 @@ TEST(CulpritSearch, FindsFilesThatFailTogetherOrAloneInFewBuilds) {
   }));
 }
 
+TEST(CulpritSearch, BlamesALinkThatBuildsOnlyWithItsOwnFiles) {
+  const auto share = [](const Mixture& mixture) -> std::optional<double> {
+    if (mixture.link && mixture.files.size() < 8) return std::nullopt;
+    return mixture.link ? 1 : 0;
+  };
+  EXPECT_EQ(FindCulprits(8, share).cause, pb::Blame::LINK);
+}
+
 // `orig` is good and v1 is bad. Each of v1's parts multiplies the time, or with 0 breaks the
 // answer.
 class Blaming : public testing::Test {

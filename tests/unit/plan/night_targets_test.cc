@@ -92,7 +92,7 @@ double CaughtShare(const Noise& noise, double step, int nights, std::uint64_t sw
 TEST(NightTargets, SeldomCriesWolf) { EXPECT_LE(FalseAlarmsASeriesYear(kQuiet, 60), 0.1); }
 
 TEST(NightTargets, KeepsItsLevelOnANoisyMachine) {
-  EXPECT_LE(FalseAlarmsASeriesYear(kNoisy, 10), 2);
+  EXPECT_LE(FalseAlarmsASeriesYear(kNoisy, 20), 0.5);
 }
 
 TEST(NightTargets, CatchesALargeStepOnItsFirstNight) {

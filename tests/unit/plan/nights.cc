@@ -31,7 +31,7 @@ pb::Report Nights::Next(const std::function<void(Simulation&)>& prepare) {
     identities.emplace(reference.variant() + "@reference", reference.identity());
   // Short, so that pairs share a task and the simulation plans less often.
   simulation.true_seconds = [&](const std::string& name) {
-    return 1e-3 * machine * (identities.contains(name) ? costs_.at(identities.at(name)) : 1);
+    return 1e-3 * machine * costs_.try_emplace(simulation.identity_of(name), 1).first->second;
   };
   simulation.identity_of = [&](const std::string& name) {
     return identities.contains(name) ? identities.at(name) : name;

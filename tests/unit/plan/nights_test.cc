@@ -209,12 +209,54 @@ TEST_F(Nightly, AReferenceThatNoLongerRunsStartsAnewAndSaysSo) {
   EXPECT_EQ(nights_.ReferenceOf("v1"), "night-2");
 }
 
+TEST_F(Nightly, AReferenceThatFailsMidwayLetsNoSlowerBuildIn) {
+  nights_.Change("v1", 1.3);
+  const pb::Report report = nights_.Next([](Simulation& simulation) {
+    simulation.on_run = [](const pb::RoundTask& task, pb::RunResult& run) {
+      if (run.variant() == "v1@reference" && task.phase() == pb::RoundTask::TRIAL)
+        run.set_status(pb::RunResult::RUN_FAILED);
+    };
+  });
+  ASSERT_THAT(Regressions(report), ElementsAre("v1 UNRESOLVED"));
+  EXPECT_THAT(report.regressions(0).summary(), HasSubstr("its reference failed midway"));
+  EXPECT_THAT(Regressions(nights_.Next()), ElementsAre("v1 SLOWER"));
+}
+
+TEST_F(Nightly, AVariantThatWasAlwaysSlowDoesNotTimeOutBesideAFasterBaseline) {
+  for (pb::Reference& reference : *nights_.references.mutable_references())
+    reference.set_seconds(40);
+  nights_.Next([](Simulation& simulation) {
+    simulation.on_run = [](const pb::RoundTask& task, pb::RunResult& run) {
+      EXPECT_GT(task.entrants(int(run.entrant())).timeout_seconds(), 40);
+    };
+  });
+}
+
+TEST_F(Nightly, ANightThatHasOnlyItsVerdictSoFarIsNotGreen) {
+  Simulation simulation(nights_.campaign);
+  simulation.campaign.mutable_regression()->set_start(pb::RegressionSettings::RECORD);
+  simulation.campaign.mutable_profiling()->set_choice(pb::Profiling::BEST);
+  while (!simulation.Report().has_verdict()) simulation.Step();
+  EXPECT_EQ(ExitCodeOf(simulation.Report()), 3);
+}
+
+TEST_F(Nightly, ARestartDropsTheReferencesOfFormerWorkloadsToo) {
+  nights_.references.mutable_references(0)->set_workload("former");
+  nights_.Next([](Simulation& simulation) {
+    simulation.campaign.mutable_regression()->clear_references();
+    simulation.campaign.mutable_regression()->set_start(pb::RegressionSettings::RESTART);
+  });
+  EXPECT_EQ(nights_.references.references_size(), 3);
+  EXPECT_EQ(nights_.ReferenceOf("orig"), "night-2");
+}
+
 TEST_F(Nightly, ABudgetThatAllowsNoComparisonIsNeverGreen) {
   nights_.Change("v1", 1.3);
   nights_.campaign.mutable_measure()->set_budget_seconds(2.5);
   const pb::Report report = nights_.Next();
   EXPECT_EQ(ExitCodeOf(report), 3);
   EXPECT_THAT(Regressions(report), Contains("v1 UNRESOLVED"));
+  EXPECT_THAT(MessageOf<UserError>([&] { ChooseBuilds(report, {}); }), HasSubstr("failed"));
 }
 
 TEST_F(Nightly, AnOpenSuspectGoesStraightToTrialTheNextNight) {
@@ -295,10 +337,31 @@ TEST(Presets, ACompilerThatHasGoneTakesNoSeriesWithItInSilence) {
   nights.Next([](Simulation& simulation) {
     *simulation.survey.add_compilers() = CompilerOf("gcc", {"12.2.0"}, true);
   });
+  nights.campaign.set_baseline(nights.references.references(1).variant());
   const pb::Report report = nights.Next();
   EXPECT_EQ(ExitCodeOf(report), 1);
   EXPECT_EQ(report.regressions_size(), nights.references.references_size() - 1);
   EXPECT_THAT(report.regressions().at(0).summary(), HasSubstr("gcc is no longer found"));
+}
+
+TEST(Presets, AnOlderCompilerDoesNotHideThatTheSeriesOwnStoppedBuilding) {
+  Nights nights(0);
+  nights.campaign.add_presets("quick");
+  nights.campaign.mutable_regression()->set_start(pb::RegressionSettings::RECORD);
+  const auto night = [&](const std::string& broken) {
+    return ExitCodeOf(nights.Next([&](Simulation& simulation) {
+      *simulation.survey.add_compilers() = CompilerOf("gcc", {"14.1.0", "13.1.0", "12.2.0"}, true);
+      simulation.on_build = [&](const pb::Recipe& recipe, pb::BuildResult& build) {
+        if (recipe.toolchains().empty()) return;
+        const std::string& version = recipe.toolchains(0).c().version();
+        (*build.mutable_compilers())["c"] = "gcc " + version;
+        if (version >= broken) build.set_status(pb::BuildResult::FAILED);
+      };
+    }));
+  };
+  EXPECT_EQ(night("14"), 0);
+  EXPECT_EQ(night("14"), 0);
+  EXPECT_EQ(night("13"), 1);
 }
 
 TEST_F(Nightly, TheHistoryMarksOnlyWhatChanged) {
