@@ -18,7 +18,7 @@ expect_offered "resume report" qaas re
 expect_offered "undrain user" qaas --access file u
 expect_offered "add agent" qaas user a
 expect_offered "--access --account" qaas user add --ac
-expect_offered "--out" qaas run qaas.yaml --o
+expect_offered "--out" qaas run qaas.yaml --ou
 expect_offered "--help" qaas run --h
 expect_offered "--listen" qaas-controller --l
 expect_offered "--name" qaas-agent --home folder --n

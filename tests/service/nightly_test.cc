@@ -34,9 +34,9 @@ TEST_F(SharedSeries, EachUserHasTheirOwnAndTheyOutliveCampaignsAndARestart) {
   EXPECT_THAT(Qaas({"list"}).out, HasSubstr("1 regression in 2 series"));
 
   ASSERT_TRUE(Qaas({"delete", id}).ok());
-  EXPECT_THAT(BlobStore(home_ / "blobs").List(), Not(IsEmpty()));
+  EXPECT_THAT(BlobStore(home_ / "controller/blobs").List(), Not(IsEmpty()));
   ASSERT_TRUE(Qaas({"forget", "nightly"}).ok());
-  EXPECT_TRUE(Eventually([&] { return BlobStore(home_ / "blobs").List().empty(); }));
+  EXPECT_TRUE(Eventually([&] { return BlobStore(home_ / "controller/blobs").List().empty(); }));
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ export function night(regressions = [BROKEN, SLOWER, OPEN]) {
   return {
     ...report,
     regressions,
-    night: { summary, threshold: 0.02, series, notes, whole: true },
+    night: { summary, threshold: 0.02, series, notes },
   };
 }
 
