@@ -94,13 +94,6 @@ class CommandLine {
         ->type_name("FILE")
         ->check(NotEmpty);
   }
-  void AddFile(CLI::App* command) {
-    command
-        ->add_option("FILE", arguments_.file,
-                     "The campaign file, or a job file of QaaS (default: qaas.yaml)")
-        ->type_name("");
-    AddSet(command);
-  }
   void AddName(CLI::App* command, const std::string& what, const std::string& description) {
     command->add_option(what, arguments_.name, description)->type_name("")->required();
   }
@@ -119,10 +112,14 @@ class CommandLine {
         ->add_option("ID", arguments_.ids, "As `qaas list` shows it; several make a sweep")
         ->type_name("");
   }
-  void AddFiles(CLI::App* command, const std::string& description) {
-    command->add_option("FILE", arguments_.files, description + " (default: qaas.yaml)")
+  void AddFiles(CLI::App* command) {
+    command
+        ->add_option("FILE", arguments_.files,
+                     "Campaign files, or job files of QaaS (default: qaas.yaml)")
         ->type_name("");
     AddSet(command);
+  }
+  void AddStart(CLI::App* command) {
     command->add_flag("--record", arguments_.record,
                       "With `regression`: start the series, if there are none");
     command->add_flag("--restart", arguments_.restart,
@@ -169,7 +166,7 @@ class CommandLine {
         Add("plan", PlanCommand, "Validate a campaign, and list its variants with their flags",
             "It loads the campaign's modules and setup script to find the compilers.\nNothing is "
             "built or run.");
-    AddFile(plan);
+    AddFiles(plan);
     plan->add_flag("--slurm", arguments_.slurm, "Validate it for `qaas run --slurm`");
     AddJson(plan);
 
@@ -179,15 +176,16 @@ class CommandLine {
             "the verdict to standard output. After Ctrl-C, `qaas resume` carries on.\n"
             "Several files make a sweep, with one table of programs and variants.\n\n"
             "Example: qaas run qaas.yaml --set variants=quick --set measure.budget=10m");
-    AddFiles(run, "Campaign files, or job files of QaaS");
+    AddFiles(run);
+    AddStart(run);
     AddHook(run);
     AddSlurm(run);
     AddOut(run, "qaas-results/ID");
 
-    CLI::App* resume =
-        Add("resume", ResumeCommand, "Carry on with a campaign that was stopped",
-            "Without an ID, the latest one that was stopped. It keeps the source and settings\n"
-            "that it began with, and repeats no finished build or round.");
+    CLI::App* resume = Add("resume", ResumeCommand, "Carry on with a campaign that was stopped",
+                           "Without an ID, the latest that was stopped, with its sweep. It keeps "
+                           "the source and settings\n"
+                           "that it began with, and repeats no finished build or round.");
     AddIds(resume);
     AddHook(resume);
     AddOut(resume, "the campaign's own");
@@ -262,7 +260,8 @@ class CommandLine {
     CLI::App* submit =
         Add("submit", SubmitCommand, "Queue campaigns, and print their ids",
             "Each takes a snapshot of its source now.\n\nExample: qaas wait \"$(qaas submit)\"");
-    AddFiles(submit, "The campaign files");
+    AddFiles(submit);
+    AddStart(submit);
     AddSlurm(submit);
 
     CLI::App* wait = Add("wait", WaitCommand, "Follow a campaign, and end as `qaas run` would",
@@ -359,11 +358,8 @@ class CommandLine {
 int main(int argc, char** argv) {
   try {
     return qaas::CommandLine().Run(argc, argv);
-  } catch (const qaas::UserError& error) {
-    std::cerr << "qaas: " << qaas::Printable(error.what()) << '\n';
-    return qaas::kExitBadInput;
   } catch (const std::exception& error) {
     std::cerr << "qaas: " << qaas::Printable(error.what()) << '\n';
-    return qaas::kExitNotMeasured;
+    return qaas::ExitCodeFor(error);
   }
 }

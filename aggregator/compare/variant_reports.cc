@@ -157,8 +157,7 @@ void AddStatus(const CampaignRecord& record, const VariantRecord& variant, pb::V
   row.set_log_tail(judged.log_tail);
   if (judged.status == pb::VariantReport::STATUS_UNSPECIFIED) {
     row.set_status(pb::VariantReport::SKIPPED);
-    row.set_reason(judged.build != nullptr ? "no run of it has finished"
-                                           : "its build has not finished");
+    row.set_reason(judged.build != nullptr ? "no run of it has finished" : "it has not been built");
   }
   if (!variant.same_as) return;
   row.set_same_as(judged.name());

@@ -72,7 +72,9 @@ std::string Headline(const pb::Report& report, const std::string& summary) {
                                  : code == kExitRegression ? "Regression"
                                  : code == kExitBadInput   ? "Bad input"
                                                            : "Failed",
-                                 Sentence(summary));
+                                 code == kExitNotMeasured && report.has_night()
+                                     ? "The night was not judged in full."
+                                     : Sentence(summary));
   const bool told_below = !report.has_verdict() && !report.has_sweep();
   if (!report.problem().empty() && !told_below) text += "\n" + MarkdownBlock(report.problem());
   return text;

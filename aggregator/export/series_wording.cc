@@ -21,8 +21,9 @@ std::string CellText(const pb::Sweep::Cell& cell) {
                          ? (from_race ? "~" : "") + SpeedupText(cell.speedup().value())
                          : StatusText(cell.status());
   if (cell.outcome() < Kind::SLOWER) return text;
-  const bool timed = cell.outcome() == Kind::SLOWER || cell.outcome() == Kind::UNRESOLVED;
-  return text + " (" + (timed ? OutcomeText(cell.outcome()) : "new") + ")";
+  if (cell.outcome() == Kind::SLOWER)
+    return text + " (" + SpeedupText(cell.slowdown().value()) + " as slow as before)";
+  return text + (cell.outcome() == Kind::UNRESOLVED ? " (unresolved)" : " (new)");
 }
 
 bool HasSlowdowns(const pb::Sweep& sweep) {
@@ -81,7 +82,7 @@ TextTable SweepTable(const pb::Sweep& sweep, std::size_t most_variants, std::siz
   }
   Append(table[0], Strings{"Build time", "Code size"});
   const bool has_slowdowns = HasSlowdowns(sweep);
-  if (has_slowdowns) table[0].emplace_back("Slowdown");
+  if (has_slowdowns) table[0].emplace_back("Against references");
   for (const Mean& mean : sweep.means()) {
     if (table.size() > most_variants) break;
     Strings row = {mean.variant(), Ratio(mean.has_speedup(), mean.speedup())};
@@ -107,7 +108,7 @@ std::string SweepCaption(const pb::Sweep& sweep, const TextTable& table) {
       "Speed-ups over each program's baseline; ~ marks one from the race. Build CPU time and code "
       "size "
       "are means too, as multiples of the baseline's{}.{}",
-      has_slowdowns ? ", and the slowdown is against the references" : "",
+      has_slowdowns ? ", and the last column is the mean slowdown" : "",
       cut ? " More is in report.html and sweep.csv." : "");
 }
 

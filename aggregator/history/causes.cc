@@ -15,6 +15,19 @@
 namespace qaas {
 namespace {
 
+// Whether a rank that waits for a slower one spins or sleeps is chance, and would pass for a cause.
+void JoinWaiting(std::vector<ComparedFunction>& rows) {
+  const auto is_runtime = [](const ComparedFunction& row) {
+    return MatchesAny({"[[]* runtime]"}, row.source.name());
+  };
+  if (std::ranges::none_of(rows, is_runtime)) return;
+  for (ComparedFunction& row : rows) {
+    if (!is_runtime(row) && row.source.name() != "[idle]") continue;
+    row.source.set_name("[parallel runtimes and waiting]");
+    row.module.clear();
+  }
+}
+
 // A column for each side. The source may have changed between the nights, and moved a function's
 // lines, so its name alone tells it.
 std::vector<ComparedFunction> CompareSides(const std::array<const ProfiledSide*, 2>& sides) {
@@ -26,7 +39,9 @@ std::vector<ComparedFunction> CompareSides(const std::array<const ProfiledSide*,
     }
   }
   std::map<std::tuple<std::string, std::string, std::string>, ComparedFunction> by_name;
-  for (const ComparedFunction& row : CompareFunctions(compared)) {
+  std::vector<ComparedFunction> by_line = CompareFunctions(compared);
+  JoinWaiting(by_line);
+  for (const ComparedFunction& row : by_line) {
     ComparedFunction& merged = by_name
                                    .try_emplace({row.module, row.source.file(), row.source.name()},
                                                 ComparedFunction{row.source, row.module, {{}, {}}})

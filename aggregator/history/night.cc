@@ -48,7 +48,7 @@ pb::Estimate Scaled(pb::Estimate estimate, double factor) {
   return estimate;
 }
 
-std::string Sentence(std::string text) { return text.ends_with('.') ? text : text + "."; }
+std::string Sentence(const std::string& text) { return text.ends_with('.') ? text : text + "."; }
 
 // One series' night.
 class SeriesJudge {
@@ -178,7 +178,7 @@ class SeriesJudge {
   }
 
   void WatchMachine() {
-    constexpr double kLeastChange = 0.1;
+    constexpr double kLeastChange = 0.15;
     constexpr std::size_t kFewestRuns = 3;
     const VariantRecord* old = HasSameCode()      ? runner_
                                : series_.stand_in ? &record_.variants[*series_.stand_in]
@@ -188,6 +188,7 @@ class SeriesJudge {
     const double change = seconds / series_.reference->seconds();
     if (series_.reference->conditions() == report_.night().conditions()) {
       std::vector<double> deviations;
+      deviations.reserve(old->runs.size());
       for (const RunRecord& run : old->runs)
         deviations.push_back(std::abs(std::log(run.result->seconds() / seconds)));
       const double noise = std::max(record_.noise.value_or(0), 1.5 * Median(deviations));

@@ -32,20 +32,24 @@ std::string Alarms(const pb::Report& report) {
 std::string Calm(const pb::Night& night) {
   std::map<Kind::Kind, std::size_t> counts;
   for (const pb::Night::Entry& entry : night.series()) ++counts[entry.outcome()];
-  const auto all = std::size_t(night.series_size());
-  if (counts[Kind::NOT_JUDGED] == all) return "No series could be judged.";
-  if (counts[Kind::STARTED] == all) return fmt::format("Started {} series.", all);
+  const std::size_t all = night.series_size() - counts[Kind::NOT_JUDGED];
+  if (all == 0) return "No series could be judged.";
+  Strings names;
+  for (const pb::Night::Entry& entry : night.series()) {
+    if (entry.outcome() == Kind::NOT_JUDGED) names.push_back(entry.variant());
+  }
+  const std::string unwatched = names.empty() ? "" : " Not watched: " + ListOf(names) + ".";
+  if (counts[Kind::STARTED] == all) return fmt::format("Started {} series.{}", all, unwatched);
   Strings parts;
   for (const auto& [kind, words] : {std::pair(Kind::SAME_CODE, "with the same code"),
                                     {Kind::PASSED, "passed"},
                                     {Kind::FASTER, "faster"},
                                     {Kind::UNRESOLVED, "unresolved"},
                                     {Kind::STARTED, "started"},
-                                    {Kind::RESTARTED, "started anew"},
-                                    {Kind::NOT_JUDGED, "not judged"}}) {
+                                    {Kind::RESTARTED, "started anew"}}) {
     if (counts[kind] > 0) parts.push_back(fmt::format("{} {}", counts[kind], words));
   }
-  return fmt::format("No regression found in {} series: {}.", all, Join(parts, ", "));
+  return fmt::format("No regression found in {} series: {}.{}", all, Join(parts, ", "), unwatched);
 }
 
 void NoteMachine(pb::Night& night) {

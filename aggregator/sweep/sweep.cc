@@ -115,19 +115,25 @@ void AddMeans(const Programs& measured, pb::Sweep& sweep) {
 std::string Calm(const pb::Report& report) {
   std::size_t judged = 0;
   std::size_t started = 0;
+  Strings names;
   for (const pb::Report& part : report.parts()) {
     for (const pb::Night::Entry& entry : part.night().series()) {
-      if (entry.outcome() == pb::Regression::NOT_JUDGED) continue;
+      if (entry.outcome() == pb::Regression::NOT_JUDGED) {
+        if (!Contains(names, entry.variant())) names.push_back(entry.variant());
+        continue;
+      }
       const bool starts = entry.outcome() == pb::Regression::STARTED ||
                           entry.outcome() == pb::Regression::RESTARTED;
       ++(starts ? started : judged);
     }
   }
-  if (judged == 0) return fmt::format("Started {} series.", started);
+  const std::string unwatched =
+      names.empty() ? "" : " Not watched in every program: " + ListOf(names) + ".";
+  if (judged == 0) return fmt::format("Started {} series.{}", started, unwatched);
   const int open = report.regressions_size();
-  return fmt::format("No regression found in {} series{}{}.", judged,
+  return fmt::format("No regression found in {} series{}{}.{}", judged,
                      open > 0 ? fmt::format(", but {} unresolved", open) : "",
-                     started > 0 ? fmt::format("; started {} more", started) : "");
+                     started > 0 ? fmt::format("; started {} more", started) : "", unwatched);
 }
 
 std::string Summarise(const pb::Report& report, bool has_nights, std::size_t measured) {

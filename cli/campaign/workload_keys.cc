@@ -78,6 +78,9 @@ std::vector<ListedWorkload> ListWorkloads(const YamlMap& top) {
   const YamlMap common = RunMap(top.OrNothing("run"));
   const std::optional<YamlNode> node = top.Find("workloads");
   if (!node) return {{"", common, CheckOf(top, top), top.OrNothing("metric")}};
+  if (node->kind() == YamlNode::Kind::kMap &&
+      std::ranges::count(node->Entries(), "name", &YamlNode::Entry::first) == 0)
+    node->Fail("write a list, as in [{name: small, run: {...}}]");
   const std::vector<YamlNode> items = node->Items();
   if (items.empty()) node->Fail("list at least one, or remove the key");
   if (items.size() > kMostWorkloads)

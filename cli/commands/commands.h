@@ -3,10 +3,15 @@
 
 #include <string>
 
+#include "common/errors.h"
 #include "common/text.h"
 #include "proto/outcome.h"
 
 namespace qaas {
+
+inline int ExitCodeFor(const std::exception& error) {
+  return dynamic_cast<const UserError*>(&error) != nullptr ? kExitBadInput : kExitNotMeasured;
+}
 
 // What the command line said. Each command reads its own part.
 struct Arguments {

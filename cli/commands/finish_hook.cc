@@ -5,9 +5,8 @@
 
 #include <csignal>
 
-#include "common/errors.h"
+#include "cli/commands/commands.h"
 #include "common/subprocess.h"
-#include "proto/outcome.h"
 
 namespace qaas {
 namespace {
@@ -51,11 +50,8 @@ int WithHook(const std::string& command, const std::function<Finish()>& work) {
     const Finish finish = work();
     Tell(command, finish);
     return finish.exit_code;
-  } catch (const UserError& error) {
-    Tell(command, {kExitBadInput, error.what()});
-    throw;
   } catch (const std::exception& error) {
-    Tell(command, {kExitNotMeasured, error.what()});
+    Tell(command, {ExitCodeFor(error), error.what()});
     throw;
   }
 }

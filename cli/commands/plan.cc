@@ -121,11 +121,9 @@ void PrintNodeNeeds(const pb::Campaign& campaign) {
       CountOf(nodes, "node"), asks_slurm ? "" : " or of a Slurm job that it is started in");
 }
 
-}  // namespace
-
-int PlanCommand(const Arguments& arguments) {
+void PlanOne(const std::string& file, const Arguments& arguments) {
   const pb::Campaign campaign =
-      CheckCampaign({arguments.file, arguments.overrides, CurrentEnvironment()}, Families::Load());
+      CheckCampaign({file, arguments.overrides, CurrentEnvironment()}, Families::Load());
   pb::Campaign asked = campaign;
   if (arguments.slurm) ChooseVenue({!arguments.access.empty(), true, CurrentEnvironment()}, asked);
   // A plan of one's own is not worth a wait in Slurm's queue.
@@ -139,6 +137,18 @@ int PlanCommand(const Arguments& arguments) {
   } else {
     PrintPlan(campaign, preview);
     if (arguments.access.empty()) PrintNodeNeeds(campaign);
+  }
+}
+
+}  // namespace
+
+int PlanCommand(const Arguments& arguments) {
+  const Strings files = arguments.files.empty() ? Strings{arguments.file} : arguments.files;
+  for (const std::string& file : files) {
+    if (files.size() > 1 && !arguments.json)
+      fmt::print("{}=== {} ===\n", &file == files.data() ? "" : "\n", Printable(file));
+    std::fflush(stdout);
+    PlanOne(file, arguments);
   }
   return 0;
 }

@@ -141,6 +141,19 @@ void MarkResultsFolder(const fs::path& folder) {
   Mark(folder, OwnFiles(folder));
 }
 
+void OutdateResults(const fs::path& folder, const std::string& why, int exit_code) {
+  std::error_code out_of_reach;
+  if (!fs::exists(folder / kResultsMarker, out_of_reach)) return;
+  const std::set<fs::path> own = OwnFiles(folder);
+  pb::Report report;
+  report.mutable_campaign()->set_name(Printable(folder.filename().native()));
+  report.set_problem(Printable(why));
+  report.set_exit_code(exit_code);
+  for (const auto& [name, text] : ReportFiles(report)) {
+    if (own.contains(name) && !name.ends_with(".csv")) WriteFile(folder / name, text);
+  }
+}
+
 void WriteHistoryPage(const pb::SeriesHistory& history, const fs::path& folder) {
   MarkResultsFolder(folder);
   std::set<fs::path> own = OwnFiles(folder);

@@ -20,6 +20,9 @@ void CheckResultsFolder(const fs::path& folder);
 // Creates it, and makes it one that qaas wrote.
 void MarkResultsFolder(const fs::path& folder);
 
+// In a folder that qaas wrote before, has the reports say that this run has no result, so that a CI
+// never shows the last one's. The other files stay.
+void OutdateResults(const fs::path& folder, const std::string& why, int exit_code);
 // Replaces the files that qaas wrote there before, and no others.
 // The controller, if one has the report, adds the logs and the best build; but not the program of
 // another user, whose archive may hold anything.

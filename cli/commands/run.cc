@@ -71,13 +71,17 @@ Finish FollowSweep(std::optional<ControllerLink>& controller, SweepRun& sweep, P
   }
 }
 
-// The caller's latest.
-pb::CampaignStatus FindStopped(ControllerLink& controller) {
+// The caller's latest, with what is left of its sweep.
+std::vector<pb::CampaignStatus> FindStopped(ControllerLink& controller) {
   const pb::CampaignList list = controller.List();
   for (int i = list.campaigns_size() - 1; i >= 0; --i) {
     const pb::CampaignStatus& status = list.campaigns(i);
-    if (status.state() == pb::CampaignStatus::STOPPED && !status.results_folder().empty())
-      return status;
+    if (status.state() != pb::CampaignStatus::STOPPED || status.results_folder().empty()) continue;
+    const Strings ids = IdsInSweepOf(status);
+    std::vector<pb::CampaignStatus> sweep;
+    std::ranges::copy_if(list.campaigns(), std::back_inserter(sweep),
+                         [&](const auto& other) { return Contains(ids, other.id()); });
+    return sweep;
   }
   throw UserError("there is no stopped campaign; `qaas list` shows the ids");
 }
@@ -113,7 +117,7 @@ Finish TakeUp(const Arguments& arguments, Part part) {
   std::optional<ControllerLink> controller(std::in_place, arguments);
   std::vector<pb::CampaignStatus> campaigns;
   for (const std::string& id : arguments.ids) campaigns.push_back(controller->Status(id));
-  if (campaigns.empty()) campaigns.push_back(FindStopped(*controller));
+  if (campaigns.empty()) campaigns = FindStopped(*controller);
   if (campaigns.size() == 1) {
     const fs::path folder = ResultsFolderFor(campaigns[0], arguments);
     if (part == Part::kResumer) controller->Resume(campaigns[0].id());
@@ -142,13 +146,23 @@ Finish Run(const Arguments& arguments) {
   if (arguments.record || arguments.restart)
     CheckStartsSeries({CheckSubmission(file, arguments)}, arguments);
   const pb::CampaignStatus status = Submit(file, arguments, folder, controller);
+  OutdateResults(status.results_folder(), status.id() + " has not run to its end",
+                 kExitNotMeasured);
   return FollowOne(controller, status, status.results_folder(), Part::kSubmitter);
 }
 
 }  // namespace
 
 int RunCommand(const Arguments& arguments) {
-  return WithHook(arguments.on_finish, [&] { return Run(arguments); });
+  return WithHook(arguments.on_finish, [&] {
+    try {
+      return Run(arguments);
+    } catch (const std::exception& error) {
+      if (!arguments.out.empty())
+        OutdateResults(OutFolder(arguments.out), error.what(), ExitCodeFor(error));
+      throw;
+    }
+  });
 }
 
 int SubmitCommand(const Arguments& arguments) {

@@ -16,6 +16,8 @@
 namespace qaas {
 namespace {
 
+constexpr std::string_view kIdsFile = ".qaas-sweep";
+
 void AddParts(pb::Report report, const std::string& folder, std::vector<SweepPart>& parts) {
   if (!report.has_sweep()) {
     parts.push_back({std::move(report), folder});
@@ -30,6 +32,13 @@ void AddParts(pb::Report report, const std::string& folder, std::vector<SweepPar
 }
 
 }  // namespace
+
+Strings IdsInSweepOf(const pb::CampaignStatus& campaign) {
+  const fs::path file = fs::path(campaign.results_folder()).parent_path() / kIdsFile;
+  std::error_code out_of_reach;
+  Strings ids = fs::exists(file, out_of_reach) ? Split(ReadFile(file), '\n') : Strings();
+  return Contains(ids, campaign.id()) ? ids : Strings{campaign.id()};
+}
 
 SweepRun::SweepRun(const std::string& out) {
   const std::time_t now = std::time(nullptr);
@@ -60,7 +69,7 @@ void SweepRun::Attempt(Member& member, const std::function<void()>& work) {
     pb::Report& report = member.report.emplace();
     report.mutable_campaign()->set_name(member.name);
     report.set_problem(Printable(error.what()));
-    if (dynamic_cast<const UserError*>(&error) != nullptr) report.set_exit_code(kExitBadInput);
+    report.set_exit_code(ExitCodeFor(error));
     member.folder.clear();
     member.status.reset();
     fmt::print(stderr, "qaas: {}\n", report.problem());
@@ -80,14 +89,18 @@ void SweepRun::SubmitAll(const Arguments& arguments, std::optional<ControllerLin
   }
   CheckStartsSeries(campaigns, arguments);
   MarkResultsFolder(folder_);
+  const std::string unfinished = summary_.id() + " has not run to its end";
+  OutdateResults(folder_, unfinished, kExitNotMeasured);
   // All now, so that a shared controller runs them side by side, each from tonight's source.
   for (Member& member : members_) {
     if (member.report) continue;
     Attempt(member, [&] {
       CheckResultsFolder(folder_ / member.folder);
+      OutdateResults(folder_ / member.folder, unfinished, kExitNotMeasured);
       member.status = Submit(member.origin, arguments, folder_ / member.folder, controller);
     });
   }
+  WriteFile(folder_ / kIdsFile, Join(Ids(), "\n") + "\n");
 }
 
 void SweepRun::TakeUp(const std::vector<pb::CampaignStatus>& campaigns) {

@@ -10,6 +10,9 @@
 
 namespace qaas {
 
+// Those of the sweep that it was submitted in, as its folder lists them; or else its own.
+Strings IdsInSweepOf(const pb::CampaignStatus& campaign);
+
 class SweepRun {
  public:
   // An empty `out`: a new folder under qaas-results.

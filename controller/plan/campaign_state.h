@@ -46,6 +46,8 @@ struct CampaignState {
   double scaling_seconds = 0;
 
   std::string reference_digest;
+  // That is, an earlier night's build made those answers.
+  bool answers_are_kept = false;
   double run_timeout_seconds = 0;
   std::uint32_t rounds_played = 0;
   // The most nodes that have had rounds at once.

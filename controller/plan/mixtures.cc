@@ -23,10 +23,19 @@ namespace {
   GiveUp(state, "measure.budget ran out before the cause was found");
 }
 
-std::string NameOf(const Mixture& mixture, std::size_t file_count) {
+std::string NameOf(const Mixture& mixture, const Strings& files) {
+  constexpr std::size_t kMostNamed = 3;
   if (mixture.files.empty()) return "the link alone";
-  return fmt::format("{} of {}{}", mixture.files.size(), CountOf(file_count, "file"),
-                     mixture.link ? ", and the link" : "");
+  Strings in;
+  Strings out;
+  for (std::size_t file = 0; file < files.size(); ++file)
+    (mixture.files.contains(file) ? in : out).push_back(files[file]);
+  return (in.size() <= kMostNamed ? Join(in, ", ")
+          : out.empty()           ? "all files"
+          : out.size() <= kMostNamed
+              ? "all but " + Join(out, ", ")
+              : fmt::format("{} files from {} to {}", in.size(), in.front(), in.back())) +
+         (mixture.link ? ", and the link" : "");
 }
 
 }  // namespace
@@ -135,7 +144,7 @@ std::optional<double> Mixtures::ShareOf(const Mixture& mixture) {
   const std::size_t index = state_.roster->AddHidden(RecipeOf(mixture));
   entries_[mixture] = index;
   pb::Blame::Step& step = *blame_.add_steps();
-  step.set_name(NameOf(mixture, files_.size()));
+  step.set_name(NameOf(mixture, files_));
   for (const std::size_t file : mixture.files) {
     if (step.files_size() < kListedFiles) step.add_files(files_[file]);
   }

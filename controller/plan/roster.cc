@@ -255,6 +255,7 @@ std::string Roster::Unknown(const std::string& wanted, const std::string& lead,
       return fmt::format("{} on this machine: {}", problem, surveyed.problem());
     }
   }
+  std::erase_if(names, [&](const std::string& name) { return Find(name).has_value(); });
   for (const Entry& entry : entries_) names.push_back(entry.name());
   std::ranges::stable_sort(names, std::greater(),
                            [&](const std::string& name) { return Likeness(name, wanted); });

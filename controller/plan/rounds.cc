@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <random>
 #include <set>
@@ -123,6 +124,9 @@ bool EnterRound(CampaignState& state, const RoundRequest& request, const std::st
     if (!entry.ok() && !entry.undecided()) continue;
     if (run.status() != pb::RunResult::OK) {
       Reject(run, entry);
+      // The node does not know whose answers it was given.
+      if (state.answers_are_kept)
+        boost::replace_all(entry.reason, "the baseline's", "the reference's");
       continue;
     }
     const bool first_on_node = (!warm_node || entry.runs.empty()) && !Contains(entry.nodes, node);

@@ -87,6 +87,7 @@ bool TakeAnswersFromReference(CampaignState& state) {
       return false;
     }
     if (witness.ok()) {
+      state.answers_are_kept = true;
       state.run_timeout_seconds = TimeoutAfter(state, witness.LongestRunSeconds());
       return true;
     }

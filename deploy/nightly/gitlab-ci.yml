@@ -1,5 +1,6 @@
 # A job for .gitlab-ci.yml, for a runner that has qaas and the compilers. Schedule its pipeline nightly.
-# Start it once by hand with QAAS_OPTIONS=--record. To accept a slowdown, start it with --restart.
+# Start it once by hand with QAAS_OPTIONS=--record. --restart accepts a slowdown, but also all other
+# open regressions of these files; a variant that is broken then is not watched until it works again.
 qaas-nightly:
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule" || $CI_PIPELINE_SOURCE == "web"

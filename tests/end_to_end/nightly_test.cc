@@ -199,7 +199,7 @@ int main(void) { printf("answer = %d\n", getchar() + runtime()); }
   Write("deck", "b");
   install_runtime(2);
   EXPECT_THAT(Night(1, settings).regressions().at(0).summary(),
-              AllOf(HasSubstr("100"), HasSubstr("99")));
+              AllOf(HasSubstr("'100'"), HasSubstr("the reference's is '99'")));
 }
 
 }  // namespace

@@ -62,6 +62,21 @@ TEST_F(Sweeps, TwoCampaignsOfOneNameAreRefusedBeforeEitherRuns) {
   EXPECT_THAT(Qaas({"run", "--record"}).err, HasSubstr("add `regression"));
 }
 
+TEST_F(Sweeps, AFolderThatIsUsedAgainNeverShowsTheLastRunsPass) {
+  Verdict();
+  EXPECT_EQ(Qaas({"run", "--out", In("out"), "--set", "measure.margin=2"}).exit_code, 2);
+  EXPECT_EQ(ReadReport().exit_code(), 2);
+  EXPECT_THAT(ReadFile(In("out/junit.xml")), HasSubstr("percent sign"));
+  EXPECT_TRUE(fs::exists(In("out/best/sleeper")));
+
+  ASSERT_TRUE(Qaas({"report", OnlyId()}).ok());
+  Subprocess run(QaasCommand({"run", "--out", In("out"), "--set", "measure.rounds=1000"}));
+  ASSERT_TRUE(Eventually([&] { return Qaas({"list"}).out.find("running") != std::string::npos; }));
+  run.Signal(SIGKILL);
+  run.Wait();
+  EXPECT_EQ(ReadReport().exit_code(), 3);
+}
+
 TEST_F(Sweeps, AnInterruptedSweepIsResumedIntoItsFolder) {
   WriteProgram("a.yaml", "name: a\nrun: {prepare: 'touch " + In("began").string() + "'}\n");
   WriteProgram("b.yaml", "name: b\n");
@@ -69,9 +84,7 @@ TEST_F(Sweeps, AnInterruptedSweepIsResumedIntoItsFolder) {
   ASSERT_TRUE(Eventually([&] { return fs::exists(In("began")); }));
   run.Signal(SIGINT);
   EXPECT_EQ(run.Wait(), 128 + SIGINT);
-  const Strings lines = Split(Qaas({"list"}).out, '\n');
-  const Captured resumed =
-      Qaas({"resume", Split(lines.at(1), ' ').at(0), Split(lines.at(2), ' ').at(0)});
+  const Captured resumed = Qaas({"resume"});
   EXPECT_EQ(resumed.exit_code, 0) << resumed.err;
   EXPECT_EQ(ReadReport().sweep().means().at(0).programs(), 2);
 }

@@ -62,6 +62,17 @@ TEST_F(Nightly, TheSameCodeCostsNoRunAndASlowerMachineIsToldOnce) {
   EXPECT_THAT(nights_.Next().night().notes(), IsEmpty());
 }
 
+TEST_F(Nightly, RenamingAllThatHasAReferenceTakesRecord) {
+  Nights renamed = nights_;
+  renamed.campaign.mutable_variants(0)->set_name("new");
+  renamed.campaign.mutable_variants()->RemoveLast();
+  renamed.campaign.set_baseline("new");
+  EXPECT_THAT(renamed.Next().problem(), HasSubstr("for other variants or workloads"));
+  EXPECT_EQ(ExitCodeOf(renamed.Record()), 0);
+  nights_.campaign.add_workloads()->set_name("new");
+  EXPECT_EQ(ExitCodeOf(nights_.Next()), 3);
+}
+
 TEST_F(Nightly, AnotherCommandIsNoChangeOfTheMachine) {
   nights_.machine = 3;
   nights_.campaign.mutable_run()->set_command("{executable} --larger");
@@ -166,7 +177,9 @@ TEST_F(Nightly, AFailureThatShowsOnlyInTheRaceCountsToo) {
 
 TEST_F(Nightly, AVariantThatNeverWorkedIsNoRegression) {
   nights_.campaign.add_variants()->set_name("new");
-  EXPECT_EQ(ExitCodeOf(nights_.Next(Failing({"new"}, pb::RunResult::WRONG_OUTPUT))), 0);
+  const pb::Report report = nights_.Next(Failing({"new"}, pb::RunResult::WRONG_OUTPUT));
+  EXPECT_EQ(ExitCodeOf(report), 0);
+  EXPECT_THAT(report.night().summary(), HasSubstr("Not watched: new."));
   EXPECT_EQ(nights_.ReferenceOf("new"), "none");
   EXPECT_EQ(SeriesOf(nights_.Next(), "new").outcome(), Kind::STARTED);
   EXPECT_EQ(nights_.ReferenceOf("new"), "night-3");

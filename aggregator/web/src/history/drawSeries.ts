@@ -107,7 +107,8 @@ export function drawSeries(
         nights.filter(({ index, outcome }) => index > 0 && startsAnew(outcome)),
         { x: ({ index }) => index - 0.5, stroke: "var(--muted)", strokeDasharray: "3 3" },
       ),
-      line(measured, {
+      // It breaks at a night without a figure, across which a step would look like a creep.
+      line(nights, {
         x: "index",
         y: measure.of,
         z: "stretch",

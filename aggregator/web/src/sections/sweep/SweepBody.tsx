@@ -15,6 +15,7 @@ export function SweepBody({ report, sweep }: { report: Report; sweep: Sweep }) {
   const { regressions, problem } = report;
   const { programs, means, summary, notes } = sweep;
   const whole = !problem && programs.every((program) => program.exit_code === 0);
+  const refused = programs.some((program) => program.exit_code === 2);
   const quietMark: [Tone, string] = whole
     ? ["good", "All programs measured"]
     : ["warn", "Not all programs measured"];
@@ -31,7 +32,7 @@ export function SweepBody({ report, sweep }: { report: Report; sweep: Sweep }) {
       <Card
         id="sweep"
         label="Sweep"
-        mark={markOfRegressions(regressions) ?? quietMark}
+        mark={refused ? ["bad", "Bad input"] : (markOfRegressions(regressions) ?? quietMark)}
         sentence={<Sentence text={summary} />}
       >
         <Regressions regressions={regressions} />
