@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "common/environment.h"
 #include "common/files.h"
 #include "common/text.h"
 #include "proto/machine.pb.h"
@@ -25,6 +26,23 @@ struct Spelling {
   Strings flags;
   // Where its Fortran compiler differs. Empty flags: it has no such option.
   std::optional<Strings> fortran_flags;
+};
+
+// `{data}` stands for the profile's folder, and `{unit}` for a name of the compile.
+struct PgoSupport {
+  Strings instrument;
+  Strings instrument_link;
+  // Besides, for a program whose threads count at once.
+  Strings threaded;
+  // Has an instrumented program write into `{data}`.
+  Environment env;
+  // A tool of the compiler's and its arguments, which the files that were written follow.
+  Strings merge;
+  Strings use;
+  // The rest is as in the shim's PgoFlags.
+  std::string unit_data;
+  Strings missing;
+  Strings stale;
 };
 
 struct Family {
@@ -49,6 +67,7 @@ struct Family {
   // As in the shim's RemarkFlags.
   Strings remark_flags;
   Strings lto_remark_flags;
+  std::optional<PgoSupport> pgo;
   Strings runtime_libraries;
   std::map<std::string, std::vector<Spelling>> options;
 };

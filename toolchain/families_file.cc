@@ -33,11 +33,27 @@ std::vector<Spelling> ReadSpellings(const YAML::Node& node) {
   return spellings;
 }
 
+PgoSupport ReadPgo(const YAML::Node& node) {
+  CheckKeys(node,
+            {"instrument", "instrument_link", "threaded", "env", "merge", "use", "unit_data",
+             "missing", "stale"},
+            {"instrument", "instrument_link", "env", "use", "missing", "stale"});
+  return {Words(node["instrument"]),
+          Words(node["instrument_link"]),
+          Words(node["threaded"]),
+          node["env"].as<Environment>(),
+          Words(node["merge"]),
+          Words(node["use"]),
+          Optional<std::string>(node["unit_data"]),
+          node["missing"].as<Strings>(),
+          node["stale"].as<Strings>()};
+}
+
 Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
   CheckKeys(node,
             {"name", "version", "commands", "archivers", "openmp", "debug", "path_map",
              "fortran_path_map", "strict_math", "optimises_by_default", "cacheable",
-             "fortran_lacks", "remarks", "lto_remarks", "runtime", "options"},
+             "fortran_lacks", "remarks", "lto_remarks", "pgo", "runtime", "options"},
             {"name", "version", "commands", "openmp", "options"});
   Family family{
       .name = node["name"].as<std::string>(),
@@ -58,6 +74,7 @@ Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
   } catch (const UserError& error) {
     throw YAML::Exception(node["version"].Mark(), error.what());
   }
+  if (node["pgo"]) family.pgo = ReadPgo(node["pgo"]);
   if (node["archivers"]) CheckKeys(node["archivers"], {"ar", "ranlib", "nm"});
   CheckKeys(node["commands"], {"c", "cxx", "fortran"});
   for (const Language language : kLanguages) {

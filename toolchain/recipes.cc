@@ -23,7 +23,7 @@ const pb::Tool& LeadingTool(const pb::Toolchain& toolchain) {
 
 bool IsAsShipped(const pb::Variant& variant) {
   return variant.compiler().empty() && variant.flags().ByteSizeLong() == 0 &&
-         variant.files().empty();
+         variant.files().empty() && !variant.pgo();
 }
 
 const pb::Toolchain* FindToolchain(const pb::Recipe& recipe, const std::string& name) {

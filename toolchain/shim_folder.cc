@@ -23,7 +23,8 @@ Compiler CompilerOf(const std::string& path, const Family* family, Language lang
   return {.path = path,
           .debug_flag = family->debug_flag,
           .path_map_flag = family->path_map_flag[language],
-          .remarks = {family->remark_flags, family->lto_remark_flags}};
+          .remarks = {family->remark_flags, family->lto_remark_flags},
+          .family = family->name};
 }
 
 // Without running it.

@@ -6,6 +6,7 @@ pb::Campaign NarrowedTo(pb::Campaign campaign, const std::string& workload) {
   for (pb::Workload& own : *campaign.mutable_workloads()) {
     if (own.name() != workload) continue;
     campaign.set_workload(workload);
+    campaign.set_times_its_training(own.times_its_training());
     campaign.mutable_run()->Swap(own.mutable_run());
     campaign.mutable_checks()->Swap(own.mutable_checks());
     campaign.mutable_metrics()->Swap(own.mutable_metrics());

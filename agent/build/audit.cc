@@ -9,6 +9,7 @@
 #include "agent/build/evidence.h"
 #include "agent/build/provenance.h"
 #include "common/errors.h"
+#include "toolchain/pgo.h"
 #include "toolchain/recipes.h"
 
 namespace qaas {
@@ -57,6 +58,15 @@ void RequireOwnCompiler(const Evidence& evidence, const pb::Variant& variant) {
   };
   std::ranges::for_each(evidence.compiles, require);
   require(evidence.link);
+}
+
+void AuditPgo(const pb::BuildTask::Pgo& pgo, const Evidence& evidence, const Families& families) {
+  const pb::Tool& driver = evidence.tools.at(evidence.link.compiler);
+  if (const Family* family = families.Find(driver.family()); family == nullptr || !family->pgo)
+    throw UserError("qaas knows no PGO for " + Describe(driver));
+  if (pgo.instrument()) return;
+  if (const std::string fault = WhyProfileWasNotApplied(evidence.compiles); !fault.empty())
+    throw UserError(fault);
 }
 
 }  // namespace
@@ -161,6 +171,8 @@ void Audit(const Audited& build, const Families& families, CompilerFinder& finde
 
   const Evidence evidence = Gather(std::move(provenance.compiles), *link, finder);
   RequireOwnCompiler(evidence, variant);
+  *result.mutable_link_driver() = evidence.tools.at(link->compiler);
+  if (build.task.has_pgo()) AuditPgo(build.task.pgo(), evidence, families);
   *result.mutable_facts() = FactsOf(evidence, families.rules());
   if (build.task.configured_as_baseline() && build.task.facts().openmp() &&
       !result.facts().openmp() && !Contains(link->flags, "-fno-openmp")) {

@@ -21,6 +21,7 @@
 #include "common/blobs/archive.h"
 #include "common/errors.h"
 #include "toolchain/mpi_commands.h"
+#include "toolchain/pgo.h"
 #include "toolchain/probe.h"
 #include "toolchain/recipes.h"
 #include "toolchain/shim_folder.h"
@@ -154,6 +155,7 @@ class Builder {
     AddCompilerPlaceholders(Config(), environment_, known_);
     redactor_ = RedactorFor(campaign_, environment_);
     if (!ForRemarks() && !task_.recipe().has_blend()) Probe();
+    if (task_.has_pgo()) PreparePgo();
 
     // Which of the project's target flags are single files' own shows only in a build. Until then
     // they stay, since those files may not compile without.
@@ -166,6 +168,30 @@ class Builder {
       built = Compile(replaced);
     }
     Pack(built, loaded);
+    if (task_.pgo().has_merged_by()) PublishProfile();
+  }
+
+  fs::path PgoFolder() const { return workspace_.folder() / "pgo"; }
+
+  void PreparePgo() {
+    const pb::BuildTask::Pgo& pgo = task_.pgo();
+    if (pgo.instrument()) {
+      // For the programs that the build itself runs.
+      environment_.merge(CountingInto(PgoFolder(), families_));
+      return;
+    }
+    const TemporaryFolder unpacked(workspace_.folder());
+    Unpack(workspace_.Blob(pgo.data_digest()), unpacked.path());
+    fs::rename(unpacked.path() / "pgo", PgoFolder());
+    if (pgo.has_merged_by()) MergeCounts(PgoFolder(), pgo.merged_by(), families_, environment_);
+  }
+
+  void PublishProfile() {
+    const fs::path archive = workspace_.folder() / "profile";
+    ArchiveWriter writer(archive);
+    writer.AddTree(PgoFolder(), "pgo");
+    writer.Finish();
+    result_.set_pgo_digest(workspace_.PublishFile(archive));
   }
 
   void CopySource() {
@@ -219,6 +245,11 @@ class Builder {
     config.project_target_flags = replaced_target_flags;
     config.fence = workspace_.folder();
     config.remark_units = UnitsToAsk(task_);
+    if (task_.pgo().instrument()) {
+      Instrument(config, families_, campaign_.run().threads() > 1);
+    } else if (task_.has_pgo()) {
+      UseProfile(config, families_, PgoFolder());
+    }
     fs::remove(cache_.statistics);
     cache_.Attach(config, task_.recipe(), families_, environment_);
     const TemporaryFolder shim_folder(workspace_.folder());

@@ -37,6 +37,7 @@ bool TellsOfFailure(const pb::Completion& completion) {
   };
   return completion.has_cause_of_death() || result.has_error() || result.has_unfit() ||
          (result.has_build() && result.build().status() != pb::BuildResult::BUILT) ||
+         (result.has_train() && result.train().counts_digest().empty()) ||
          result.profile().profile().partial() ||
          std::ranges::any_of(result.round().rounds(), has_bad_run) ||
          std::ranges::any_of(result.survey().compilers(),

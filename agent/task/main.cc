@@ -12,6 +12,7 @@
 #include "agent/process/launch.h"
 #include "agent/profile/command_profile.h"
 #include "agent/run/round.h"
+#include "agent/run/training.h"
 #include "agent/run/variant_profile.h"
 #include "agent/task/cpu_lock.h"
 #include "agent/task/fitness.h"
@@ -36,6 +37,7 @@ pb::TaskResult Work(const pb::Assignment& assignment, const fs::path& cache, Wor
     if (task.has_survey()) *result.mutable_survey() = Survey(campaign, task.survey());
     if (task.has_build()) *result.mutable_build() = BuildVariant(assignment, cache, workspace);
     if (task.has_round()) *result.mutable_round() = RunRounds(campaign, task.round(), workspace);
+    if (task.has_train()) *result.mutable_train() = Train(campaign, task.train(), workspace);
     if (task.has_profile()) {
       *result.mutable_profile() = ProfileVariant(campaign, task.profile(), workspace);
     }

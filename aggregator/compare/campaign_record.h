@@ -33,6 +33,8 @@ struct VariantRecord {
   const pb::Toolchain* toolchain = nullptr;
   std::uint32_t option_number = 0;
   const pb::BuildResult* build = nullptr;
+  // With `pgo`, once it has succeeded.
+  const pb::TrainResult* training = nullptr;
   // Unspecified until it has run or been ruled out.
   pb::VariantReport::Status status = pb::VariantReport::STATUS_UNSPECIFIED;
   std::string reason;

@@ -64,6 +64,19 @@ void AddBuild(const pb::BuildResult& build, pb::VariantReport& row) {
   *row.mutable_notes() = build.notes();
 }
 
+void NoteTraining(const pb::Campaign& campaign, const pb::TrainResult& training,
+                  pb::VariantReport& row) {
+  if (campaign.times_its_training()) {
+    row.add_notes(
+        "Its PGO was trained on the very input that was timed, so on others it may gain less. "
+        "`run.train` gives the training a command of its own.");
+  }
+  if (training.of_one_node())
+    row.add_notes(
+        "Its PGO has the counts of the first node's ranks alone, as the nodes share no scratch "
+        "folder.");
+}
+
 void AddRuns(const pb::Campaign& campaign, const VariantRecord& variant, pb::VariantReport& row) {
   for (const RunRecord& run : ReportedRuns(variant)) {
     const pb::RunResult& result = *run.result;
@@ -179,6 +192,7 @@ pb::VariantReport ReportVariant(const pb::Campaign& campaign, const CampaignReco
   AddCompiler(variant, row);
   AddStatus(record, variant, row);
   if (variant.build != nullptr) AddBuild(*variant.build, row);
+  if (variant.training != nullptr) NoteTraining(campaign, *variant.training, row);
   AddRuns(campaign, variant, row);
   if (variant.ok()) {
     AddMedians(campaign, variant, record.variants[record.baseline], row);

@@ -79,6 +79,7 @@ std::string ListOf(const Strings& names) {
 
 std::string DescribeFlags(const pb::Variant& variant) {
   Strings parts = FlagParts(variant.flags());
+  if (variant.pgo()) parts.emplace_back(parts.empty() ? "the project's own flags; PGO" : "PGO");
   for (const pb::FileRule& rule : variant.files()) {
     Strings settings = FlagParts(rule.flags());
     if (!rule.compiler().empty()) settings.insert(settings.begin(), rule.compiler());

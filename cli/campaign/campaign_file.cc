@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -221,6 +222,22 @@ class RunInputs {
   std::map<std::string, Shared> by_owner_;
 };
 
+// PGO trains with the first workload's inputs.
+void SettleTraining(const std::vector<ListedWorkload>& listed, pb::Campaign& campaign) {
+  if (const auto train = listed[0].run.Find("train")) {
+    if (std::ranges::none_of(campaign.variants(), &pb::Variant::pgo))
+      train->Fail("no variant has `pgo: true`");
+    CheckPlaceholderSpelling(campaign, *train);
+  }
+  const pb::Run& first = campaign.workloads(0).run();
+  const std::string& command = first.train().empty() ? first.command() : first.train();
+  for (std::size_t i = 0; i < listed.size(); ++i) {
+    pb::Workload& workload = *campaign.mutable_workloads(int(i));
+    const bool same_inputs = i == 0 || (!listed[0].has_own_inputs && !listed[i].has_own_inputs);
+    workload.set_times_its_training(same_inputs && workload.run().command() == command);
+  }
+}
+
 // Gives it the settings of its first workload, which it keeps only if they have names.
 pb::Campaign Settled(const pb::Campaign& campaign) {
   pb::Campaign settled = NarrowedTo(campaign, campaign.workloads(0).name());
@@ -266,6 +283,7 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
                      *campaign.mutable_workloads(i));
   }
   CheckOneBuildServesAllWorkloads(campaign, build);
+  SettleTraining(workloads, campaign);
 
   // Last, so that no mistake waits for a clone.
   Source source(top.Find("source").value_or(YamlNode::OfText(top.node().location(), ".")), base,

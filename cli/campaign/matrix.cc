@@ -56,6 +56,10 @@ Matrix::Matrix(const YamlMap& map, const std::vector<pb::CompilerChoice>& compil
       (*part.mutable_env())[variable.first] = choice.Text();
     }));
   }
+  if (const auto node = map.Find("pgo")) {
+    axes_.push_back(ReadAxis(
+        *node, [](const YamlNode& choice, pb::Variant& part) { part.set_pgo(choice.Boolean()); }));
+  }
   if (const auto node = map.Find("files")) {
     axes_.push_back(ReadAxis(*node, [&](const YamlNode& choice, pb::Variant& part) {
       Fill(part.mutable_files(), ReadFileRules(choice, base));

@@ -30,6 +30,7 @@ Names UsedByRun(const auto& workload) {
   AddBraced(workload.run().launcher(), names);
   AddBraced(workload.run().command(), names);
   AddBraced(workload.run().prepare(), names);
+  AddBraced(workload.run().train(), names);
   for (const auto& [name, value] : workload.run().env()) AddBraced(value, names);
   for (const pb::Input& input : workload.run().inputs()) {
     AddBraced(input.build_path(), names);

@@ -21,6 +21,8 @@ class Block {
     lines_.push_back(YamlText(key) + ": " + YamlText(value));
   }
 
+  void Switch(const std::string& key) { lines_.push_back(key + ": true"); }
+
   void List(const std::string& key, const Strings& values) {
     if (!values.empty()) lines_.push_back(key + ":");
     for (const std::string& value : values) lines_.push_back("  - " + YamlText(value));
@@ -89,8 +91,8 @@ pb::VariantFile ReadVariantFile(const fs::path& file) {
   const YamlNode root = ReadYamlFile(file);
   if (root.kind() == YamlNode::Kind::kNothing)
     root.Fail("the file is empty; give `compiler` or `flags`");
-  const YamlMap map =
-      VariantMap(root, {"compilers", "modules", "setup", "keep_flags", "file_target_flags"});
+  const YamlMap map = VariantMap(
+      root, {"compilers", "modules", "setup", "keep_flags", "file_target_flags", "pgo_data"});
   const PathBase base(file, CurrentEnvironment());
   const std::vector<pb::CompilerChoice> compilers = ReadCompilers(map.OrNothing("compilers"), base);
 
@@ -102,6 +104,13 @@ pb::VariantFile ReadVariantFile(const fs::path& file) {
   Fill(read.mutable_keep_flags(), ReadSourceGlobs(map.OrNothing("keep_flags")));
   if (const auto flags = map.Find("file_target_flags")) {
     Fill(read.mutable_file_target_flags(), ReadFlags(*flags, "file_target_flags"));
+  }
+  if (variant.pgo()) {
+    if (!map.Find("pgo_data"))
+      map.Require("pgo").Fail("this needs `pgo_data`, the profile of a campaign's best/");
+    read.set_pgo_data(base.Existing(map.Require("pgo_data")));
+  } else {
+    map.Forbid({"pgo_data"}, "has no meaning without `pgo: true`");
   }
   return read;
 }
@@ -115,6 +124,8 @@ std::string VariantFileText(const pb::VariantFile& file) {
   WriteFlags(variant.flags(), block);
   block.Map("vars", ValuesBlock(variant.vars()));
   block.Map("env", ValuesBlock(variant.env()));
+  if (variant.pgo()) block.Switch("pgo");
+  block.Text("pgo_data", file.pgo_data());
   block.Map("files", FilesBlock(variant));
   std::vector<Block> compilers;
   for (const pb::CompilerChoice& choice : file.compilers())

@@ -49,9 +49,9 @@ const std::vector<FlagKey>& FlagKeys() {
 }
 
 YamlMap VariantMap(const YamlNode& node, const Strings& more) {
-  Strings keys = WithFlagKeys({"name", "compiler", "vars", "env", "files"});
+  Strings keys = WithFlagKeys({"name", "compiler", "vars", "env", "pgo", "files"});
   Append(keys, more);
-  return {node, keys, {"pgo"}};
+  return {node, keys};
 }
 
 Strings ReadFlags(const YamlNode& node, const std::string& key) {
@@ -89,7 +89,8 @@ std::vector<pb::FileRule> ReadFileRules(const YamlNode& node, const PathBase& ba
   std::vector<pb::FileRule> rules;
   for (const auto& [glob, value] : node.Entries()) {
     InnerPath(value, glob, "the source");
-    const YamlMap map(value, WithFlagKeys({"compiler"}), {"pgo"});
+    const YamlMap map(value, WithFlagKeys({"compiler", "pgo"}));
+    map.Forbid({"pgo"}, "a profile is the whole program's; give `pgo` to the variant");
     map.Forbid({"link_flags"}, "a link is not one file's; give link_flags to the variant");
     pb::FileRule& rule = rules.emplace_back();
     rule.set_glob(glob);
@@ -113,6 +114,7 @@ pb::Variant ReadVariant(const YamlMap& map, const std::vector<pb::CompilerChoice
     (*variant.mutable_vars())[name] = value.Text();
   }
   Fill(variant.mutable_env(), ReadEnvironment(map.OrNothing("env")));
+  if (const auto pgo = map.Find("pgo")) variant.set_pgo(pgo->Boolean());
   Fill(variant.mutable_files(), ReadFileRules(map.OrNothing("files"), base));
   return variant;
 }

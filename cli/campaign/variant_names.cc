@@ -70,6 +70,7 @@ std::string ReadableName(const pb::Variant& variant, const std::string& prefix) 
     }
   }
   if (!variant.files().empty()) parts.emplace_back("files");
+  if (variant.pgo()) parts.emplace_back("pgo");
   if (parts.empty()) parts.emplace_back("default");
   parts.insert(parts.begin(), {prefix, fs::path(variant.compiler()).filename()});
   std::ranges::transform(parts, parts.begin(), SafePart);
@@ -82,6 +83,7 @@ std::string RecipeDigest(const pb::Variant& variant) {
   Hasher hasher;
   hasher.FeedField(variant.compiler());
   FeedFlags(hasher, variant.flags());
+  if (variant.pgo()) hasher.FeedField("pgo");
   for (const auto* map : {&variant.vars(), &variant.env()}) {
     hasher.FeedField(std::to_string(map->size()));
     for (const auto& [name, value] : Sorted(*map)) hasher.FeedField(name + "=" + value);

@@ -22,14 +22,15 @@ constexpr std::size_t kLongestName = 60;
 
 YamlMap RunMap(const YamlNode& node) {
   return {node,
-          {"command", "inputs", "prepare", "env", "threads", "ranks", "placement", "launcher",
-           "exit_codes", "timeout"}};
+          {"command", "train", "inputs", "prepare", "env", "threads", "ranks", "placement",
+           "launcher", "exit_codes", "timeout"}};
 }
 
 pb::Run ReadRun(const YamlMap& map, bool scales_ranks) {
   pb::Run run;
   const std::optional<YamlNode> command = map.Find("command");
   run.set_command(command ? ReadCommand(*command) : "{executable}");
+  if (const auto train = map.Find("train")) run.set_train(ReadCommand(*train));
   if (const auto prepare = map.Find("prepare")) run.set_prepare(ReadCommand(*prepare));
   Fill(run.mutable_env(), ReadEnvironment(map.OrNothing("env")));
   pb::Layout layout;
@@ -41,8 +42,10 @@ pb::Run ReadRun(const YamlMap& map, bool scales_ranks) {
   run.set_placement(layout.placement());
   if (run.ranks() == 0) {
     map.Forbid({"launcher"}, "there are no ranks to launch; give `ranks`, here or under `scaling`");
-  } else if (command) {
-    CheckStartsNoRanks(*command);
+  } else {
+    for (const char* key : {"command", "train"}) {
+      if (const auto line = map.Find(key)) CheckStartsNoRanks(*line);
+    }
   }
   if (const auto launcher = map.Find("launcher")) run.set_launcher(ReadLauncher(*launcher));
   if (const auto codes = map.Find("exit_codes")) {
@@ -92,6 +95,7 @@ std::vector<ListedWorkload> ListWorkloads(const YamlMap& top) {
     if (!names.insert(boost::to_lower_copy(name.Line())).second)
       name.Fail("two workloads are called " + Quoted(name.Line()));
     const YamlMap run = RunMap(own.OrNothing("run"));
+    run.Forbid({"train"}, "the workloads share their builds; give `train` to the campaign's `run`");
     listed.push_back({name.Line(), RunOver(run, common), CheckOf(own, top),
                       own.Find("metric").value_or(top.OrNothing("metric")),
                       run.Find("inputs").has_value()});

@@ -33,6 +33,7 @@ std::string Describe(const pb::Flags& flags) {
 
 std::string Details(const pb::Variant& variant, const Redactor& redactor) {
   Strings parts = {Describe(variant.flags())};
+  if (variant.pgo()) parts.emplace_back("PGO");
   for (const pb::FileRule& rule : variant.files()) {
     Strings choice;
     if (!rule.compiler().empty()) choice.push_back(rule.compiler());

@@ -34,6 +34,13 @@ void DraftProgram(ControllerLink& controller, const pb::Report& report, const fs
   controller.Fetch(report.campaign().id(), best.bundle().digest(), blobs);
   Unpack(blobs.PathOf(best.bundle().digest()), work.path() / "bundle");
 
+  if (!best.pgo_digest().empty()) {
+    controller.Fetch(report.campaign().id(), best.pgo_digest(), blobs);
+    Unpack(blobs.PathOf(best.pgo_digest()), work.path() / "profile");
+    fs::copy(work.path() / "profile/pgo", folder / "pgo",
+             fs::copy_options::recursive | fs::copy_options::skip_symlinks);
+  }
+
   Strings files = ToStrings(best.bundle().own_libraries());
   files.push_back(best.bundle().executable());
   for (const fs::path file : files)

@@ -32,6 +32,11 @@ std::string WorkloadToBlame(const pb::Campaign& campaign, const std::string& ask
 
 void TurnToBlame(const Arguments& arguments, pb::Campaign& campaign) {
   if (arguments.good == arguments.bad) throw UserError("GOOD and BAD must be two variants");
+  for (const pb::Variant& variant : campaign.variants()) {
+    if (variant.pgo() && (variant.name() == arguments.good || variant.name() == arguments.bad))
+      throw UserError(variant.name() +
+                      " has `pgo`, and a profile is not one file's; blame a variant without");
+  }
   campaign = NarrowedTo(campaign, WorkloadToBlame(campaign, arguments.workload));
   campaign.set_baseline(ValidUtf8(arguments.good));
   campaign.set_baseline_location(campaign.file());

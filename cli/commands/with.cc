@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <csignal>
 #include <thread>
 
@@ -10,6 +11,7 @@
 #include "common/rpc/home.h"
 #include "common/subprocess.h"
 #include "toolchain/discovery.h"
+#include "toolchain/pgo.h"
 #include "toolchain/recipes.h"
 #include "toolchain/shim_folder.h"
 #include "toolchain/task_environment.h"
@@ -74,6 +76,7 @@ int WithCommand(const Arguments& arguments) {
   ShimConfig config = configure();
   config.project_target_flags = {"*"};
   config.file_target_flags = ToStrings(file.file_target_flags());
+  if (file.variant().pgo()) UseProfile(config, families, file.pgo_data());
   // It stays, since CMake remembers the compiler's path from one command to the next.
   const ShimFolder shim(Home::OfUser().folder() / "with" / DigestOf(Encode(config)).substr(0, 16),
                         config, environment);
@@ -85,8 +88,18 @@ int WithCommand(const Arguments& arguments) {
   // Ctrl-C reaches the command by itself.
   std::signal(SIGINT, SIG_IGN);
   const int exit_code = Subprocess(command).Wait();
-  if (exit_code == 0) WarnOfIdleRules(config, shim.ReadLog());
-  return exit_code;
+  if (exit_code != 0) return exit_code;
+  const std::vector<LoggedStep> log = shim.ReadLog();
+  WarnOfIdleRules(config, log);
+  const bool compiled =
+      std::ranges::any_of(log, [](const LoggedStep& step) { return !step.sources.empty(); });
+  if (const std::string fault = WhyProfileWasNotApplied(log);
+      config.uses_profile && compiled && !fault.empty()) {
+    throw std::runtime_error(
+        fmt::format("this is not {}, since {}. It needs the campaign's source and build command",
+                    file.variant().name(), fault));
+  }
+  return 0;
 }
 
 }  // namespace qaas

@@ -248,10 +248,9 @@ std::uint64_t YamlNode::Size() const {
   return std::uint64_t(bytes);
 }
 
-YamlMap::YamlMap(YamlNode node, const Strings& keys, const Strings& unsupported)
+YamlMap::YamlMap(YamlNode node, const Strings& keys)
     : node_(std::move(node)), entries_(node_.Entries()) {
   for (const auto& [key, value] : entries_) {
-    if (Contains(unsupported, key)) value.Fail("not supported by this version of qaas; remove it");
     if (Contains(keys, key)) continue;
     const bool lacks_space = key.find_first_of(":=") != key.npos;
     node_.At(value.location())

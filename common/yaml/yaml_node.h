@@ -75,8 +75,7 @@ class YamlNode {
 // A map that holds no key but the given ones.
 class YamlMap {
  public:
-  // `unsupported` keys are refused as such, and not as misspellings.
-  YamlMap(YamlNode node, const Strings& keys, const Strings& unsupported = {});
+  YamlMap(YamlNode node, const Strings& keys);
 
   const YamlNode& node() const { return node_; }
   std::optional<YamlNode> Find(std::string_view key) const;

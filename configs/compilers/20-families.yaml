@@ -93,6 +93,16 @@ families:
     remarks: >-
       -fsave-optimization-record -foptimization-record-file={folder}/record
       -foptimization-record-passes=loop-vectorize|^$
+    pgo:
+      instrument: -fprofile-generate
+      instrument_link: -fprofile-generate
+      threaded: -fprofile-update=atomic
+      # Processes of one host and program add to one file.
+      env: {LLVM_PROFILE_FILE: "{data}/%h-%m.profraw"}
+      merge: llvm-profdata merge -o merged.profdata
+      use: -fprofile-use={data}/merged.profdata -mllvm -pgo-warn-missing-function
+      missing: ["*no profile data available for*"]
+      stale: ["*hash mismatch*", "*control flow change detected*"]
     runtime: ["libomp*", "libc++*", "libunwind*", "libstdc++*", "libgcc_s*", "libFortran*",
               "libflang_rt*"]
     options:
@@ -118,6 +128,16 @@ families:
     remarks: -fopt-info-vec-all-internals={folder}/record
     # One partition at a time, since all append to that file.
     lto_remarks: -flto=1
+    pgo:
+      # The counts go by this name, which is the same in any folder, and which nothing can create.
+      instrument: -fprofile-generate -dumpdir /proc/qaas/ -dumpbase {unit}
+      instrument_link: -fprofile-generate
+      threaded: -fprofile-update=prefer-atomic
+      env: {GCOV_PREFIX: "{data}", GCOV_PREFIX_STRIP: "0"}
+      use: -fprofile-use={data} -fprofile-correction -dumpdir /proc/qaas/ -dumpbase {unit}
+      unit_data: "{data}/proc/qaas/{unit}.gcda"
+      missing: ["*count data file not found*"]
+      stale: ["*coverage-mismatch*", "*is not a gcov data file*", "* is version *, expected version *"]
     runtime: ["libgomp*", "libgfortran*", "libquadmath*", "libstdc++*", "libgcc_s*", "libatomic*"]
     options:
       O2: -O2

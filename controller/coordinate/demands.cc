@@ -54,9 +54,9 @@ QueuedTask Queued(const pb::Task& task) {
   // It comes from what the owner's programs reported.
   const double seconds = std::isnan(task.estimated_seconds()) ? 0 : task.estimated_seconds();
   return {.key = task.key(),
-          .use = task.has_round() || task.has_profile() ? Use::kTimed
-                 : task.survey().diagnose()             ? Use::kAlone
-                                                        : Use::kShared,
+          .use = task.has_round() || task.has_profile() || task.has_train() ? Use::kTimed
+                 : task.survey().diagnose()                                 ? Use::kAlone
+                                                                            : Use::kShared,
           .estimated_seconds = std::clamp(seconds, 1e-3, 86400.0)};
 }
 

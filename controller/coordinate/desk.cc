@@ -223,7 +223,7 @@ void Desk::Tidy() {
     std::set<std::string> results;
     const pb::Report report = campaigns.Report(id).value();
     for (const pb::Report* part : PartsOf(report))
-      results.insert(part->best_build().bundle().digest());
+      results.insert({part->best_build().bundle().digest(), part->best_build().pgo_digest()});
     for (const pb::CompletedTask& completed : campaigns.Results(id))
       results.insert(completed.result().build().log_digest());
     vault_.Release(id, campaigns.Find(id).value().status.owner(), results);

@@ -46,6 +46,8 @@ pb::BestBuild BestBuildOf(const pb::Campaign& campaign, const Roster& roster, st
 
   pb::VariantFile& file = *best.mutable_variant_file();
   *file.mutable_variant() = recipe.variant();
+  best.set_pgo_digest(roster[index].build->pgo_digest());
+  if (recipe.variant().pgo()) file.set_pgo_data("pgo");
   for (const pb::Toolchain& toolchain : recipe.toolchains()) {
     *file.add_compilers() = ChoiceOf(toolchain);
   }

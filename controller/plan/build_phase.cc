@@ -45,8 +45,9 @@ Window BuildWindow(const CampaignState& state) {
     window.closed = state.ledger.WorkedWithin(window.length) + window.seconds_each + race +
                         state.reserved_seconds >
                     BudgetSeconds(state);
-    if (window.closed || window.length == history.size() ||
-        !history[window.length].task().has_build()) {
+    if (window.closed || window.length == history.size()) return window;
+    if (history[window.length].task().has_train()) continue;
+    if (!history[window.length].task().has_build()) {
       return window;
     }
     const pb::TaskResult& result = history[window.length].result();

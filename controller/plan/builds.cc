@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "controller/plan/training.h"
 #include "toolchain/recipes.h"
 
 namespace qaas {
@@ -21,16 +22,6 @@ std::string KeyOf(const Entry& entry, std::size_t index) {
     }
   }
   return "build/" + entry.name();
-}
-
-void Record(const pb::BuildResult& build, Entry& entry) {
-  entry.build = &build;
-  if (build.status() == pb::BuildResult::BUILT) return;
-  entry.status = build.status() == pb::BuildResult::SKIPPED     ? pb::VariantReport::SKIPPED
-                 : build.status() == pb::BuildResult::TIMED_OUT ? pb::VariantReport::TIMED_OUT
-                                                                : pb::VariantReport::BUILD_FAILED;
-  entry.reason = build.reason();
-  entry.log_tail = build.log_tail();
 }
 
 const pb::TaskResult* TakePilotBuild(CampaignState& state, std::size_t index, std::size_t length) {
@@ -78,17 +69,35 @@ bool SameSettings(const Map& a, const Map& b) {
 
 }  // namespace
 
+void RecordBuild(const pb::BuildResult& build, Entry& entry) {
+  entry.build = &build;
+  if (build.status() == pb::BuildResult::BUILT) return;
+  entry.status = build.status() == pb::BuildResult::SKIPPED     ? pb::VariantReport::SKIPPED
+                 : build.status() == pb::BuildResult::TIMED_OUT ? pb::VariantReport::TIMED_OUT
+                                                                : pb::VariantReport::BUILD_FAILED;
+  entry.reason = build.reason();
+  entry.log_tail = build.log_tail();
+}
+
 const pb::TaskResult* TakeBuild(CampaignState& state, std::size_t index, std::size_t length) {
   Entry& entry = state.entry(index);
+  if (entry.variant->pgo()) {
+    const pb::TaskResult* last_step = TakeTraining(state, index, length);
+    if (entry.training == nullptr) return last_step;
+  }
   const pb::TaskResult* result = IsPilot(entry, index)
                                      ? TakePilotBuild(state, index, length)
                                      : state.ledger.TakeShared(KeyOf(entry, index), length);
-  if (result != nullptr) Record(result->build(), entry);
+  if (result != nullptr) RecordBuild(result->build(), entry);
   return result;
 }
 
 void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds) {
   const Entry& entry = state.entry(index);
+  if (entry.variant->pgo() && entry.training == nullptr) {
+    ListTraining(state, index, estimated_seconds);
+    return;
+  }
   std::string title = "build " + entry.name();
   if (IsPilot(entry, index)) title += " with " + Describe(LeadingTool(*entry.toolchain));
   FillBuildTask(state, index,
@@ -104,6 +113,13 @@ pb::BuildTask& FillBuildTask(const CampaignState& state, std::size_t index, pb::
 
   pb::BuildTask& build = *task.mutable_build();
   *build.mutable_recipe() = state.roster->RecipeOf(index);
+  if (entry.training != nullptr) {
+    pb::BuildTask::Pgo& pgo = *build.mutable_pgo();
+    pgo.set_data_digest(entry.built() ? entry.build->pgo_digest()
+                                      : entry.training->counts_digest());
+    if (!entry.built()) *pgo.mutable_merged_by() = entry.instrumented->link_driver();
+    task.add_input_digests(pgo.data_digest());
+  }
   const Entry& baseline = state.baseline();
   if (baseline.build != nullptr) {
     *build.mutable_facts() = baseline.build->facts();

@@ -8,6 +8,8 @@
 
 namespace qaas {
 
+// Rejects the entry unless it was built.
+void RecordBuild(const pb::BuildResult& build, Entry& entry);
 // Takes its result from the first `length` of the history, and returns it. Null if it is not there.
 const pb::TaskResult* TakeBuild(CampaignState& state, std::size_t index, std::size_t length);
 // Lists the task that TakeBuild lacked.

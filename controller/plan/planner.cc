@@ -67,6 +67,7 @@ void SetNeeds(const CampaignState& state, pb::Task& task) {
   };
   std::ranges::for_each(task.round().entrants(), include);
   if (task.has_profile()) include(task.profile().entrant());
+  if (task.has_train()) include(task.train().entrant());
   const Topology offered = OfferedBy(state.roster->machine());
   task.set_cpu_count(std::min<std::uint64_t>(cpus, offered.size()));
   task.set_core_count(std::min<std::uint64_t>(cpus, CoreCount(offered)));

@@ -39,7 +39,7 @@ Strings CompilersOf(const pb::Variant& variant) {
 }
 
 std::size_t FlagCount(const pb::Variant& variant) {
-  std::size_t count = FlagCount(variant.flags());
+  std::size_t count = FlagCount(variant.flags()) + (variant.pgo() ? 1 : 0);
   for (const pb::FileRule& rule : variant.files()) count += 1 + FlagCount(rule.flags());
   return count;
 }

@@ -33,6 +33,8 @@ struct Entry : VariantRecord {
   std::optional<double> typical_seconds;
   // The race found it clearly behind.
   bool outpaced = false;
+  // With `pgo`, once it has been built.
+  const pb::BuildResult* instrumented = nullptr;
   // Set for one that no campaign file names.
   const pb::Recipe* recipe = nullptr;
   // As in an entrant.

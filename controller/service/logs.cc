@@ -17,9 +17,9 @@ struct VariantLogs {
   int run_count = 0;
 };
 
-void AddRun(const pb::RunResult& run, const std::string& workload, VariantLogs& logs) {
+void AddRun(const pb::RunResult& run, const std::string& purpose, VariantLogs& logs) {
   logs.runs +=
-      fmt::format("--- run {}{}: {}", ++logs.run_count, workload.empty() ? "" : ", of " + workload,
+      fmt::format("--- run {}{}: {}", ++logs.run_count, purpose.empty() ? "" : ", of " + purpose,
                   pb::RunResult::Status_Name(run.status()));
   if (run.has_seconds()) logs.runs += ", " + FormatDuration(run.seconds());
   if (!run.cpus().empty()) logs.runs += ", on CPUs " + run.cpus();
@@ -52,6 +52,9 @@ void ForEachLog(const History& history, const BlobOpener& open, const std::strin
       if (!by_variant.contains(name)) order.push_back(name);
       by_variant[name].build_digests.push_back(done.result().build().log_digest());
     }
+    if (done.result().has_train())
+      AddRun(done.result().train().run(), "the training",
+             by_variant[done.result().train().run().variant()]);
     for (const pb::RoundResult::Round& round : done.result().round().rounds()) {
       for (const pb::RunResult& run : round.runs()) {
         // A reference has runs, but no build.

@@ -10,6 +10,7 @@
 #include "common/errors.h"
 #include "common/shell.h"
 #include "common/subprocess.h"
+#include "toolchain/shim/pgo_step.h"
 #include "toolchain/shim/rewrite.h"
 
 namespace qaas {
@@ -93,7 +94,7 @@ class Shim {
     for (const std::string& flag : step.remark_flags) step.words.push_back(known.InText(flag));
   }
 
-  int Compile(const Step& step, bool through_response_file) const {
+  int Compile(Step& step, bool through_response_file) const {
     Command command{.arguments = {step.compiler.path}, .environment = environment_};
     // GCC takes the largest -flto=N of its objects. Only without make does it keep to one partition
     // at a time, whose remarks then do not mix.
@@ -116,7 +117,16 @@ class Shim {
       // build.
       if (!step.remark_flags.empty()) command.environment["CCACHE_RECACHE"] = "1";
     }
-    return Subprocess(command).Wait();
+    if (step.pgo == nullptr || !config_.uses_profile) return Subprocess(command).Wait();
+    const Descriptor errors = MemoryFile();
+    command.descriptors[STDERR_FILENO] = errors.get();
+    command.environment["LC_ALL"] = "C";
+    const int exit_code = Subprocess(command).Wait();
+    lseek(errors.get(), 0, SEEK_SET);
+    const std::string diagnostics = ReadAll(errors);
+    std::fwrite(diagnostics.data(), 1, diagnostics.size(), stderr);
+    NoteUseOfProfile(diagnostics, *step.pgo, step);
+    return exit_code;
   }
 
   // CMake with Ninja preprocesses a Fortran source, then compiles the result under another name.

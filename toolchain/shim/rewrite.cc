@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "common/errors.h"
+#include "toolchain/shim/pgo_step.h"
 
 namespace qaas {
 namespace {
@@ -76,11 +77,13 @@ class Rewriter {
     const std::vector<Argument> sources = Sources();
     const Choice main = line_.mode == Mode::kLink ? ChooseForLink() : ChooseFor(sources.front());
     const auto agrees = [&](const Argument& source) { return ChooseFor(source) == main; };
-    if (line_.mode != Mode::kPreprocess && !std::ranges::all_of(sources, agrees)) {
+    const std::size_t parts = sources.size() + (line_.mode == Mode::kLink ? 1 : 0);
+    // Each source has a profile of its own.
+    const bool apart = !config_.pgo.empty() && parts > 1;
+    if (line_.mode != Mode::kPreprocess && (apart || !std::ranges::all_of(sources, agrees))) {
       return SplitSteps(main);
     }
     Step whole = Apply(main, line_);
-    const std::size_t parts = sources.size() + (line_.mode == Mode::kLink ? 1 : 0);
     if (whole.remark_flags.empty() || parts == 1) return {std::move(whole)};
     std::vector<Step> steps = SplitSteps(main);
     // The whole call goes past the cache, which respells paths and so would change __FILE__.
@@ -262,8 +265,23 @@ class Rewriter {
     if (!remark_flags.empty()) {
       std::erase_if(arguments, [&](const Argument& flag) { return flag.IsFlagOf(rules_.remarks); });
     }
-    return {choice.compiler, Words(choice.compiler, arguments, !log.sources.empty()), line.mode,
-            log, std::move(remark_flags)};
+    if (!config_.pgo.empty()) HideRoot(arguments, config_.root, call_.folder);
+    Step step{choice.compiler, Words(choice.compiler, arguments, !log.sources.empty()), line.mode,
+              log, std::move(remark_flags)};
+    AddPgo(choice, step);
+    return step;
+  }
+
+  // Another compiler's counters would need a second run-time library.
+  void AddPgo(const Choice& choice, Step& step) const {
+    const auto flags = config_.pgo.find(choice.compiler.family);
+    if (flags == config_.pgo.end() || choice.forbids_lto || step.mode == Mode::kPreprocess) return;
+    if (step.mode == Mode::kLink) {
+      Append(step.words, flags->second.link);
+    } else {
+      step.pgo = &flags->second;
+      AddPgoFlags(*step.pgo, config_.root, step);
+    }
   }
 
   Strings RemarkFlagsFor(const Compiler& compiler, Mode mode, const LoggedStep& log) const {

@@ -32,6 +32,9 @@ struct Step {
   std::optional<LoggedStep> log;
   // To follow `words`, once `{folder}` is filled in. Empty unless its remarks are wanted.
   Strings remark_flags;
+  // Set for a compile that is instrumented, or uses a profile. It points into the configuration.
+  const PgoFlags* pgo = nullptr;
+  std::string unit_data;
 };
 
 // One step, or several where the call's sources need different compilers or flags, or must

@@ -9,6 +9,7 @@ void AddCompiler(Record& record, const std::string& name, const Compiler& compil
   record.AddAll(name,
                 {compiler.path, compiler.debug_flag, compiler.path_map_flag, compiler.cache_key});
   record.AddAll(name, compiler.lacks);
+  record.Add(name + "_family", compiler.family);
   record.AddAll(name + "_remarks", compiler.remarks.always);
   record.AddAll(name + "_lto_remarks", compiler.remarks.lto_link);
 }
@@ -20,7 +21,8 @@ Compiler GetCompiler(const Record& record, const std::string& name) {
           parts.at(2),
           parts.at(3),
           {parts.begin() + 4, parts.end()},
-          {record.GetAll(name + "_remarks"), record.GetAll(name + "_lto_remarks")}};
+          {record.GetAll(name + "_remarks"), record.GetAll(name + "_lto_remarks")},
+          record.Get(name + "_family")};
 }
 
 std::string Encode(const std::string& kind, const Treatment& treatment) {
@@ -59,11 +61,23 @@ std::string Encode(const ShimConfig& config) {
   build.AddAll("file_target_flags", config.file_target_flags);
   build.AddAll("remark_units", config.remark_units);
   build.AddAll("users_wrapper_variables", EnvironmentEntries(config.users_wrapper_variables));
+  build.Add("uses_profile", config.uses_profile ? "yes" : "");
   build.Add("ccache", config.ccache);
   build.AddAll("ccache_environment", EnvironmentEntries(config.ccache_environment));
 
   std::string bytes = build.Encode() + Encode("variant", config.variant);
   for (const Treatment& rule : config.file_rules) bytes += Encode("file_rule", rule);
+  for (const auto& [family, flags] : config.pgo) {
+    Record record;
+    record.Add("kind", "pgo");
+    record.Add("family", family);
+    record.AddAll("compile", flags.compile);
+    record.Add("unit_data", flags.unit_data);
+    record.AddAll("link", flags.link);
+    record.AddAll("missing", flags.missing);
+    record.AddAll("stale", flags.stale);
+    bytes += record.Encode();
+  }
   if (config.link) bytes += Encode("link", *config.link);
   for (const auto& [name, stand_in] : config.compilers) {
     Record record;
@@ -88,6 +102,7 @@ ShimConfig DecodeShimConfig(std::string_view bytes) {
       .project_target_flags = build.GetAll("project_target_flags"),
       .file_target_flags = build.GetAll("file_target_flags"),
       .remark_units = build.GetAll("remark_units"),
+      .uses_profile = !build.Get("uses_profile").empty(),
       .ccache = build.Get("ccache"),
       .ccache_environment = ParseEnvironment(build.GetAll("ccache_environment")),
   };
@@ -97,6 +112,11 @@ ShimConfig DecodeShimConfig(std::string_view bytes) {
     if (kind == "variant") config.variant = DecodeTreatment(record);
     if (kind == "file_rule") config.file_rules.push_back(DecodeTreatment(record));
     if (kind == "link") config.link = DecodeTreatment(record);
+    if (kind == "pgo") {
+      config.pgo[record.Get("family")] = {record.GetAll("compile"), record.Get("unit_data"),
+                                          record.GetAll("link"), record.GetAll("missing"),
+                                          record.GetAll("stale")};
+    }
     if (kind == "compiler") {
       config.compilers[record.Get("name")] = {LanguageByKey(record.Get("language")).value(),
                                               GetCompiler(record, "real")};

@@ -30,6 +30,18 @@ struct RemarkFlags {
   Strings lto_link;
 };
 
+// What one family's compiles and links get, to be instrumented or to use a profile.
+struct PgoFlags {
+  // In these two, `{unit}` stands for a name of the compile.
+  Strings compile;
+  // The file that holds its profile, where each has its own.
+  std::string unit_data;
+  Strings link;
+  // Globs of the compiler's messages: that it has no profile, and that it has one of other code.
+  Strings missing;
+  Strings stale;
+};
+
 struct Compiler {
   // Empty: there is none.
   std::string path;
@@ -40,6 +52,7 @@ struct Compiler {
   // Globs of other compilers' flags that it refuses, and that a program can do without.
   Strings lacks;
   RemarkFlags remarks;
+  std::string family;
 };
 
 // How some source files are compiled.
@@ -90,6 +103,10 @@ struct ShimConfig {
 
   // The sources whose compiles are asked for remarks. If there are any, so is each link with LTO.
   Strings remark_units;
+
+  // By family.
+  std::map<std::string, PgoFlags> pgo;
+  bool uses_profile = false;
 
   std::string ccache;
   Environment ccache_environment;

@@ -52,6 +52,8 @@ std::string Encode(const LoggedStep& step) {
   record.Add("exit", std::to_string(step.exit_code));
   record.Add("folder", step.folder.native());
   record.Add("remarks", step.remarks_folder.native());
+  if (step.used_profile) record.Add("used_profile", "yes");
+  record.Add("stale_profile", step.stale_profile);
   return record.Encode();
 }
 
@@ -72,6 +74,8 @@ std::vector<LoggedStep> DecodeShimLog(std::string_view bytes) {
         .exit_code = std::stoi(record.Get("exit")),
         .folder = record.Get("folder"),
         .remarks_folder = record.Get("remarks"),
+        .used_profile = !record.Get("used_profile").empty(),
+        .stale_profile = record.Get("stale_profile"),
     });
     const Strings sources = record.GetAll("source");
     for (std::size_t i = 0; i + 1 < sources.size(); i += 2) {

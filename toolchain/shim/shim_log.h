@@ -46,6 +46,9 @@ struct LoggedStep {
   fs::path folder;
   // Holds its remarks, if it was asked for them.
   fs::path remarks_folder;
+  bool used_profile = false;
+  // What the compiler said, if it had a profile of other code.
+  std::string stale_profile;
 };
 
 std::string Fingerprint(std::string_view content);

@@ -1,0 +1,65 @@
+#include "toolchain/shim/pgo_step.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/crc.hpp>
+
+#include "common/shell.h"
+
+namespace qaas {
+namespace {
+
+// A project may compile one source in several ways, as for a static and a shared library.
+std::string UnitOf(const LoggedStep& log, const fs::path& root) {
+  constexpr std::size_t kLongestStem = 100;
+  const fs::path source = log.sources.at(0).path;
+  const std::string text =
+      boost::replace_all_copy(source.native() + " " + Join(log.flags, " "), root.native(), "");
+  // It is stored, so it must be the same wherever qaas was built.
+  boost::crc_32_type sum;
+  sum.process_bytes(text.data(), text.size());
+  return source.stem().native().substr(0, kLongestStem) + "-" + std::to_string(sum.checksum());
+}
+
+}  // namespace
+
+void HideRoot(std::vector<Argument>& arguments, const fs::path& root, const fs::path& folder) {
+  if (!IsWithin(folder, root)) return;
+  for (Argument& argument : arguments) {
+    if (argument.kind != Argument::Kind::kSource &&
+        !argument.IsFlagOf({"-I*", "-isystem*", "-iquote*", "-idirafter*", "-include*"}))
+      continue;
+    std::string& word = argument.words.back();
+    const std::size_t start = word.find('/');
+    const bool is_absolute =
+        start == 0 ||
+        (argument.words.size() == 1 && word.starts_with('-') && start != word.npos &&
+         Contains(Strings{"-I", "-isystem", "-iquote", "-idirafter"}, word.substr(0, start)));
+    if (!is_absolute) continue;
+    const fs::path path = fs::path(word.substr(start)).lexically_normal();
+    if (IsWithin(path, root))
+      word = word.substr(0, start) + path.lexically_relative(folder).native();
+  }
+}
+
+void AddPgoFlags(const PgoFlags& flags, const fs::path& root, Step& step) {
+  const Placeholders known{.values = {{"unit", UnitOf(step.log.value(), root)}}};
+  // The one would hide that a profile does not fit, and the other fail a file that was not trained.
+  std::erase_if(step.words,
+                [](const std::string& word) { return word == "-w" || word == "-Werror"; });
+  for (const std::string& flag : flags.compile) step.words.push_back(known.InText(flag));
+  step.unit_data = known.InText(flags.unit_data);
+  // The cache does not know all of the files that it reads.
+  step.compiler.cache_key.clear();
+}
+
+void NoteUseOfProfile(std::string_view diagnostics, const PgoFlags& flags, Step& step) {
+  LoggedStep& log = step.log.value();
+  log.used_profile = step.unit_data.empty() || fs::exists(step.unit_data);
+  for (const std::string& line : Split(diagnostics, '\n')) {
+    if (MatchesAny(flags.missing, line)) log.used_profile = false;
+    if (log.stale_profile.empty() && MatchesAny(flags.stale, line)) log.stale_profile = line;
+  }
+}
+
+}  // namespace qaas
