@@ -25,7 +25,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS adduser)
 # A controller's host needs none of these, and a cluster may have its compilers as modules.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, g++, gfortran, make, cmake, git, ccache, zstd")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, libomp-dev, meson, mpi-default-bin, mpi-default-dev, environment-modules")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, libomp-dev, libclang-rt-dev, llvm, meson, mpi-default-bin, mpi-default-dev, environment-modules")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_LIST_DIR}/)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

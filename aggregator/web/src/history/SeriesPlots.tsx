@@ -15,7 +15,7 @@ export function SeriesPlots({ all, plotted }: { all: ListedSeries[]; plotted: Li
   return (
     <>
       <p class="lead">
-        Nights stand side by side, and the line breaks where a series starts anew. Ticks below mark
+        Nights stand side by side, and the line breaks at a gap or a fresh start. Ticks below mark
         a new reference, and a change of machine, compiler, source or flags.{" "}
         <span class="on-screen">Point at a night, or use the arrow keys, for its details.</span>
       </p>

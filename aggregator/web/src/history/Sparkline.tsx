@@ -16,7 +16,7 @@ export function Sparkline({ series: { points, threshold } }: { series: HistorySe
   let joined = false;
   for (const [index, { level, outcome }] of points.entries()) {
     if (isAlarm(outcome)) alarms += `M${x(index)},${HEIGHT + 2}v${ALARM_HEIGHT}`;
-    if (startsAnew(outcome)) joined = false;
+    if (startsAnew(outcome) || !level) joined = false;
     if (!level) continue;
     const place = `${x(index)},${(((high - level.value) / (high - low)) * HEIGHT).toFixed(1)}`;
     // A short dash, or a lone night would not show.
