@@ -14,7 +14,7 @@ namespace qaas {
 std::map<std::string, std::string> ReportFiles(const pb::Report& report);
 std::string HistoryHtml(const pb::SeriesHistory& history);
 
-// With the field names of the .proto, and empty lists printed.
+// With the field names of the .proto, and empty lists printed; but not in a history.
 std::string JsonOf(const google::protobuf::Message& message, bool indented = true);
 
 struct Terminal {

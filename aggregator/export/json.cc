@@ -26,6 +26,30 @@ void PrintDefaultValues(auto& options) {
   }
 }
 
+std::string PrintJson(const google::protobuf::Message& message, bool indented, bool with_defaults) {
+  namespace protobuf = google::protobuf;
+  // By way of deterministic bytes, or maps would come in another order each time.
+  std::string bytes;
+  {
+    protobuf::io::StringOutputStream sink(&bytes);
+    protobuf::io::CodedOutputStream coded(&sink);
+    coded.SetSerializationDeterministic(true);
+    if (!message.SerializeToCodedStream(&coded)) throw std::runtime_error("too large for JSON");
+  }
+  protobuf::util::JsonPrintOptions options;
+  options.add_whitespace = indented;
+  if (with_defaults) PrintDefaultValues(options);
+  options.preserve_proto_field_names = true;
+  const std::unique_ptr<protobuf::util::TypeResolver> types(
+      protobuf::util::NewTypeResolverForDescriptorPool("qaas",
+                                                       protobuf::DescriptorPool::generated_pool()));
+  std::string json;
+  const std::string type = std::string("qaas/").append(message.GetTypeName());
+  const auto status = BinaryToJsonString(types.get(), type, bytes, &json, options);
+  if (!status.ok()) throw std::runtime_error("cannot print JSON: " + status.ToString());
+  return json;
+}
+
 std::string PageOf(const std::string& kind, const google::protobuf::Message& message,
                    const std::string& gist, const std::string& alternative) {
   // Without a `<`, nothing can end the script element or open a comment in it.
@@ -42,27 +66,8 @@ std::string PageOf(const std::string& kind, const google::protobuf::Message& mes
 }  // namespace
 
 std::string JsonOf(const google::protobuf::Message& message, bool indented) {
-  namespace protobuf = google::protobuf;
-  // By way of deterministic bytes, or maps would come in another order each time.
-  std::string bytes;
-  {
-    protobuf::io::StringOutputStream sink(&bytes);
-    protobuf::io::CodedOutputStream coded(&sink);
-    coded.SetSerializationDeterministic(true);
-    if (!message.SerializeToCodedStream(&coded)) throw std::runtime_error("too large for JSON");
-  }
-  protobuf::util::JsonPrintOptions options;
-  options.add_whitespace = indented;
-  PrintDefaultValues(options);
-  options.preserve_proto_field_names = true;
-  const std::unique_ptr<protobuf::util::TypeResolver> types(
-      protobuf::util::NewTypeResolverForDescriptorPool("qaas",
-                                                       protobuf::DescriptorPool::generated_pool()));
-  std::string json;
-  const std::string type = std::string("qaas/").append(message.GetTypeName());
-  const auto status = BinaryToJsonString(types.get(), type, bytes, &json, options);
-  if (!status.ok()) throw std::runtime_error("cannot print JSON: " + status.ToString());
-  return json;
+  // Printing the defaults too would take several times as long, and a history is large.
+  return PrintJson(message, indented, message.GetDescriptor() != pb::SeriesHistory::descriptor());
 }
 
 std::string ReportJson(const pb::Report& report) { return JsonOf(report, true); }

@@ -17,7 +17,7 @@ const SEARCH = {
   noun: "series",
   hint: "Filter by name or outcome",
   textOf: ({ title, node_class, cpu_model, latest }: ListedSeries) =>
-    `${title} ${node_class} ${cpu_model} ${wordOf(latest.outcome)}`,
+    `${title} ${node_class} ${cpu_model ?? ""} ${wordOf(latest.outcome)}`,
 };
 
 function columnsOf(all: ListedSeries[], plot: Props["plot"]): Column<ListedSeries>[] {

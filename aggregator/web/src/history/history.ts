@@ -1,4 +1,4 @@
-// SeriesHistory of proto/series.proto.
+// SeriesHistory of proto/series.proto, without its empty and false fields.
 import type { Outcome } from "../night";
 import type { Estimate, Int64 } from "../report";
 
@@ -16,21 +16,21 @@ export interface Point {
   compiler?: string;
   source?: string;
   flags?: string;
-  became_reference: boolean;
+  became_reference?: boolean;
   machine_change?: number;
 }
 
 export interface HistorySeries {
-  workload: string;
+  workload?: string;
   variant: string;
   node_class: string;
-  cpu_model: string;
+  cpu_model?: string;
   threshold: number;
-  metric: string;
+  metric?: string;
   points: Point[];
 }
 
 export interface SeriesHistory {
   name: string;
-  series: HistorySeries[];
+  series?: HistorySeries[];
 }

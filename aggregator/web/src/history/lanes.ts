@@ -17,7 +17,7 @@ function changeLane(label: string, ingredient: Ingredient): Lane {
 }
 
 const TICK_LANES: Lane[] = [
-  { label: "Reference", colour: "var(--confirmed)", has: (night) => night.became_reference },
+  { label: "Reference", colour: "var(--confirmed)", has: (night) => !!night.became_reference },
   { label: "Machine", colour: "var(--warn)", has: (night) => night.machine_change !== undefined },
   changeLane("Compiler", "compiler"),
   changeLane("Source", "source"),

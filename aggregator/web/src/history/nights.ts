@@ -24,12 +24,12 @@ export interface SeriesNight extends Point {
 }
 
 /** Worst first. */
-export function listedSeries({ name, series }: SeriesHistory): ListedSeries[] {
+export function listedSeries({ name, series = [] }: SeriesHistory): ListedSeries[] {
   return series
     .flatMap((one) => {
       const latest = one.points.at(-1);
       const title = one.workload ? `${one.workload}: ${one.variant}` : one.variant;
-      const program = programName({ name, workload: one.workload });
+      const program = programName({ name, workload: one.workload ?? "" });
       return latest ? { ...one, title, program, latest } : [];
     })
     .sort((a, b) => urgencyOf(a.latest) - urgencyOf(b.latest));
