@@ -267,7 +267,7 @@ TEST_F(Faults, ASourceOfWhichNoCopyIsLeftIsNamedAndCanBeSubmittedAgain) {
   const std::string id = Submit();
   Damage(home_ / "controller/blobs", "sleeper.c");
   StartAgent("n1");
-  EXPECT_THAT(Qaas({"wait", id}).err, HasSubstr("the source or an input, is damaged"));
+  EXPECT_THAT(Qaas({"wait", id}).err, HasSubstr("the source, an input or a reference, is damaged"));
   Finish(Submit());
 }
 
