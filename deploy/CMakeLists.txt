@@ -4,7 +4,7 @@ install(TARGETS qaas-timer DESTINATION libexec/qaas)
 set(doc share/doc/qaas)
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE DESTINATION ${doc})
 install(DIRECTORY ../docs DESTINATION ${doc})
-install(FILES ../proto/report.proto ../proto/series.proto DESTINATION ${doc}/proto)
+install(FILES ../proto/report.proto ../proto/search.proto ../proto/series.proto DESTINATION ${doc}/proto)
 install(FILES environment.yml DESTINATION ${doc}/deploy)
 # The manual's links are those of the checkout.
 file(CREATE_LINK ../../qaas ${CMAKE_CURRENT_BINARY_DIR}/configs SYMBOLIC)

@@ -8,7 +8,7 @@ function(generate name kind)
   set(generated ${generated} ${stem}.cc PARENT_SCOPE)
 endfunction()
 
-foreach(name loops analysis profile recipe series campaign machine task estimate scaling report messages queue agents
+foreach(name loops analysis profile recipe series campaign machine task estimate scaling search report messages queue agents
              service allocation outpost)
   generate(${name} "" --cpp_out=${PROJECT_BINARY_DIR})
 endforeach()
