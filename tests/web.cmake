@@ -7,11 +7,12 @@ add_test(NAME ScalingPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/t
 add_test(NAME NightPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/night.test.js)
 add_test(NAME SweepPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/sweep.test.js)
 add_test(NAME BlamePage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/blame.test.js)
+add_test(NAME SearchPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/search.test.js)
 add_test(NAME HistoryPage COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/history.test.js)
 add_test(NAME DashboardNights
   COMMAND ${NODE} ${PROJECT_SOURCE_DIR}/aggregator/web/tests/dashboardNights.test.js)
 set_tests_properties(ReportPage ProfilePage LoopPage ScalingPage
-  NightPage SweepPage BlamePage HistoryPage DashboardNights
+  NightPage SweepPage BlamePage SearchPage HistoryPage DashboardNights
   PROPERTIES ENVIRONMENT QAAS_RENDER_REPORT=$<TARGET_FILE:render_report>)
 
 qaas_tests(dashboard_tests unit/dashboard qaas_dashboard)

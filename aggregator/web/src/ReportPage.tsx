@@ -25,6 +25,8 @@ import { Reproduce } from "./sections/Reproduce";
 import { RunsPlot } from "./sections/RunsPlot";
 import { Scaling } from "./sections/scaling/Scaling";
 import { ScalingSummaries } from "./sections/scaling/ScalingSummaries";
+import { SearchSteps } from "./sections/search/SearchSteps";
+import { Worths } from "./sections/search/Worths";
 import { SpeedupPlot } from "./sections/SpeedupPlot";
 import { SweepBody } from "./sections/sweep/SweepBody";
 import { VariantTable } from "./sections/VariantTable";
@@ -44,7 +46,12 @@ function machineSection(report: Report): Section {
 function runsSection(report: Report): Section {
   const entrants = entrantsOf(report);
   const body = entrants.some((e) => e.variant.runs.length > 0) && (
-    <RunsPlot campaign={report.campaign} entrants={entrants} forBlame={Boolean(report.blame)} />
+    <RunsPlot
+      campaign={report.campaign}
+      entrants={entrants}
+      forBlame={Boolean(report.blame)}
+      searched={Boolean(report.search)}
+    />
   );
   return { id: "runs", title: "Runs", body };
 }
@@ -57,18 +64,26 @@ function flagsSection(report: Report): Section {
 }
 
 function campaignSections(report: Report): Section[] {
-  const { campaign, verdict, night, best_build } = report;
+  const { campaign, verdict, night, best_build, search } = report;
   const entrants = entrantsOf(report);
   const rejected = rejectedOf(report);
   const best = findVariant(report, verdict?.best);
   const [firstStudy] = report.scaling;
-  const ranking = { campaign, entrants };
+  const ranking = { campaign, entrants, searched: Boolean(search) };
   return [
     {
       id: "series",
       title: "Series",
       body: night && night.series.length > 0 && (
         <NightTable night={night} program={programName(campaign)} />
+      ),
+    },
+    {
+      id: "worth",
+      title: "What each flag is worth",
+      shortTitle: "Worth",
+      body: verdict && search && search.worths.length > 0 && (
+        <Worths winner={verdict.best} worths={search.worths} />
       ),
     },
     {
@@ -79,6 +94,12 @@ function campaignSections(report: Report): Section[] {
       ),
     },
     { id: "ranking", title: "Ranking", body: entrants.length > 0 && <VariantTable {...ranking} /> },
+    {
+      id: "search",
+      title: "The search",
+      shortTitle: "Search",
+      body: search && search.steps.length > 0 && <SearchSteps steps={search.steps} />,
+    },
     runsSection(report),
     ...campaignProfileSections(report),
     {
@@ -96,7 +117,7 @@ function campaignSections(report: Report): Section[] {
       id: "reproduce",
       title: "Reproduce",
       body: best && best_build?.build_command && (
-        <Reproduce campaign={campaign} variant={best} build={best_build} />
+        <Reproduce campaign={campaign} variant={best} build={best_build} search={search} />
       ),
     },
     { id: "campaign", title: "Campaign", body: <CampaignFacts campaign={campaign} /> },

@@ -94,6 +94,7 @@ export const formatDifference = orAbsent((seconds) => {
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6 });
 export const formatTick = (tick: number) => compact.format(tick).replace("-", "−");
+export const formatSpeedupTick = (tick: number) => `${Number(tick.toPrecision(6))}×`;
 
 export function formatPlace({ file, line }: SourcePlace): string {
   return file && line ? `${file}:${line}` : file;
@@ -183,9 +184,8 @@ export function shellQuote(word: string): string {
 }
 
 /** Cuts in the middle, since names often differ only at their ends. */
-export function shorten(text: string, most: number): string {
+export function shorten(text: string, most: number, head = Math.floor(most / 2)): string {
   const letters = [...text];
   if (letters.length <= most) return text;
-  const head = Math.floor(most / 2);
   return `${letters.slice(0, head).join("")}…${letters.slice(head + 1 - most).join("")}`;
 }

@@ -4,6 +4,7 @@ import type { LoopComparisonRow, Recommendation } from "./loop";
 import type { Night, Regression } from "./night";
 import type { ComparisonRow, Explanation, Profile } from "./profile";
 import type { ScalingStudy } from "./scaling";
+import type { Search } from "./search";
 import type { Sweep } from "./sweep";
 
 /** Protobuf prints 64-bit integers as strings. */
@@ -174,4 +175,5 @@ export interface Report {
   blame?: Blame;
   sweep?: Sweep;
   parts: Report[];
+  search?: Search;
 }

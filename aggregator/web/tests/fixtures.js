@@ -19,14 +19,14 @@ const machine = {
   operating_system: "Debian GNU/Linux 12",
 };
 
-function variant(name, flags, rest) {
+export function variant(name, flags, rest) {
   const compiler = name.startsWith("clang") ? "clang" : "gcc";
   const compiler_version = compiler === "gcc" ? "12.2.0" : "19.1.7";
   return { name, flags, compiler, compiler_version, ...rest };
 }
 
 /** `confirmed` of its `count` runs are the confirmation's. */
-function ranked(name, flags, value, count, confirmed = 0) {
+export function ranked(name, flags, value, count, confirmed = 0) {
   const seconds = 1.8 / value;
   const runs = Array.from({ length: count }, (_, i) => ({
     seconds: seconds * (1 + 0.025 * Math.sin(i * i * 1.3)),
@@ -60,7 +60,7 @@ function ranked(name, flags, value, count, confirmed = 0) {
   };
 }
 
-function report(verdict, variants) {
+export function report(verdict, variants) {
   const challenger = variants.find((v) => v.evidence === "CONFIRMATION");
   return {
     campaign: {

@@ -1,8 +1,10 @@
 import { Command } from "../components/Command";
 import { Facts } from "../components/Facts";
 import { Flags } from "../components/Flags";
+import { Sentence } from "../components/Sentence";
 import { compilerLabel, formatVars, shellQuote } from "../format";
 import type { BestBuild, Campaign, Variant } from "../report";
+import type { Search } from "../search";
 import { runFacts } from "./Conditions";
 
 function assignments(values?: Record<string, string>) {
@@ -10,13 +12,34 @@ function assignments(values?: Record<string, string>) {
   return text && <code>{text}</code>;
 }
 
+function PlainBuild({ search: { plain_command, why_not_plain } }: { search: Search }) {
+  if (plain_command) {
+    return (
+      <>
+        <p class="lead">
+          Or build it without qaas. qaas built with this command too, and got the winner's very
+          code:
+        </p>
+        <Command text={plain_command} />
+      </>
+    );
+  }
+  if (!why_not_plain) return null;
+  return (
+    <p class="lead reason">
+      <Sentence text={why_not_plain} />
+    </p>
+  );
+}
+
 interface Props {
   campaign: Campaign;
   variant: Variant;
   build: BestBuild;
+  search?: Search;
 }
 
-export function Reproduce({ campaign, variant, build }: Props) {
+export function Reproduce({ campaign, variant, build, search }: Props) {
   const recipe = build.variant_file?.variant;
   return (
     <>
@@ -26,6 +49,7 @@ export function Reproduce({ campaign, variant, build }: Props) {
         and run there:
       </p>
       <Command text={`qaas with best/variant.yaml -- sh -c ${shellQuote(build.build_command)}`} />
+      {search && <PlainBuild search={search} />}
       <p class="lead">Or set it in the project's own build:</p>
       <Facts
         facts={[

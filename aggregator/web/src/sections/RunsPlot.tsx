@@ -5,6 +5,7 @@ import { useFirstRows } from "../components/useFirstRows";
 import { direction, formatRanked, formatShare, formatTick, metricLabel } from "../format";
 import type { Entrant } from "../ranking";
 import type { Campaign, Run } from "../report";
+import { shortenSearched } from "../search";
 
 const STYLES = {
   race: { r: 3, fill: "transparent", stroke: "var(--race)", strokeWidth: 1.25 },
@@ -37,9 +38,10 @@ interface Props {
   entrants: Entrant[];
   /** Then there was no race, and no reference. */
   forBlame?: boolean;
+  searched: boolean;
 }
 
-export function RunsPlot({ campaign, entrants, forBlame }: Props) {
+export function RunsPlot({ campaign, entrants, forBlame, searched }: Props) {
   const { shown, control } = useFirstRows(entrants, { isPinned: (entrant) => entrant.pinned });
   const points = shown.flatMap((entrant, row) => pointsOf(campaign, entrant, row));
   const values = points.map((point) => point.x).sort((a, b) => a - b);
@@ -106,6 +108,7 @@ export function RunsPlot({ campaign, entrants, forBlame }: Props) {
             format: (tick) => formatTick(inMilliseconds ? tick * 1000 : tick),
           }}
           marks={marks}
+          fit={searched ? shortenSearched : undefined}
         />
       </div>
       {control}

@@ -2,14 +2,26 @@ import { dot, rect, ruleX, ruleY } from "@observablehq/plot";
 import { Legend } from "../components/Legend";
 import { RowPlot } from "../components/RowPlot";
 import { useFirstRows } from "../components/useFirstRows";
-import { ABSENT, counted, formatInterval, formatShare, formatSpeedup } from "../format";
+import {
+  ABSENT,
+  counted,
+  formatInterval,
+  formatShare,
+  formatSpeedup,
+  formatSpeedupTick,
+} from "../format";
 import { speedupText, type Entrant, type Evidence } from "../ranking";
 import type { Campaign } from "../report";
+import { shortenSearched } from "../search";
 
-const STYLES = {
+export const DOT_STYLES = {
   confirmed: { r: 5, fill: "var(--confirmed)" },
   race: { r: 4, fill: "var(--panel)", stroke: "var(--race)" },
   baseline: { r: 4.5, fill: "var(--ink)", symbol: "square" },
+};
+export const INTERVAL_STYLES = {
+  confirmed: { stroke: "var(--confirmed)", strokeWidth: 4 },
+  race: { stroke: "var(--race)", strokeWidth: 1.5, strokeDasharray: "4 3" },
 };
 
 function tooltip({ variant, speedup, evidence }: Entrant): string {
@@ -22,7 +34,13 @@ function tooltip({ variant, speedup, evidence }: Entrant): string {
   ].join("\n");
 }
 
-export function SpeedupPlot({ campaign, entrants }: { campaign: Campaign; entrants: Entrant[] }) {
+interface Props {
+  campaign: Campaign;
+  entrants: Entrant[];
+  searched: boolean;
+}
+
+export function SpeedupPlot({ campaign, entrants, searched }: Props) {
   const { shown, control } = useFirstRows(
     entrants.filter((entrant) => entrant.speedup),
     { isPinned: (entrant) => entrant.pinned },
@@ -34,22 +52,15 @@ export function SpeedupPlot({ campaign, entrants }: { campaign: Campaign; entran
   const marks = [
     rect([band], { x1: "x1", x2: "x2", fill: "var(--band)", className: "margin" }),
     ruleX([1], { stroke: "var(--muted)" }),
-    ruleY(from("race"), {
-      ...interval,
-      stroke: "var(--race)",
-      strokeWidth: 1.5,
-      strokeDasharray: "4 3",
-      className: "race-interval",
-    }),
+    ruleY(from("race"), { ...interval, ...INTERVAL_STYLES.race, className: "race-interval" }),
     ruleY(from("confirmed"), {
       ...interval,
-      stroke: "var(--confirmed)",
-      strokeWidth: 4,
+      ...INTERVAL_STYLES.confirmed,
       className: "confirmed-interval",
     }),
     ...(["race", "baseline", "confirmed"] as const).map((evidence) =>
       dot(from(evidence), {
-        ...STYLES[evidence],
+        ...DOT_STYLES[evidence],
         x: "value",
         y: "y",
         title: (point: { entrant: Entrant }) => tooltip(point.entrant),
@@ -87,9 +98,10 @@ export function SpeedupPlot({ campaign, entrants }: { campaign: Campaign; entran
             label: "Speed-up (log scale), higher is better",
             values: [band.x1, band.x2, ...values],
             log: true,
-            format: (tick) => `${Number(tick.toPrecision(6))}×`,
+            format: formatSpeedupTick,
           }}
           marks={marks}
+          fit={searched ? shortenSearched : undefined}
         />
       </div>
       {control}

@@ -2,19 +2,25 @@ import { Badge } from "../components/Badge";
 import { Flags } from "../components/Flags";
 import { SearchableTable } from "../components/SearchableTable";
 import type { Column } from "../components/SortableTable";
+import { VariantName } from "../components/VariantName";
 import * as format from "../format";
 import { figureOf } from "../profile";
 import { speedupText, type Entrant } from "../ranking";
 import type { Campaign, MetricInfo } from "../report";
 
-function NameCell({ variant, winner, sameCode }: Entrant) {
+// In "-O3; PGO; src/a.c: clang -O2", the space before each file's rule.
+const BEFORE_FILE_RULE = /(?<=;) (?=[^;]+: )/;
+
+function nameCell({ variant, winner, sameCode }: Entrant, searched: boolean) {
+  const lines = searched ? variant.flags.split(BEFORE_FILE_RULE) : [variant.flags];
   return (
     <>
-      <strong>{variant.name}</strong> {winner && <Badge tone="good">winner</Badge>}{" "}
+      <strong>{searched ? <VariantName name={variant.name} /> : variant.name}</strong>{" "}
+      {winner && <Badge tone="good">winner</Badge>}{" "}
       {variant.relaxed_math && <Badge tone="warn">relaxed math</Badge>}
-      <div class="detail">
-        {variant.flags ? <Flags line={variant.flags} /> : "The project's own flags"}
-      </div>
+      {lines.map((line) => (
+        <div class="detail">{line ? <Flags line={line} /> : "The project's own flags"}</div>
+      ))}
       {sameCode.length > 0 && <div class="detail">Same code: {sameCode.join(", ")}</div>}
       {variant.notes.map((note) => (
         <div class="detail">{note}</div>
@@ -45,10 +51,15 @@ function metricColumn(metric: MetricInfo, index: number): Column<Entrant> {
   };
 }
 
-function columnsOf(campaign: Campaign): Column<Entrant>[] {
+function columnsOf(campaign: Campaign, searched: boolean): Column<Entrant>[] {
   return [
     { heading: "#", class: "number", cell: (e) => e.rank, sortKey: (e) => e.rank },
-    { heading: "Variant", class: "name", cell: NameCell, sortKey: (e) => e.variant.name },
+    {
+      heading: "Variant",
+      class: "name",
+      cell: (e) => nameCell(e, searched),
+      sortKey: (e) => e.variant.name,
+    },
     {
       heading: "Speed-up",
       class: "number speedup",
@@ -101,13 +112,20 @@ function searchText({ variant, sameCode }: Entrant): string {
   return [variant.name, variant.compiler, variant.flags, ...sameCode].join(" ");
 }
 
-export function VariantTable({ campaign, entrants }: { campaign: Campaign; entrants: Entrant[] }) {
+interface Props {
+  campaign: Campaign;
+  entrants: Entrant[];
+  /** Then names are long, and files may have flags of their own. */
+  searched: boolean;
+}
+
+export function VariantTable({ campaign, entrants, searched }: Props) {
   const [metric] = campaign.metrics;
   return (
     <SearchableTable
       label="Ranked variants"
       search={{ noun: "variant", hint: "Filter by name or flag", textOf: searchText }}
-      columns={columnsOf(campaign)}
+      columns={columnsOf(campaign, searched)}
       rows={entrants}
       rowClass={(e) => `${e.evidence ?? ""} ${e.winner ? "winner" : ""}`}
       isPinned={(e) => e.pinned}
