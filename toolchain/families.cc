@@ -39,20 +39,53 @@ std::string Families::AdviceOn(const std::string& message) const {
   return "";
 }
 
+const SearchPlan* Families::SearchOf(const Strings& presets) const {
+  for (const std::string& name : presets) {
+    if (const std::optional<SearchPlan>& search = presets_.at(name).search) return &*search;
+  }
+  return nullptr;
+}
+
+const Option* Families::FloorOf(const std::string& axis) const {
+  const auto found = std::ranges::find_if(
+      options_, [&](const Option& known) { return known.floor && known.axis == axis; });
+  return found == options_.end() ? nullptr : &*found;
+}
+
+bool Families::IsUsable(const std::string& name, const pb::Toolchain& toolchain,
+                        const pb::Machine& machine, bool allow_relaxed_math) const {
+  const Option& wanted = option(name);
+  const auto on_machine = [&](const auto& set) {
+    return Contains(machine.instruction_sets(), set);
+  };
+  const auto spelt = [&](Language language) {
+    const Family* family = Find(ToolOf(toolchain, language).family());
+    return family != nullptr && (wanted.trains ? family->pgo.has_value()
+                                               : SpellingOf(*family, name, machine) != nullptr);
+  };
+  // Even a part that rounds as before changes what a program may rely on.
+  const bool needs_checks =
+      wanted.relaxes_math || (!wanted.part_of.empty() && option(wanted.part_of).relaxes_math);
+  return (allow_relaxed_math || !needs_checks) &&
+         (wanted.needs.empty() || std::ranges::any_of(wanted.needs, on_machine)) &&
+         std::ranges::any_of(kLanguages, spelt);
+}
+
+std::string Families::Spell(const std::string& name, const pb::Toolchain& toolchain,
+                            const pb::Machine& machine) const {
+  if (option(name).trains) return "PGO";
+  for (const Language language : kLanguages) {
+    const Family* family = Find(ToolOf(toolchain, language).family());
+    const Spelling* spelling = family == nullptr ? nullptr : SpellingOf(*family, name, machine);
+    if (spelling != nullptr) return Join(spelling->flags, " ");
+  }
+  return name;
+}
+
 std::vector<FlagSet> Families::SetsFor(const std::string& preset, const pb::Toolchain& toolchain,
                                        const pb::Machine& machine, bool allow_relaxed_math) const {
   const auto usable = [&](const std::string& name) {
-    const Option& wanted = option(name);
-    const auto on_machine = [&](const auto& set) {
-      return Contains(machine.instruction_sets(), set);
-    };
-    const auto spelt = [&](Language language) {
-      const Family* family = Find(ToolOf(toolchain, language).family());
-      return family != nullptr && SpellingOf(*family, name, machine) != nullptr;
-    };
-    return (allow_relaxed_math || !wanted.relaxes_math) &&
-           (wanted.needs.empty() || std::ranges::any_of(wanted.needs, on_machine)) &&
-           std::ranges::any_of(kLanguages, spelt);
+    return IsUsable(name, toolchain, machine, allow_relaxed_math);
   };
   std::vector<FlagSet> sets;
   for (const FlagSet& set : presets_.at(preset).sets) {
@@ -67,6 +100,7 @@ pb::Variant Families::MakeVariant(const pb::Toolchain& toolchain, FlagSet set,
   pb::Variant variant;
   variant.set_name(toolchain.name() + "_" + (set.empty() ? "default" : Join(set, "_")));
   variant.set_compiler(toolchain.name());
+  variant.set_pgo(std::erase_if(set, [&](const auto& name) { return option(name).trains; }) > 0);
   if (set.empty()) return variant;
 
   const bool relaxed =

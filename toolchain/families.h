@@ -64,6 +64,8 @@ struct Family {
   Strings fortran_lacks;
   // ccache understands its command line.
   bool cacheable = false;
+  // Its C and C++ objects link with those of other such families, and need no library of its own.
+  bool mixable = false;
   // As in the shim's RemarkFlags.
   Strings remark_flags;
   Strings lto_remark_flags;
@@ -78,12 +80,26 @@ struct Option {
   bool relaxes_math = false;
   // The node needs one of these instruction sets. Empty: none.
   Strings needs;
+  // What its axis falls back to, since the axis cannot be left empty.
+  bool floor = false;
+  // It stands for `pgo: true`, and has no flags.
+  bool trains = false;
+  // An option that implies it. Empty: none.
+  std::string part_of;
+};
+
+struct SearchPlan {
+  // Each is added to each compiler's best set.
+  std::vector<FlagSet> on_leaders;
+  // Tried one by one, the likeliest first.
+  Strings options;
 };
 
 struct Preset {
   std::vector<FlagSet> sets;
   // Set where a second stage combines the options that gained on this one.
   std::optional<FlagSet> centre;
+  std::optional<SearchPlan> search;
 };
 
 // What some of the compilers' remarks mean for the user.
@@ -108,7 +124,18 @@ class Families {
   // Empty for a remark that is not known.
   std::string AdviceOn(const std::string& message) const;
 
-  // The preset's sets that this toolchain can spell and that can matter on this machine.
+  // Of the first of these presets that has one. Null if none has.
+  const SearchPlan* SearchOf(const Strings& presets) const;
+  // Null for an axis that may be empty.
+  const Option* FloorOf(const std::string& axis) const;
+
+  // Whether this toolchain can spell the option, and it can matter on this machine.
+  bool IsUsable(const std::string& name, const pb::Toolchain& toolchain, const pb::Machine& machine,
+                bool allow_relaxed_math) const;
+  // The option as a reader knows it: its flags, or "PGO".
+  std::string Spell(const std::string& name, const pb::Toolchain& toolchain,
+                    const pb::Machine& machine) const;
+  // The preset's sets whose options are all usable.
   std::vector<FlagSet> SetsFor(const std::string& preset, const pb::Toolchain& toolchain,
                                const pb::Machine& machine, bool allow_relaxed_math) const;
   // Named "gcc_O3_native", or "gcc_default", whatever the order of `set`.

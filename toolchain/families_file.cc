@@ -52,7 +52,7 @@ PgoSupport ReadPgo(const YAML::Node& node) {
 Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
   CheckKeys(node,
             {"name", "version", "commands", "archivers", "openmp", "debug", "path_map",
-             "fortran_path_map", "strict_math", "optimises_by_default", "cacheable",
+             "fortran_path_map", "strict_math", "optimises_by_default", "cacheable", "mixable",
              "fortran_lacks", "remarks", "lto_remarks", "pgo", "runtime", "options"},
             {"name", "version", "commands", "openmp", "options"});
   Family family{
@@ -65,6 +65,7 @@ Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
       .optimises_by_default = Optional<bool>(node["optimises_by_default"]),
       .fortran_lacks = Optional<Strings>(node["fortran_lacks"]),
       .cacheable = Optional<bool>(node["cacheable"]),
+      .mixable = Optional<bool>(node["mixable"]),
       .remark_flags = Words(node["remarks"]),
       .lto_remark_flags = Words(node["lto_remarks"]),
       .runtime_libraries = Optional<Strings>(node["runtime"]),
@@ -98,10 +99,16 @@ void ReadRules(const YAML::Node& node, FlagRules& rules) {
     Append(rules.*list, Optional<Strings>(node[name]));
 }
 
-Option ReadOption(const YAML::Node& node) {
-  CheckKeys(node, {"name", "axis", "relaxes_math", "needs"}, {"name", "axis"});
-  return {node["name"].as<std::string>(), node["axis"].as<std::string>(),
-          Optional<bool>(node["relaxes_math"]), Optional<Strings>(node["needs"])};
+Option ReadOption(const YAML::Node& node, const std::vector<Option>& earlier) {
+  CheckKeys(node, {"name", "axis", "relaxes_math", "needs", "floor", "trains", "part_of"},
+            {"name", "axis"});
+  Option option{node["name"].as<std::string>(),        node["axis"].as<std::string>(),
+                Optional<bool>(node["relaxes_math"]),  Optional<Strings>(node["needs"]),
+                Optional<bool>(node["floor"]),         Optional<bool>(node["trains"]),
+                Optional<std::string>(node["part_of"])};
+  if (node["part_of"] && std::ranges::count(earlier, option.part_of, &Option::name) == 0)
+    throw YAML::Exception(node["part_of"].Mark(), "unknown option " + option.part_of);
+  return option;
 }
 
 RemarkAdvice ReadAdvice(const YAML::Node& node) {
@@ -110,7 +117,7 @@ RemarkAdvice ReadAdvice(const YAML::Node& node) {
 }
 
 Preset ReadPreset(const YAML::Node& node, const Strings& option_names) {
-  CheckKeys(node, {"centre", "sets"}, {"sets"});
+  CheckKeys(node, {"centre", "sets", "search"}, {"sets"});
   const auto read_set = [&](const YAML::Node& list) {
     auto set = list.as<FlagSet>();
     for (const std::string& name : set) {
@@ -122,6 +129,12 @@ Preset ReadPreset(const YAML::Node& node, const Strings& option_names) {
   Preset preset;
   for (const YAML::Node& set : Items(node["sets"])) preset.sets.push_back(read_set(set));
   if (node["centre"]) preset.centre = read_set(node["centre"]);
+  if (const YAML::Node search = node["search"]) {
+    CheckKeys(search, {"on_leaders", "options"}, {"on_leaders", "options"});
+    preset.search = {.options = read_set(search["options"])};
+    for (const YAML::Node& set : Items(search["on_leaders"]))
+      preset.search->on_leaders.push_back(read_set(set));
+  }
   return preset;
 }
 
@@ -162,7 +175,7 @@ void Families::Read(const fs::path& file) {
                          ReadAdvice);
 
   for (const YAML::Node& node : Items(root["options"])) {
-    const Option added = ReadOption(node);
+    const Option added = ReadOption(node, options_);
     std::erase_if(options_, [&](const Option& old) { return old.name == added.name; });
     options_.push_back(added);
   }

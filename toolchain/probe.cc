@@ -10,6 +10,7 @@
 namespace qaas {
 namespace {
 
+constexpr double kLongestStepSeconds = 120;
 const PerLanguage<std::string> kExtension{{".c", ".cc", ".f90"}};
 
 // These suit any language standard, and Fortran's fixed form too.
@@ -71,8 +72,9 @@ std::string FirstError(const Captured& captured) {
 class Probe {
  public:
   Probe(const pb::Recipe& recipe, const pb::ProjectFacts& needs, const fs::path& project,
-        const Families& families, const Environment& environment)
+        const Families& families, const Environment& environment, double timeout_seconds)
       : needs_(needs),
+        timeout_(std::lround(std::ceil(std::min(timeout_seconds, kLongestStepSeconds)))),
         toolchain_(FindToolchain(recipe, recipe.variant().compiler())),
         project_(project),
         families_(families),
@@ -148,8 +150,11 @@ class Probe {
   }
 
   bool Step(const Strings& arguments, const std::string& failure) {
-    Captured captured =
-        Capture({.arguments = arguments, .environment = shim_.environment(), .folder = project_});
+    Captured captured = Capture(
+        {.arguments = arguments, .environment = shim_.environment(), .folder = project_}, timeout_);
+    if (captured.timed_out)
+      captured.err = fmt::format("error: it did not end within {}\n",
+                                 FormatDuration(double(timeout_.count())));
     if (arguments.size() == 1 && captured.exit_code == kTooFewThreads) {
       captured.err = "its parallel regions run on one thread\n";
     }
@@ -161,6 +166,7 @@ class Probe {
   }
 
   const pb::ProjectFacts& needs_;
+  std::chrono::seconds timeout_;
   const pb::Toolchain* toolchain_;
   fs::path project_;
   const Families& families_;
@@ -175,8 +181,8 @@ class Probe {
 
 std::optional<ProbeFailure> ProbeRecipe(const pb::Recipe& recipe, const pb::ProjectFacts& needs,
                                         const fs::path& project, const Families& families,
-                                        const Environment& environment) {
-  return Probe(recipe, needs, project, families, environment).Run();
+                                        const Environment& environment, double timeout_seconds) {
+  return Probe(recipe, needs, project, families, environment, timeout_seconds).Run();
 }
 
 }  // namespace qaas

@@ -171,6 +171,11 @@ class Builder {
     if (task_.pgo().has_merged_by()) PublishProfile();
   }
 
+  double TimeoutSeconds() const {
+    return task_.has_timeout_seconds() ? task_.timeout_seconds()
+                                       : campaign_.build().timeout_seconds();
+  }
+
   fs::path PgoFolder() const { return workspace_.folder() / "pgo"; }
 
   void PreparePgo() {
@@ -233,7 +238,8 @@ class Builder {
     if (Contains(variant_.flags().all(), "-fno-openmp") ||
         Contains(variant_.flags().add(), "-fno-openmp"))
       needs.set_openmp(false);
-    if (const auto failure = ProbeRecipe(task_.recipe(), needs, root_, families_, environment_)) {
+    if (const auto failure =
+            ProbeRecipe(task_.recipe(), needs, root_, families_, environment_, TimeoutSeconds())) {
       log_.Append(failure->log);
       throw BuildEnded(pb::BuildResult::SKIPPED, failure->reason);
     }
@@ -255,13 +261,14 @@ class Builder {
     const TemporaryFolder shim_folder(workspace_.folder());
     const ShimFolder shim(shim_folder.path(), config, environment_);
 
-    const std::string command = known_.InCommand(campaign_.build().command());
+    const std::string command =
+        known_.InCommand(task_.has_command() ? task_.command() : campaign_.build().command());
     log_.Append("$ " + command + "\n");
     const Launched ran =
         RunCommand({.command = command,
                     .environment = shim.environment(),
                     .folder = root_,
-                    .timeout_seconds = campaign_.build().timeout_seconds(),
+                    .timeout_seconds = TimeoutSeconds(),
                     .merge_streams = true,
                     .on_output = [&](Stream, std::string_view bytes) { log_.Append(bytes); },
                     .reason_to_stop = DiskGuard(root_)});

@@ -74,6 +74,7 @@ struct CampaignRecord {
   // The race's choice among those with strict floating point, the baseline included.
   std::optional<std::size_t> best_strict;
   bool race_cut_by_budget = false;
+  bool search_cut_by_budget = false;
   bool confirmation_cut_by_budget = false;
 
   std::optional<double> noise;

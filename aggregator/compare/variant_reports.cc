@@ -192,6 +192,8 @@ pb::VariantReport ReportVariant(const pb::Campaign& campaign, const CampaignReco
   AddStatus(record, variant, row);
   if (variant.build != nullptr) AddBuild(*variant.build, row);
   if (variant.training != nullptr) NoteTraining(campaign, *variant.training, row);
+  // One that ran before it became another's twin has handed its runs over.
+  if (variant.same_as) return row;
   AddRuns(campaign, variant, row);
   if (variant.ok()) {
     AddMedians(campaign, variant, record.variants[record.baseline], row);

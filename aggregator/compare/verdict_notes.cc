@@ -57,6 +57,7 @@ void NoteBudget(const pb::Campaign& campaign, const CampaignRecord& record, Stri
     cuts.push_back(fmt::format("left {} unmeasured", CountOf(left_out, "variant")));
   }
   if (record.race_cut_by_budget) cuts.emplace_back("shortened the race");
+  if (record.search_cut_by_budget) cuts.emplace_back("shortened the search");
   if (record.confirmation_cut_by_budget) cuts.emplace_back("shortened the confirmation");
   if (cuts.empty()) return;
   notes.push_back(fmt::format("The budget of {} {}.",

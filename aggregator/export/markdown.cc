@@ -7,6 +7,7 @@
 #include "aggregator/export/markdown_parts.h"
 #include "aggregator/export/profile_wording.h"
 #include "aggregator/export/scaling_wording.h"
+#include "aggregator/export/search_wording.h"
 #include "aggregator/export/series_markdown.h"
 #include "aggregator/export/wording.h"
 #include "proto/outcome.h"
@@ -139,14 +140,32 @@ std::string Studies(const pb::Report& report) {
   return text;
 }
 
+std::string Worths(const pb::Search& search) {
+  if (search.worths().empty()) return "";
+  std::string text =
+      TableRow({"Setting", "Speed-up", "95% interval", "Remark"}) + "|:--|--:|:-:|:--|\n";
+  for (const WorthRow& row : WorthRows(search)) {
+    text += TableRow({CodeCell(row.setting), row.speedup, row.interval,
+                      MarkdownText(Shorten(row.remark, kLongestCell))});
+  }
+  return Titled("What each flag is worth", fmt::format("{}\n{}\n", text, kWorthCaption));
+}
+
+std::string PlainSettings(const pb::Search& search) {
+  if (!search.plain_command().empty())
+    return fmt::format("\n{}:\n\n{}", kPlainLead, MarkdownBlock(search.plain_command()));
+  return search.why_not_plain().empty() ? "" : "\n" + MarkdownText(search.why_not_plain()) + "\n";
+}
+
 std::string Reproduction(const pb::Report& report) {
   const std::string command = ReproduceCommand(report);
   const pb::VariantReport* best = FindVariant(report, report.verdict().best());
   if (command.empty() || best == nullptr) return "";
   return fmt::format(
       "### To build {}\n\nIt is {}. Run this in a clean copy of the source, with `best/` from the "
-      "results folder:\n\n{}",
-      CodeName(best->name()), MarkdownText(BuildText(*best)), MarkdownBlock(command));
+      "results folder:\n\n{}{}",
+      CodeName(best->name()), MarkdownText(BuildText(*best)), MarkdownBlock(command),
+      PlainSettings(report.search()));
 }
 
 std::string Conditions(const pb::CampaignSummary& campaign) {
@@ -187,8 +206,9 @@ std::string SummaryMarkdown(const pb::Report& report) {
     Append(
         sections,
         Strings{report.has_night() ? Titled("Tonight's ranking", Outcome(report)) : Outcome(report),
-                Titled("Why", Bullets(WhyParagraphs(report))), RankedTable(report), Advice(report),
-                Studies(report), GroupList("Same code", SameCodeGroups(report)),
+                Worths(report.search()), Titled("Why", Bullets(WhyParagraphs(report))),
+                RankedTable(report), Titled("The search", Bullets(StepParagraphs(report.search()))),
+                Advice(report), Studies(report), GroupList("Same code", SameCodeGroups(report)),
                 GroupList("Rejected", RejectedGroups(report)), Reproduction(report),
                 Conditions(report.campaign())});
   }

@@ -8,6 +8,7 @@
 #include "aggregator/export/profile_wording.h"
 #include "aggregator/export/scaling_wording.h"
 #include "aggregator/export/screen.h"
+#include "aggregator/export/search_wording.h"
 #include "aggregator/export/series_terminal.h"
 #include "aggregator/export/wording.h"
 
@@ -168,8 +169,39 @@ void PrintStudies(Screen& screen, const pb::Report& report) {
   screen.Gap();
 }
 
+void PrintSteps(Screen& screen, const pb::Search& search) {
+  if (search.steps().empty()) return;
+  screen.Paragraph("The search", kBold);
+  for (const std::string& paragraph : StepParagraphs(search))
+    screen.Paragraph(paragraph, kPlain, 2);
+  screen.Gap();
+}
+
+void PrintWorths(Screen& screen, const pb::Search& search) {
+  if (!search.worths().empty()) {
+    screen.Gap();
+    screen.Paragraph("What each flag is worth", kBold);
+    for (const WorthRow& row : WorthRows(search)) {
+      const std::string figure =
+          row.speedup.empty() ? "" : row.speedup + " (" + row.interval + ") ";
+      screen.Paragraph(figure + row.setting +
+                           (row.remark.empty() ? "" : ": " + Shorten(row.remark, kLongestReason)),
+                       kPlain, 2);
+    }
+    screen.Paragraph(std::string(kWorthCaption), kDim);
+    screen.Gap();
+  }
+  if (!search.why_not_plain().empty()) screen.Paragraph(search.why_not_plain(), kPlain, 2);
+  if (!search.plain_command().empty()) {
+    screen.Paragraph(fmt::format("{}:", kPlainLead));
+    screen.Line("  " + Printable(search.plain_command()));
+  }
+  screen.Gap();
+}
+
 void PrintOutcome(Screen& screen, const pb::Report& report) {
   screen.Gap();
+  PrintSteps(screen, report.search());
   if (!report.has_verdict()) {
     PrintStudies(screen, report);
     // It may end with a log, whose lines stay as they are.
@@ -182,7 +214,7 @@ void PrintOutcome(Screen& screen, const pb::Report& report) {
     screen.Paragraph(best->name() + " is " + BuildText(*best), kPlain, 2);
   }
   for (const std::string& note : verdict.notes()) screen.Paragraph("Note: " + note, kPlain, 2);
-  screen.Gap();
+  PrintWorths(screen, report.search());
   for (const std::string& paragraph : WhyParagraphs(report)) screen.Paragraph(paragraph, kPlain, 2);
   PrintAdvice(screen, report);
   PrintStudies(screen, report);

@@ -49,6 +49,34 @@ double RaceTable::AddRound(const std::vector<Observation>& round,
   return drift;
 }
 
+RaceTable RaceTable::Afresh() const {
+  RaceTable fresh = *this;
+  fresh.rows_.clear();
+  return fresh;
+}
+
+double RaceTable::Absorb(const RaceTable& later, std::size_t anchor) {
+  const double drift = RunsOf(anchor) > 0 && later.RunsOf(anchor) > 0
+                           ? later.StandingOf(anchor).cost - StandingOf(anchor).cost
+                           : 0;
+  std::vector<Row> rows = std::move(rows_);
+  rows.resize(std::max(rows.size(), later.rows_.size()));
+  for (std::size_t entrant = 0; entrant < later.rows_.size(); ++entrant) {
+    for (const double cost : later.rows_[entrant].costs) {
+      rows[entrant].costs.push_back(cost - drift);
+      rows[entrant].sum += cost - drift;
+    }
+  }
+  *this = later;
+  rows_ = std::move(rows);
+  return drift;
+}
+
+void RaceTable::CopyRuns(std::size_t from, std::size_t to) {
+  rows_.resize(std::max({rows_.size(), from + 1, to + 1}));
+  rows_[to] = rows_[from];
+}
+
 std::size_t RaceTable::RunsOf(std::size_t entrant) const {
   return entrant < rows_.size() ? rows_[entrant].costs.size() : 0;
 }

@@ -28,6 +28,13 @@ class RaceTable {
   // are alike there, and would outvote it.
   double AddRound(const std::vector<Observation>& round, std::optional<std::size_t> anchor = {});
 
+  // Without runs, but with what is known of the noise.
+  RaceTable Afresh() const;
+  // Takes over the runs of a table that began as Afresh(), on this one's scale by the `anchor`,
+  // and returns the further drift that this takes out of them.
+  double Absorb(const RaceTable& later, std::size_t anchor);
+  void CopyRuns(std::size_t from, std::size_t to);
+
   std::size_t RunsOf(std::size_t entrant) const;
   // Of one that has run.
   Standing StandingOf(std::size_t entrant) const;

@@ -223,10 +223,12 @@ class RunInputs {
 };
 
 // PGO trains with the first workload's inputs.
-void SettleTraining(const std::vector<ListedWorkload>& listed, pb::Campaign& campaign) {
+void SettleTraining(const std::vector<ListedWorkload>& listed, const Families& families,
+                    pb::Campaign& campaign) {
   if (const auto train = listed[0].run.Find("train")) {
-    if (std::ranges::none_of(campaign.variants(), &pb::Variant::pgo))
-      train->Fail("no variant has `pgo: true`");
+    if (std::ranges::none_of(campaign.variants(), &pb::Variant::pgo) &&
+        families.SearchOf(ToStrings(campaign.presets())) == nullptr)
+      train->Fail("no variant has `pgo: true`, and the preset is not `deep`");
     CheckPlaceholderSpelling(campaign, *train);
   }
   const pb::Run& first = campaign.workloads(0).run();
@@ -283,7 +285,7 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
                      *campaign.mutable_workloads(i));
   }
   CheckOneBuildServesAllWorkloads(campaign, build);
-  SettleTraining(workloads, campaign);
+  SettleTraining(workloads, families, campaign);
 
   // Last, so that no mistake waits for a clone.
   Source source(top.Find("source").value_or(YamlNode::OfText(top.node().location(), ".")), base,

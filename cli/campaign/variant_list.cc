@@ -30,7 +30,6 @@ std::string ReadPreset(const YamlNode& node, const Families& families) {
   for (const auto& [name, preset] : families.presets()) known.push_back(name);
   std::string name = node.Line();
   if (Contains(known, name)) return name;
-  if (name == "deep") node.Fail("the preset 'deep' is not supported by this version of qaas");
   node.Fail(
       fmt::format("unknown preset {}; {}", Quoted(name),
                   name.starts_with('-') ? "write flags as {flags: ...}" : Suggestion(name, known)));
@@ -77,6 +76,10 @@ Strings PresetWords(const Strings& presets, const Families& families) {
     for (const FlagSet& set : families.presets().at(preset).sets) {
       Append(words, set.empty() ? Strings{"default"} : set);
     }
+  }
+  if (const SearchPlan* search = families.SearchOf(presets)) {
+    for (const FlagSet& set : search->on_leaders) Append(words, set);
+    Append(words, search->options);
   }
   return words;
 }

@@ -6,7 +6,7 @@ rules:
                  -freciprocal-math, -ffinite-math-only, -fno-signed-zeros, -fapprox-func,
                  -fcx-limited-range, -fno-honor-nans, -fno-honor-infinities, "-ffp-model=fast*",
                  -ffp-model=aggressive, "-fp-model=fast*", -no-prec-div, -no-prec-sqrt,
-                 "-Mfprelaxed*", -Knoieee, -mdaz-ftz, "-mrecip*"]
+                 "-Mfprelaxed*", -Knoieee, -mdaz-ftz, "-mrecip*", "-fveclib=*"]
   strict_math: [-fno-fast-math, -ffp-model=precise, -ffp-model=strict, -fp-model=precise,
                 -fp-model=strict, -fp-model=consistent, -Kieee]
   lto: [-flto, "-flto=*", -fno-lto, -ffat-lto-objects, -fno-fat-lto-objects, -fuse-linker-plugin,
@@ -32,7 +32,7 @@ rules:
 # What presets are made of. A set has at most one option of an axis, and names follow this order.
 # Each family spells them under its own `options`.
 options:
-  - {name: O2, axis: level}
+  - {name: O2, axis: level, floor: true}
   - {name: O3, axis: level}
   - {name: native, axis: target}
   - {name: fast, axis: math, relaxes_math: true}
@@ -44,6 +44,28 @@ options:
   - {name: nosve, axis: vectors, needs: [sve]}
   - {name: novec, axis: vectors}
   - {name: lto, axis: lto}
+  - {name: pgo, axis: pgo, trains: true}
+  - {name: nounroll, axis: unroll}
+  - {name: inline, axis: inlining}
+  - {name: lessinline, axis: inlining}
+  - {name: alignloops, axis: alignloops}
+  - {name: alignfuncs, axis: alignfuncs}
+  - {name: noerrno, axis: errno, part_of: fast}
+  - {name: notrap, axis: traps, part_of: fast}
+  - {name: fma, axis: contraction, part_of: fast}
+  - {name: reassoc, axis: association, part_of: fast, relaxes_math: true}
+  - {name: recip, axis: reciprocals, part_of: fast, relaxes_math: true}
+  - {name: finite, axis: infinities, part_of: fast, relaxes_math: true}
+  - {name: cxrange, axis: complex, part_of: fast, relaxes_math: true}
+  - {name: veclib, axis: veclib, relaxes_math: true}
+  - {name: vecall, axis: vectorcost}
+  - {name: prefetch, axis: prefetch}
+  - {name: nocmov, axis: branches}
+  - {name: nogcse, axis: gcse}
+  - {name: tracer, axis: tracer}
+  - {name: sched, axis: scheduling}
+  - {name: pta, axis: aliasing}
+  - {name: direct, axis: calls}
 
 presets:
   quick:
@@ -51,7 +73,7 @@ presets:
   standard:
     # Most sets change one axis of the centre. A second stage combines the changes that gained.
     centre: [O3, native]
-    sets:
+    sets: &standard
       - []
       - [O2]
       - [O3]
@@ -67,3 +89,11 @@ presets:
       - [O3, native, novec]
       - [O3, native, lto]
       - [O3, native, fast, lto]
+  deep:
+    centre: [O3, native]
+    sets: *standard
+    search:
+      on_leaders: [[lto, pgo], [pgo], [lto]]
+      options: [O2, O3, inline, alignloops, nocmov, unroll, nounroll, veclib, alignfuncs, nogcse,
+                lessinline, direct, vecall, sched, tracer, prefetch, pta,
+                noerrno, reassoc, fma, recip, finite, notrap, cxrange]

@@ -19,6 +19,16 @@ families:
       v128: -mprefer-vector-width=128
       novec: -fno-vectorize -fno-slp-vectorize
       lto: -flto
+      nounroll: -fno-unroll-loops
+      inline: -mllvm -inline-threshold=1000
+      lessinline: -mllvm -inline-threshold=75
+      alignfuncs: -falign-functions=64
+      noerrno: -fno-math-errno
+      fma: -ffp-contract=fast
+      reassoc: -fassociative-math -fno-signed-zeros
+      recip: -freciprocal-math
+      finite: -ffinite-math-only
+      veclib: -fveclib=AMDLIBM -lamdlibm
 
   - name: intel
     version: '(?:oneAPI DPC\+\+/C\+\+ Compiler|ifx \(IF\w+\)) (\d+(?:\.\d+)+)'
@@ -41,6 +51,9 @@ families:
       v128: -mprefer-vector-width=128
       novec: -no-vec
       lto: -flto
+      nounroll: -fno-unroll-loops
+      fma: -fma
+      prefetch: -qopt-prefetch
 
   - name: arm
     version: '(?:Arm C/C\+\+/Fortran Compiler version|Arm Toolchain for Linux) (\d+(?:\.\d+)+)'
@@ -58,6 +71,15 @@ families:
       nosve: -mllvm -scalable-vectorization=off
       novec: -fno-vectorize -fno-slp-vectorize
       lto: -flto
+      nounroll: -fno-unroll-loops
+      inline: -mllvm -inline-threshold=1000
+      lessinline: -mllvm -inline-threshold=75
+      alignfuncs: -falign-functions=64
+      noerrno: -fno-math-errno
+      fma: -ffp-contract=fast
+      reassoc: -fassociative-math -fno-signed-zeros
+      recip: -freciprocal-math
+      finite: -ffinite-math-only
 
   - name: nvidia
     version: '^(?:nvc|nvc\+\+|nvfortran) (\d+\.\d+(?:-\d+)?)'
@@ -79,10 +101,14 @@ families:
       v256: -Mvect=simd:256
       v128: -Mvect=simd:128
       novec: -Mnovect
+      nounroll: -Mnounroll
+      inline: -Minline
+      fma: -Mfma
 
   - name: clang
     version: '(?:clang|flang|flang-new) version (\d+(?:\.\d+)+)'
     cacheable: true
+    mixable: true
     commands: {c: [clang], cxx: [clang++], fortran: [flang-new, flang]}
     archivers: {ar: llvm-ar, ranlib: llvm-ranlib, nm: llvm-nm}
     openmp: -fopenmp
@@ -117,10 +143,25 @@ families:
       nosve: -mllvm -scalable-vectorization=off
       novec: [{flags: -fno-vectorize -fno-slp-vectorize, fortran: ""}]
       lto: -flto
+      nounroll: [{flags: -fno-unroll-loops, fortran: ""}]
+      inline: -mllvm -inline-threshold=1000
+      lessinline: -mllvm -inline-threshold=75
+      alignloops: [{flags: -falign-loops=64, fortran: ""}]
+      alignfuncs: [{flags: -falign-functions=64, fortran: ""}]
+      noerrno: [{flags: -fno-math-errno, fortran: ""}]
+      fma: -ffp-contract=fast
+      reassoc: -fassociative-math -fno-signed-zeros
+      recip: -freciprocal-math
+      finite: [{flags: -ffinite-math-only, fortran: -fno-honor-infinities -fno-honor-nans}]
+      # A call that may set errno stays scalar.
+      veclib: [{on: x86_64, flags: -fveclib=libmvec -fno-math-errno, fortran: -fveclib=libmvec}]
+      nocmov: [{on: x86_64, flags: -mllvm -x86-cmov-converter-force-all}]
+      direct: [{flags: -fno-plt -fno-semantic-interposition, fortran: ""}]
 
   - name: gcc
     version: '\A.*\) (\d+\.\d+\.\d+).*\n.*Free Software Foundation'
     cacheable: true
+    mixable: true
     commands: {c: [gcc], cxx: [g++], fortran: [gfortran]}
     archivers: {ar: gcc-ar, ranlib: gcc-ranlib, nm: gcc-nm}
     openmp: -fopenmp
@@ -152,3 +193,23 @@ families:
       nosve: --param=aarch64-autovec-preference=1
       novec: -fno-tree-vectorize
       lto: -flto
+      inline: -finline-limit=1000 --param=inline-unit-growth=200
+      lessinline: -fno-inline-functions
+      alignloops: -falign-loops=64
+      alignfuncs: -falign-functions=64
+      # It has no `veclib`: with `fast` it calls glibc's vector maths by itself.
+      noerrno: -fno-math-errno
+      notrap: -fno-trapping-math
+      fma: -ffp-contract=fast
+      reassoc: -fassociative-math -fno-signed-zeros -fno-trapping-math
+      recip: -freciprocal-math
+      finite: -ffinite-math-only
+      cxrange: -fcx-limited-range
+      vecall: -fvect-cost-model=unlimited
+      prefetch: -fprefetch-loop-arrays
+      nocmov: -fno-if-conversion -fno-if-conversion2
+      nogcse: -fno-gcse -fno-crossjumping
+      tracer: -ftracer
+      sched: -fschedule-insns -fsched-pressure
+      pta: -fipa-pta
+      direct: -fno-plt -fno-semantic-interposition

@@ -17,8 +17,11 @@ pb::CompilerChoice ChoiceOf(const pb::Toolchain& toolchain) {
   return choice;
 }
 
+}  // namespace
+
 // `qaas with` sets CC and its kin for a variant that names a compiler, and else leaves them alone.
-std::string BuildCommand(const pb::Campaign& campaign, const pb::Variant& variant) {
+std::string ShownBuildCommand(const std::string& stated, const pb::Campaign& campaign,
+                              const pb::Variant& variant) {
   const bool own = variant.compiler().empty();
   Placeholders known = CommonPlaceholders(campaign, variant);
   known.values["jobs"] = "$(nproc)";
@@ -29,20 +32,18 @@ std::string BuildCommand(const pb::Campaign& campaign, const pb::Variant& varian
   // A path with a space steps out of the quotes that it stands in, as an expansion must.
   const auto stand_in = [](const std::string& name) { return "<qaas " + name + ">"; };
   for (const auto& [name, expansion] : expansions) known.paths[name] = stand_in(name);
-  std::string command = known.InCommand(campaign.build().command());
+  std::string command = known.InCommand(stated);
   for (const auto& [name, expansion] : expansions) {
     boost::replace_all(command, ShellQuote(stand_in(name)), expansion);
   }
   return command;
 }
 
-}  // namespace
-
 pb::BestBuild BestBuildOf(const pb::Campaign& campaign, const Roster& roster, std::size_t index) {
   const pb::Recipe recipe = roster.RecipeOf(index);
   pb::BestBuild best;
   *best.mutable_bundle() = roster[index].build->bundle();
-  best.set_build_command(BuildCommand(campaign, recipe.variant()));
+  best.set_build_command(ShownBuildCommand(campaign.build().command(), campaign, recipe.variant()));
 
   pb::VariantFile& file = *best.mutable_variant_file();
   *file.mutable_variant() = recipe.variant();

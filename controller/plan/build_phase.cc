@@ -43,7 +43,7 @@ Window BuildWindow(const CampaignState& state) {
   Window window{.length = state.ledger.position(), .seconds_each = state.build_seconds};
   for (double finished = 1;; ++finished, ++window.length) {
     window.closed = state.ledger.WorkedWithin(window.length) + window.seconds_each + race +
-                        state.reserved_seconds >
+                        state.reserved_seconds + state.search_seconds >
                     BudgetSeconds(state);
     if (window.closed || window.length == history.size()) return window;
     if (history[window.length].task().has_train()) continue;

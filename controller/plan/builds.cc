@@ -113,6 +113,8 @@ pb::BuildTask& FillBuildTask(const CampaignState& state, std::size_t index, pb::
 
   pb::BuildTask& build = *task.mutable_build();
   *build.mutable_recipe() = state.roster->RecipeOf(index);
+  if (entry.build_timeout_seconds && !entry.built())
+    build.set_timeout_seconds(*entry.build_timeout_seconds);
   if (entry.training != nullptr) {
     pb::BuildTask::Pgo& pgo = *build.mutable_pgo();
     pgo.set_data_digest(entry.built() ? entry.build->pgo_digest()

@@ -1,5 +1,7 @@
 #include "controller/plan/campaign_state.h"
 
+#include "aggregator/compare/verdict.h"
+
 namespace qaas {
 
 CampaignRecord CampaignState::RecordWithVariants() const {
@@ -10,6 +12,10 @@ CampaignRecord CampaignState::RecordWithVariants() const {
   for (std::size_t index = 0; index < roster->size(); ++index)
     full.variants.push_back(entry(index));
   return full;
+}
+
+std::size_t CampaignState::BestVariant() const {
+  return roster->Find(ReachVerdict(campaign, RecordWithVariants()).best()).value();
 }
 
 pb::Task& CampaignState::AddSharedTask(std::string key, std::string title,

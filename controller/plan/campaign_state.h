@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -18,6 +19,10 @@
 #include "controller/plan/roster.h"
 
 namespace qaas {
+
+// Thrown, by phases that read as one long procedure, where a task has been listed or the campaign
+// has ended.
+struct CannotGoOn {};
 
 struct CampaignState {
   // Narrowed to one workload, and with all.
@@ -44,6 +49,8 @@ struct CampaignState {
   double reserved_seconds = 0;
   double profile_seconds = 0;
   double scaling_seconds = 0;
+  // Likewise, for the search's later steps.
+  double search_seconds = 0;
 
   std::string reference_digest;
   // That is, an earlier night's build made those answers.
@@ -59,8 +66,14 @@ struct CampaignState {
   std::vector<std::size_t> newcomers;
   // Still in the race. The baseline runs beside them, and is never one of them.
   std::vector<std::size_t> contenders;
+  // The contender that the others are to be compared with, and that no halving drops.
+  std::optional<std::size_t> incumbent;
   RaceTable table;
   bool combined = false;
+  bool searched = false;
+  pb::Search search;
+  // By key, whichever phases asked for them.
+  std::set<std::string> profile_runs;
   std::vector<const pb::ProfileResult*> profiles;
   // Copies with the compilers' remarks, which take their originals' places in `profiles`.
   std::deque<pb::ProfileResult> remarked_profiles;
@@ -76,6 +89,8 @@ struct CampaignState {
   const Entry& baseline() const { return entry(roster->baseline()); }
 
   CampaignRecord RecordWithVariants() const;
+  // By the verdict, after the confirmation.
+  std::size_t BestVariant() const;
 
   // Lists a task, for the survey's class of node.
   pb::Task& AddSharedTask(std::string key, std::string title, double estimated_seconds);

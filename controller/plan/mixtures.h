@@ -11,9 +11,6 @@
 
 namespace qaas {
 
-// Thrown where a task has been listed, or the campaign has ended.
-struct CannotGoOn {};
-
 // Ends the campaign, and throws.
 [[noreturn]] void GiveUp(CampaignState& state, const std::string& why);
 // Builds the roster's entry.

@@ -20,8 +20,14 @@ bool PlanRegressions(CampaignState& state);
 bool PlanRace(CampaignState& state);
 // Adds variants that combine the options that gained. Needs no task.
 bool PlanCombinations(CampaignState& state);
+// For a preset that searches: adds variants step by step, and leaves the best as the one contender.
+bool PlanSearch(CampaignState& state);
 // Chooses the challenger, and runs it afresh against the baseline.
 bool PlanConfirmation(CampaignState& state);
+// After a search, times the winner with and without each of its options.
+bool PlanWorths(CampaignState& state);
+// After a search, tries whether the build system's own settings give the winner's code.
+bool PlanPlainSettings(CampaignState& state);
 // Samples one more run of each variant that `profile` selects.
 bool PlanProfiles(CampaignState& state);
 // Builds the profiled variants again, to hear why their hot loops were not vectorised.

@@ -20,10 +20,10 @@
 namespace qaas {
 namespace {
 
-constexpr std::array kPhases = {PlanSurvey,      PlanSeries,       PlanBaseline,     PlanBuilds,
-                                PlanRegressions, PlanRace,         PlanCombinations, PlanBuilds,
-                                PlanRace,        PlanConfirmation, PlanProfiles,     PlanRemarks,
-                                PlanScaling};
+constexpr std::array kPhases = {PlanSurvey,        PlanSeries,   PlanBaseline,     PlanBuilds,
+                                PlanRegressions,   PlanRace,     PlanCombinations, PlanBuilds,
+                                PlanRace,          PlanSearch,   PlanConfirmation, PlanWorths,
+                                PlanPlainSettings, PlanProfiles, PlanRemarks,      PlanScaling};
 constexpr std::array kBlamePhases = {PlanSurvey, PlanBaseline, PlanBlame};
 
 void Replay(CampaignState& state) {
@@ -97,6 +97,7 @@ pb::Report ReportWorkload(CampaignState& state, double working_seconds,
     *report.mutable_best_build() =
         BestBuildOf(campaign, *state.roster, state.roster->Find(report.verdict().best()).value());
   }
+  if (!state.search.steps().empty()) *report.mutable_search() = state.search;
   if (state.blame) *report.mutable_blame() = *state.blame;
   const Redactor redactor = ReportRedactor(state.whole);
   RedactReport(redactor, report);
@@ -111,6 +112,11 @@ void Interrupt(const std::string& why, pb::Report& report) {
   report.clear_verdict();
   report.clear_best_build();
   report.clear_blame();
+  if (report.has_search()) {
+    report.mutable_search()->clear_worths();
+    report.mutable_search()->clear_plain_command();
+    report.mutable_search()->clear_why_not_plain();
+  }
   report.set_problem(why);
 }
 

@@ -69,7 +69,8 @@ bool PlanProfiles(CampaignState& state) {
   Strings unaffordable;
   for (auto index = chosen.begin(); index != chosen.end(); ++index) {
     const std::string& name = state.entry(*index).name();
-    if (RunSeconds(state, *index) > BudgetLeft(state) - state.scaling_seconds) {
+    if (!HasProfile(state, *index) &&
+        RunSeconds(state, *index) > BudgetLeft(state) - state.scaling_seconds) {
       unaffordable.push_back(name);
       continue;
     }

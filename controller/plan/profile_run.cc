@@ -4,13 +4,23 @@
 #include "controller/plan/timing.h"
 
 namespace qaas {
+namespace {
+
+std::string KeyOf(const Entry& entry, std::size_t number) {
+  return "profile/" + entry.name() + (number > 0 ? "/" + std::to_string(number) : "");
+}
+
+}  // namespace
+
+bool HasProfile(const CampaignState& state, std::size_t index) {
+  return state.profile_runs.contains(KeyOf(state.entry(index), 0));
+}
 
 const pb::ProfileResult* TakeProfile(CampaignState& state, std::size_t index, std::size_t number) {
   const Entry& entry = state.entry(index);
-  const std::string key =
-      "profile/" + entry.name() + (number > 0 ? "/" + std::to_string(number) : "");
+  const std::string key = KeyOf(entry, number);
   if (const pb::TaskResult* result = state.ledger.Take(key)) {
-    if (number > 0 || !state.night.profiles.contains(index)) ++state.record.run_count;
+    if (state.profile_runs.insert(key).second) ++state.record.run_count;
     return &result->profile();
   }
   pb::Task& task = state.AddTask(key, "profile " + entry.name(), RunSeconds(state, index));

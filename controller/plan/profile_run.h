@@ -6,6 +6,8 @@
 
 namespace qaas {
 
+// An earlier phase has taken its first, so that it costs no more time.
+bool HasProfile(const CampaignState& state, std::size_t index);
 // A variant's sampled run of that number, whichever phase asks first. Null if its task is now
 // listed.
 const pb::ProfileResult* TakeProfile(CampaignState& state, std::size_t index,

@@ -34,7 +34,7 @@ Indexes Admit(CampaignState& state, const Indexes& running) {
     seconds += RunSeconds(state, index);
     if (seconds <= BudgetLeftToRace(state)) {
       admitted.push_back(index);
-    } else {
+    } else if (state.entry(index).undecided()) {
       state.entry(index).SkipForBudget("run");
     }
   }
@@ -69,13 +69,20 @@ bool Settled(const CampaignState& state, const Referee& referee,
          std::ranges::all_of(ranked, behind_baseline);
 }
 
-void Halve(Indexes& contenders) { contenders.resize((contenders.size() + 1) / 2); }
+// Of more than two.
+void Halve(CampaignState& state) {
+  Indexes& contenders = state.contenders;
+  const auto last = contenders.begin() + std::ptrdiff_t((contenders.size() - 1) / 2);
+  if (std::find(last, contenders.end(), state.incumbent) != contenders.end())
+    *last = *state.incumbent;
+  contenders.erase(last + 1, contenders.end());
+}
 
 // Returns whether there is time for another round.
 bool FitBudget(CampaignState& state) {
   while (state.contenders.size() > 2 &&
          2 * RoundSeconds(state, state.contenders) > BudgetLeftToRace(state)) {
-    Halve(state.contenders);
+    Halve(state);
     state.record.race_cut_by_budget = true;
   }
   if (RoundSeconds(state, state.contenders) <= BudgetLeftToRace(state)) return true;
@@ -135,7 +142,7 @@ bool Race(CampaignState& state) {
     }
     if (round >= kRobustRuns && contenders.size() > 2 &&
         allowance < kRoundsBetweenHalvings * contenders.size()) {
-      Halve(contenders);
+      Halve(state);
     }
     if (allowance < contenders.size() || !FitBudget(state)) return true;
   }

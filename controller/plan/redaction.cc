@@ -151,6 +151,11 @@ void RedactReport(const Redactor& redactor, pb::Report& report) {
     Hide(redactor, report.mutable_blame()->mutable_summary());
     Hide(redactor, report.mutable_blame()->mutable_notes());
   }
+  if (report.has_search()) {
+    Hide(redactor, report.mutable_search()->mutable_plain_command());
+    for (pb::Search::Worth& worth : *report.mutable_search()->mutable_worths())
+      Hide(redactor, worth.mutable_problem());
+  }
   if (report.has_best_build()) Hide(redactor, report.mutable_best_build());
 }
 

@@ -22,7 +22,8 @@ std::vector<Placed> Referee::Rank(const std::vector<std::size_t>& variants) cons
   std::vector<Placed> ranked;
   ranked.reserve(variants.size());
   for (const std::size_t index : variants) {
-    if (state_.entry(index).ok() && state_.table.RunsOf(index) > 0) {
+    if (state_.entry(index).ok() && !state_.entry(index).same_as &&
+        state_.table.RunsOf(index) > 0) {
       ranked.push_back({state_.table.StandingOf(index), index});
     }
   }

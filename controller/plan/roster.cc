@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "common/errors.h"
 #include "toolchain/recipes.h"
@@ -60,9 +61,18 @@ void Entry::SkipForBudget(std::string_view missed) {
   cut_by_budget = true;
 }
 
+void Entry::UndoSkipForBudget() {
+  if (!std::exchange(cut_by_budget, false)) return;
+  status = pb::VariantReport::STATUS_UNSPECIFIED;
+  reason.clear();
+}
+
 Roster::Roster(const pb::Campaign& campaign, const Families& families,
                const pb::SurveyResult& survey)
-    : families_(families), survey_(survey) {
+    : families_(families),
+      survey_(survey),
+      search_(families.SearchOf(ToStrings(campaign.presets()))),
+      tuner_(families, survey.machine()) {
   for (const pb::SurveyResult::Compiler& compiler : survey.compilers()) {
     if (!compiler.discovered()) named_[compiler.name()] = &compiler;
   }
@@ -157,9 +167,34 @@ std::optional<std::size_t> Roster::AddSet(PresetCompiler& compiler, const pb::To
   return compiler.variants.emplace_back(size() - 1);
 }
 
+pb::Recipe Roster::RecipeOf(const Tuning& tuning) const {
+  pb::Recipe recipe = tuner_.RecipeOf(tuning);
+  std::string& name = *recipe.mutable_variant()->mutable_name();
+  for (auto taken = Find(name);
+       taken && entries_[*taken].preset_compiler == nullptr && entries_[*taken].recipe == nullptr;
+       taken = Find(name))
+    name += "_";
+  return recipe;
+}
+
+std::optional<std::size_t> Roster::FindTuning(const Tuning& tuning) const {
+  return Find(RecipeOf(tuning).variant().name());
+}
+
+std::size_t Roster::AddTuning(const Tuning& tuning) {
+  if (const std::optional<std::size_t> known = FindTuning(tuning)) return *known;
+  const pb::Recipe& recipe = recipes_.emplace_back(RecipeOf(tuning));
+  Entry& entry = Add(recipe.variant());
+  entry.recipe = &recipe;
+  entry.toolchain = tuning.whole.toolchain;
+  entry.set = tuning.whole.options;
+  entry.file_sets = tuning.files;
+  return size() - 1;
+}
+
 std::size_t Roster::AddHidden(pb::Recipe recipe) {
   Entry& entry = entries_.emplace_back();
-  entry.recipe = &hidden_recipes_.emplace_back(std::move(recipe));
+  entry.recipe = &recipes_.emplace_back(std::move(recipe));
   entry.variant = &entry.recipe->variant();
   entry.hidden = true;
   return index_by_name_[entry.name()] = size() - 1;

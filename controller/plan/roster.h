@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "aggregator/compare/campaign_record.h"
+#include "controller/plan/tuning.h"
 #include "toolchain/families.h"
 
 namespace qaas {
@@ -27,6 +28,9 @@ struct Entry : VariantRecord {
   // Both are set for a preset's variant.
   PresetCompiler* preset_compiler = nullptr;
   FlagSet set;
+  // A search's variant has these two, and `set`.
+  FileSets file_sets;
+  std::optional<double> build_timeout_seconds;
   // The nodes on which it is warm.
   Strings nodes;
   // Of one run.
@@ -47,6 +51,7 @@ struct Entry : VariantRecord {
   double LongestRunSeconds() const;
   void Skip(std::string why);
   void SkipForBudget(std::string_view missed);
+  void UndoSkipForBudget();
 };
 
 class Roster {
@@ -71,13 +76,21 @@ class Roster {
   // Absent if there is a variant of that name already.
   std::optional<std::size_t> AddSet(PresetCompiler& compiler, const pb::Toolchain& toolchain,
                                     const FlagSet& set);
+  std::optional<std::size_t> FindTuning(const Tuning& tuning) const;
+  // Unless it is there already.
+  std::size_t AddTuning(const Tuning& tuning);
   // One that is only run beside others, and never ranked. Its name must be new.
   std::size_t AddHidden(pb::Recipe recipe);
   // One such that has been built already.
   std::size_t AddHidden(pb::Recipe recipe, pb::BuildResult build);
   bool may_grow() const { return may_grow_; }
+  // Null unless a preset searches.
+  const SearchPlan* search() const { return search_; }
+  const Tuner& tuner() const { return tuner_; }
 
  private:
+  // Under a name that no variant of the user's has.
+  pb::Recipe RecipeOf(const Tuning& tuning) const;
   Entry& Add(const pb::Variant& variant);
   void AddExplicit(const pb::Variant& variant);
   void AddPresets(const pb::Campaign& campaign, const pb::SurveyResult::Compiler& surveyed);
@@ -88,10 +101,12 @@ class Roster {
 
   const Families& families_;
   const pb::SurveyResult& survey_;
+  const SearchPlan* search_;
+  Tuner tuner_;
   std::map<std::string, const pb::SurveyResult::Compiler*> named_;
   std::deque<PresetCompiler> preset_compilers_;
   std::deque<pb::Variant> made_;
-  std::deque<pb::Recipe> hidden_recipes_;
+  std::deque<pb::Recipe> recipes_;
   std::deque<pb::BuildResult> hidden_builds_;
   std::deque<Entry> entries_;
   std::unordered_map<std::string, std::size_t> index_by_name_;

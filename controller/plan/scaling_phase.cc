@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "aggregator/compare/verdict.h"
 #include "controller/plan/phases.h"
 #include "controller/plan/study_points.h"
 #include "controller/plan/study_run.h"
@@ -10,10 +9,6 @@
 
 namespace qaas {
 namespace {
-
-std::string BestVariant(const CampaignState& state) {
-  return ReachVerdict(state.campaign, state.RecordWithVariants()).best();
-}
 
 // One that has the same code as another is studied under its own name, with the other's build.
 StudyRecord& AddRecord(CampaignState& state, std::uint32_t number, const std::string& name,
@@ -35,8 +30,8 @@ StudyRecord& AddRecord(CampaignState& state, std::uint32_t number, const std::st
 
 std::vector<Subject> SubjectsOf(CampaignState& state, std::uint32_t number) {
   const pb::Study& study = state.campaign.studies(int(number) - 1);
-  const Strings names =
-      study.variants().empty() ? Strings{BestVariant(state)} : ToStrings(study.variants());
+  const Strings names = study.variants().empty() ? Strings{state.entry(state.BestVariant()).name()}
+                                                 : ToStrings(study.variants());
   std::vector<Subject> subjects;
   for (const std::string& name : names) {
     const std::size_t own = state.roster->Find(name).value();

@@ -111,7 +111,7 @@ double BudgetLeftToTime(const CampaignState& state) {
 }
 
 double BudgetLeftToRace(const CampaignState& state) {
-  return BudgetLeftToTime(state) - state.reserved_seconds;
+  return BudgetLeftToTime(state) - state.reserved_seconds - state.search_seconds;
 }
 
 void ReserveBudget(CampaignState& state) {
@@ -133,6 +133,10 @@ void ReserveBudget(CampaignState& state) {
   state.reserved_seconds =
       std::min(std::clamp(BudgetLeftToTime(state) / 4, least, kMostPairs * pair),
                BudgetLeftToTime(state) - 1.01 * smallest_race);
+  // PGO gains more than the last of the fixed sets, where there is time for it at all.
+  const double half = BudgetLeftToRace(state) / 2;
+  if (state.roster->search() != nullptr && std::isfinite(half) && half > 3 * smallest_race)
+    state.search_seconds = half;
 }
 
 double RaceGuess(const CampaignState& state, std::size_t entrants) {
@@ -156,8 +160,10 @@ void SetProgress(CampaignState& state, std::string phase, std::string detail,
   progress.set_phase(std::move(phase));
   const std::string& workload = state.campaign.workload();
   progress.set_detail(workload.empty() ? std::move(detail) : workload + ": " + detail);
-  // Nothing is known yet of the workloads that follow.
-  if (seconds_left && state.budget_share == 1) {
+  // Nothing is known yet of the workloads that follow, nor of where a search will lead.
+  progress.clear_seconds_left();
+  const bool will_search = state.roster->search() != nullptr && !state.searched;
+  if (seconds_left && state.budget_share == 1 && !will_search) {
     progress.set_seconds_left(std::max(0.0, std::min(*seconds_left, BudgetLeft(state))));
   }
 }

@@ -9,8 +9,6 @@
 namespace qaas {
 namespace {
 
-// Counting slows a program, and above all one whose threads count together.
-constexpr double kUsualSlowdown = 3;
 constexpr double kWorstSlowdown = 10;
 
 void Reject(Entry& entry, std::string reason, const pb::RunResult& run) {
@@ -58,7 +56,7 @@ void ListTraining(CampaignState& state, std::size_t index, double build_seconds)
   }
   pb::Task& task = state.AddSharedTask(
       "train/" + entry.name(), "train " + entry.name(),
-      std::min(kUsualSlowdown * RunSeconds(state, index), LongestTaskSeconds(state) / 2));
+      std::min(kUsualTrainingSlowdown * RunSeconds(state, index), LongestTaskSeconds(state) / 2));
   // The workloads share it, so it has the campaign's own run, which is the first's.
   const pb::Run& run = state.whole.run();
   pb::RoundTask::Entrant& entrant = *task.mutable_train()->mutable_entrant();

@@ -7,6 +7,9 @@
 
 namespace qaas {
 
+// Counting slows a program, and above all one whose threads count together.
+inline constexpr double kUsualTrainingSlowdown = 3;
+
 // From the first `length` of the history. Returns the result of the step that failed, for which the
 // entry is rejected, or else of the training. Null if a step is still to be done.
 const pb::TaskResult* TakeTraining(CampaignState& state, std::size_t index, std::size_t length);

@@ -176,7 +176,7 @@ TEST_F(CampaignFile, EachMistakeIsRefusedWithItsLineAndCause) {
       {kSmallest + "profile: {start: 5}", 3, "with its unit"},
       {kSmallest + "profile: {variants: none, start: 5s}", 3, "no variant is profiled"},
       {variant + "{name: tuned}\nprofile: [tunde]", 5, "did you mean 'tuned'?"},
-      {kSmallest + "variants: deep", 3, "not supported by this version"},
+      {kSmallest + "variants: depe", 3, "did you mean 'deep'?"},
       {variant + "{files: {a.c: {pgo: true}}}", 4, "give `pgo` to the variant"},
       {kSmallest + "run: {train: '{executable} small'}", 3, "no variant has `pgo: true`"},
       {kSmallest + "source: absent", 3, "cannot find 'absent'"},

@@ -95,6 +95,11 @@ void Simulation::Complete(const pb::Task& task) {
     if (on_profile_task) on_profile_task(task.profile(), *result.mutable_profile());
     result.set_seconds(TimeOneRun(name));
   }
+  if (task.has_train()) {
+    result.mutable_train()->mutable_run()->set_status(pb::RunResult::OK);
+    result.mutable_train()->set_counts_digest("counts");
+    result.set_seconds(2 * TimeOneRun(task.train().entrant().recipe().variant().name()));
+  }
   if (task.has_build()) Build(task.build().recipe(), result);
   const bool beside_the_last = task.has_build() && second_lane_free_;
   second_lane_free_ = task.has_build() && !beside_the_last;
@@ -123,6 +128,8 @@ void Simulation::Build(const pb::Recipe& recipe, pb::TaskResult& result) {
   build.set_status(pb::BuildResult::BUILT);
   build.set_identity(identity_of(recipe.variant().name()));
   build.mutable_bundle()->set_digest("bundle of " + recipe.variant().name());
+  build.set_build_seconds(build_seconds);
+  build.set_build_cpu_seconds(build_seconds);
   build.mutable_facts()->add_languages("c");
   build.set_relaxed_math(Contains(recipe.variant().flags().all(), "-ffast-math"));
   if (on_build) on_build(recipe, build);
