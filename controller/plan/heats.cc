@@ -76,6 +76,15 @@ bool CanRun(const CampaignState& state, std::size_t index) {
   return runner.built() && (runner.ok() || runner.undecided());
 }
 
+std::optional<Standing> StandingOf(const CampaignState& state, std::size_t index) {
+  const std::size_t runner = RunnerOf(state, index);
+  if (!state.entry(runner).ok()) return std::nullopt;
+  if (state.table.RunsOf(runner) > 0) return state.table.StandingOf(runner);
+  if (runner != state.roster->baseline()) return std::nullopt;
+  // There was no race, as nothing had other code.
+  return Standing{.runs = 1, .cost = state.baseline().runs.back().cost};
+}
+
 double TrialSeconds(const CampaignState& state, std::size_t like, std::size_t count, double runs) {
   const Entry& entry = state.entry(like);
   const bool trains = entry.variant->pgo();

@@ -22,6 +22,8 @@ std::optional<Tuning> TuningOf(const Entry& entry);
 std::size_t RunnerOf(const CampaignState& state, std::size_t index);
 // It has been built, and has not been rejected.
 bool CanRun(const CampaignState& state, std::size_t index);
+// Over the whole campaign. Absent for one that has not been timed, or has been rejected.
+std::optional<Standing> StandingOf(const CampaignState& state, std::size_t index);
 
 // A guess at the time to build so many variants like this one, and to run each so often.
 double TrialSeconds(const CampaignState& state, std::size_t like, std::size_t count, double runs);

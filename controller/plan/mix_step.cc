@@ -50,17 +50,16 @@ Entries DonorsFor(const CampaignState& state, std::size_t leader) {
   for (std::size_t index = 0; index < state.roster->size(); ++index) {
     const Entry& entry = state.entry(index);
     const std::size_t runner = RunnerOf(state, index);
-    if (!TuningOf(entry) || !state.entry(runner).ok() || state.table.RunsOf(runner) == 0 ||
-        runner == RunnerOf(state, leader) || !CanGive(state.entry(leader), entry))
+    if (!TuningOf(entry) || !StandingOf(state, index) || runner == RunnerOf(state, leader) ||
+        !CanGive(state.entry(leader), entry))
       continue;
     std::size_t& simplest = by_runner.try_emplace(runner, index).first->second;
     if (entry.set.size() < state.entry(simplest).set.size()) simplest = index;
   }
   Entries donors;
   for (const auto& [runner, index] : by_runner) donors.push_back(index);
-  std::ranges::stable_sort(donors, {}, [&](std::size_t index) {
-    return state.table.StandingOf(RunnerOf(state, index)).cost;
-  });
+  std::ranges::stable_sort(
+      donors, {}, [&](std::size_t index) { return StandingOf(state, index).value().cost; });
   return donors;
 }
 
@@ -70,7 +69,7 @@ std::optional<ProfiledVariant> AwaitProfile(CampaignState& state, std::size_t in
   const pb::ProfileResult* result = TakeProfile(state, runner);
   if (result == nullptr) AwaitSearch(state, "the mix, profiling " + state.entry(runner).name());
   if (result->profile().partial()) return std::nullopt;
-  const Standing standing = state.table.StandingOf(runner);
+  const Standing standing = StandingOf(state, index).value();
   return ProfiledVariant{&result->profile(), standing.cost,
                          state.table.Noise().value_or(0) / std::sqrt(double(standing.runs))};
 }

@@ -36,9 +36,8 @@ std::size_t AffordableCount(const CampaignState& state, std::size_t like, std::s
 }
 
 std::optional<double> CostOf(const CampaignState& state, std::size_t index) {
-  const std::size_t runner = RunnerOf(state, index);
-  if (!state.entry(runner).ok() || state.table.RunsOf(runner) == 0) return std::nullopt;
-  return state.table.StandingOf(runner).cost;
+  const std::optional<Standing> standing = StandingOf(state, index);
+  return standing ? std::optional(standing->cost) : std::nullopt;
 }
 
 Entries BestFirst(const CampaignState& state, Entries leaders) {

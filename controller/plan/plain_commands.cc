@@ -54,19 +54,32 @@ std::string ForCMake(const std::vector<LanguageSettings>& all, const std::string
   return text;
 }
 
+const PerLanguage<std::string> kMakesCompilers{{"CC", "CXX", "FC"}};
+
 // On Make's command line a variable replaces all that the Makefile gives it.
 std::string ForMake(const std::vector<LanguageSettings>& all, bool links_with_flags) {
-  const PerLanguage<std::string> compilers{{"CC", "CXX", "FC"}};
   const PerLanguage<std::string> flags{{"CFLAGS", "CXXFLAGS", "FFLAGS"}};
   std::string text;
   for (const LanguageSettings& settings : all) {
     if (!settings.compiler.empty())
-      text += Assignment(compilers[settings.language], {settings.compiler});
+      text += Assignment(kMakesCompilers[settings.language], {settings.compiler});
     if (!settings.own_flags.empty())
       text += Assignment(flags[settings.language], settings.all_flags);
   }
   if (links_with_flags && !all[0].own_flags.empty())
     text += Assignment("LDFLAGS", all[0].own_flags);
+  return text;
+}
+
+// For a Makefile that keeps its include folders among its flags, and sets none that ours replace.
+std::string ForMakeInCompiler(const std::vector<LanguageSettings>& all) {
+  std::string text;
+  for (const LanguageSettings& settings : all) {
+    if (settings.compiler.empty()) continue;
+    Strings words = {settings.compiler};
+    Append(words, settings.own_flags);
+    text += Assignment(kMakesCompilers[settings.language], words);
+  }
   return text;
 }
 
@@ -95,6 +108,7 @@ Strings PlainCommands(const std::string& command, const pb::Recipe& recipe,
   } else if (make.Find(command)) {
     for (const bool links_with_flags : {false, true})
       commands.push_back(Inserted(command, make, ForMake(settings, links_with_flags)));
+    commands.push_back(Inserted(command, make, ForMakeInCompiler(settings)));
   }
   commands.erase(std::unique(commands.begin(), commands.end()), commands.end());
   return commands;

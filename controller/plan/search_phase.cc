@@ -14,10 +14,9 @@ Entries LeadersOf(const CampaignState& state, bool only_strict) {
   std::vector<std::tuple<double, std::size_t, std::size_t>> ranked;
   for (std::size_t index = 0; index < state.roster->size(); ++index) {
     const Entry& entry = state.entry(index);
-    const std::size_t runner = RunnerOf(state, index);
-    if (TuningOf(entry) && state.entry(runner).ok() && state.table.RunsOf(runner) > 0 &&
-        !(only_strict && entry.relaxed_math()))
-      ranked.emplace_back(state.table.StandingOf(runner).cost, entry.set.size(), index);
+    const std::optional<Standing> standing = StandingOf(state, index);
+    if (TuningOf(entry) && standing && !(only_strict && entry.relaxed_math()))
+      ranked.emplace_back(standing->cost, entry.set.size(), index);
   }
   std::ranges::sort(ranked);
   Entries leaders;

@@ -369,7 +369,8 @@ TEST(PlainCommands, RepeatTheProjectsOwnFlagsForEachCallOfMake) {
   EXPECT_THAT(Plain("./make-it && make clean;make"),
               ElementsAre("./make-it && make CC=clang-19 CFLAGS='-DNDEBUG -O3' clean;make "
                           "CC=clang-19 CFLAGS='-DNDEBUG -O3'",
-                          AllOf(HasSubstr("CFLAGS="), HasSubstr("LDFLAGS=-O3"))));
+                          AllOf(HasSubstr("CFLAGS="), HasSubstr("LDFLAGS=-O3")),
+                          testing::EndsWith("make CC='clang-19 -O3'")));
   EXPECT_THAT(Plain("meson setup out && ninja -C out # no makefile"), IsEmpty());
 }
 
