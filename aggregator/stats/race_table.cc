@@ -95,6 +95,10 @@ std::optional<double> RaceTable::Noise() const {
   return std::sqrt(std::numbers::pi / 2) * residual_sum_ / double(residual_count_);
 }
 
+double RaceTable::ErrorOver(std::size_t rounds) const {
+  return Noise().value_or(0) * std::sqrt(2 / double(rounds));
+}
+
 double RaceTable::ClearMultiple() const {
   namespace policies = boost::math::policies;
   // Three digits are plenty, and this runs for each round of each planning.

@@ -42,6 +42,8 @@ class RaceTable {
   // The standard deviation of one run's cost, pooled over all entrants. It comes from absolute
   // residuals, which one stalled run inflates less than squares. Absent before the second round.
   std::optional<double> Noise() const;
+  // The standard error of the difference of two entrants that share so many rounds.
+  double ErrorOver(std::size_t rounds) const;
   // The furthest that one run has strayed.
   double largest_residual() const { return largest_residual_; }
   std::size_t degrees_of_freedom() const { return degrees_of_freedom_; }

@@ -40,11 +40,17 @@ Window BuildWindow(const CampaignState& state) {
   const History& history = state.ledger.history();
   const double run = RunSeconds(state, state.roster->baseline());
   double race = 2 * (RoundSeconds(state, state.contenders) + run);
+  // A search would never stop building by itself.
+  const double held_back =
+      state.reserved_seconds +
+      (state.roster->search() == nullptr
+           ? 0
+           : state.search_seconds + state.profile_seconds + state.scaling_seconds);
   Window window{.length = state.ledger.position(), .seconds_each = state.build_seconds};
   for (double finished = 1;; ++finished, ++window.length) {
-    window.closed = state.ledger.WorkedWithin(window.length) + window.seconds_each + race +
-                        state.reserved_seconds + state.search_seconds >
-                    BudgetSeconds(state);
+    window.closed =
+        state.ledger.WorkedWithin(window.length) + window.seconds_each + race + held_back >
+        BudgetSeconds(state);
     if (window.closed || window.length == history.size()) return window;
     if (history[window.length].task().has_train()) continue;
     if (!history[window.length].task().has_build()) {

@@ -45,4 +45,17 @@ void CampaignState::End(pb::Ending::Kind kind, std::string message) {
   plan.ending->set_message(std::move(message));
 }
 
+std::size_t RunnerOf(const CampaignState& state, std::size_t index) {
+  return state.entry(index).same_as.value_or(index);
+}
+
+std::optional<Standing> StandingOf(const CampaignState& state, std::size_t index) {
+  const std::size_t runner = RunnerOf(state, index);
+  if (!state.entry(runner).ok()) return std::nullopt;
+  if (state.table.RunsOf(runner) > 0) return state.table.StandingOf(runner);
+  if (runner != state.roster->baseline()) return std::nullopt;
+  // There was no race, as nothing had other code.
+  return Standing{.runs = 1, .cost = state.baseline().runs.back().cost};
+}
+
 }  // namespace qaas

@@ -24,6 +24,11 @@ namespace qaas {
 // has ended.
 struct CannotGoOn {};
 
+struct RunLength {
+  double seconds = 0;
+  double timeout_seconds = 0;
+};
+
 struct CampaignState {
   // Narrowed to one workload, and with all.
   const pb::Campaign& campaign;
@@ -56,6 +61,8 @@ struct CampaignState {
   // That is, an earlier night's build made those answers.
   bool answers_are_kept = false;
   double run_timeout_seconds = 0;
+  // Of the first workload, whose run is what PGO trains on. Absent for that one itself.
+  std::optional<RunLength> first_run;
   std::uint32_t rounds_played = 0;
   // The most nodes that have had rounds at once.
   std::size_t nodes_in_use = 1;
@@ -98,5 +105,10 @@ struct CampaignState {
   pb::Task& AddTask(const std::string& key, const std::string& title, double estimated_seconds);
   void End(pb::Ending::Kind kind, std::string message);
 };
+
+// The entry that runs in its stead, or itself.
+std::size_t RunnerOf(const CampaignState& state, std::size_t index);
+// Its runner's, over the whole campaign. Absent if that has not been timed, or has been rejected.
+std::optional<Standing> StandingOf(const CampaignState& state, std::size_t index);
 
 }  // namespace qaas

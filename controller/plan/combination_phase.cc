@@ -24,31 +24,26 @@ Choices Differences(const Choices& centre, Choices changed) {
   return changed;
 }
 
-std::optional<double> CostOf(const CampaignState& state, std::size_t index) {
-  const std::size_t entrant = state.entry(index).same_as.value_or(index);
-  if (!state.entry(entrant).ok() || state.table.RunsOf(entrant) == 0) return std::nullopt;
-  return state.table.StandingOf(entrant).cost;
-}
-
 void Combine(CampaignState& state, PresetCompiler& compiler, const Choices& centre) {
   const auto at_centre = std::ranges::find(compiler.variants, centre, [&](std::size_t index) {
     return ChoicesOf(state.families, state.entry(index).set);
   });
   if (at_centre == compiler.variants.end()) return;
-  const std::optional<double> centre_cost = CostOf(state, *at_centre);
-  if (!centre_cost) return;
+  const std::optional<Standing> of_centre = StandingOf(state, *at_centre);
+  if (!of_centre) return;
   const pb::Toolchain& toolchain = *state.entry(*at_centre).toolchain;
 
-  const double to_beat = *centre_cost - Referee(state).margin();
+  const double to_beat = of_centre->cost - Referee(state).margin();
   Choices combined = centre;
   std::map<std::string, double> best_by_axis;
   for (const std::size_t index : compiler.variants) {
     const Choices change = Differences(centre, ChoicesOf(state.families, state.entry(index).set));
-    const std::optional<double> cost = CostOf(state, index);
-    if (change.size() != 1 || !cost) continue;
+    const std::optional<Standing> standing = StandingOf(state, index);
+    if (change.size() != 1 || !standing) continue;
     const auto& [axis, option] = *change.begin();
-    if (double& best = best_by_axis.try_emplace(axis, to_beat).first->second; *cost < best) {
-      best = *cost;
+    if (double& best = best_by_axis.try_emplace(axis, to_beat).first->second;
+        standing->cost < best) {
+      best = standing->cost;
       combined[axis] = option;
     }
   }

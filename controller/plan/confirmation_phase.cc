@@ -44,8 +44,14 @@ bool Confirm(CampaignState& state, std::size_t challenger, std::size_t wanted) {
   return true;
 }
 
-void RecordChoice(CampaignState& state, const Referee& referee, const Placed& challenger) {
+}  // namespace
+
+void RecordChoice(CampaignState& state, std::size_t index) {
+  const Referee referee(state);
+  const Placed challenger = referee.Rank({index}).at(0);
   CampaignRecord& record = state.record;
+  record.rivals.clear();
+  record.best_strict.reset();
   record.challenger = challenger.index;
   const bool strict_baseline = !state.baseline().relaxed_math();
   for (const Placed& variant : referee.RankAll()) {
@@ -62,9 +68,8 @@ void RecordChoice(CampaignState& state, const Referee& referee, const Placed& ch
   if (!record.best_strict && strict_baseline) record.best_strict = state.roster->baseline();
 }
 
-}  // namespace
-
 bool PlanConfirmation(CampaignState& state) {
+  state.record.challenger.reset();
   const Referee referee(state);
   for (;;) {
     std::vector<Placed> ranked = referee.Rank(state.contenders);
@@ -74,7 +79,7 @@ bool PlanConfirmation(CampaignState& state) {
     const Placed& challenger = referee.Prefer(ranked);
     if (!Confirm(state, challenger.index, referee.PairsToConfirm(challenger))) return false;
     if (state.entry(challenger.index).ok()) {
-      RecordChoice(state, referee, challenger);
+      RecordChoice(state, challenger.index);
       return true;
     }
   }

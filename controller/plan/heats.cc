@@ -16,7 +16,7 @@ namespace {
 
 // A compiler that hangs must not use up the budget. Only a build past the cache shows how long one
 // takes, and its CPU time is what one CPU would need.
-std::optional<double> BuildTimeoutSeconds(const CampaignState& state) {
+double BuildTimeoutSeconds(const CampaignState& state) {
   constexpr double kShortest = 30;
   constexpr double kMultiple = 10;
   std::optional<double> longest;
@@ -26,9 +26,15 @@ std::optional<double> BuildTimeoutSeconds(const CampaignState& state) {
     longest = std::max(
         {longest.value_or(0), entry.build->build_cpu_seconds(), entry.build->build_seconds()});
   }
-  if (!longest) return std::nullopt;
-  return std::min(state.campaign.build().timeout_seconds(),
-                  std::max(kShortest, kMultiple * *longest));
+  const double wanted = std::min(kMultiple * longest.value_or(HUGE_VAL),
+                                 BudgetLeftToRace(state) + state.search_seconds);
+  return std::min(state.campaign.build().timeout_seconds(), std::max(kShortest, wanted));
+}
+
+// A series that the budget has left unjudged must stay so.
+void GiveAnotherChance(CampaignState& state, std::size_t index) {
+  Entry& runner = state.entry(RunnerOf(state, index));
+  if (!state.campaign.has_regression() || runner.recipe != nullptr) runner.UndoSkipForBudget();
 }
 
 // Each once, and without the baseline, which is in every round.
@@ -67,32 +73,24 @@ std::optional<Tuning> TuningOf(const Entry& entry) {
   return Tuning{{entry.toolchain, entry.set}, entry.file_sets};
 }
 
-std::size_t RunnerOf(const CampaignState& state, std::size_t index) {
-  return state.entry(index).same_as.value_or(index);
-}
-
 bool CanRun(const CampaignState& state, std::size_t index) {
   const Entry& runner = state.entry(RunnerOf(state, index));
   return runner.built() && (runner.ok() || runner.undecided());
 }
 
-std::optional<Standing> StandingOf(const CampaignState& state, std::size_t index) {
-  const std::size_t runner = RunnerOf(state, index);
-  if (!state.entry(runner).ok()) return std::nullopt;
-  if (state.table.RunsOf(runner) > 0) return state.table.StandingOf(runner);
-  if (runner != state.roster->baseline()) return std::nullopt;
-  // There was no race, as nothing had other code.
-  return Standing{.runs = 1, .cost = state.baseline().runs.back().cost};
-}
-
 double TrialSeconds(const CampaignState& state, std::size_t like, std::size_t count, double runs) {
   const Entry& entry = state.entry(like);
-  const bool trains = entry.variant->pgo();
-  const double build = std::max(state.build_seconds, entry.build->build_seconds());
-  const double run = RunSeconds(state, RunnerOf(state, like));
-  return (trains ? 2 : 1) * BuildsSeconds(state, count, build) +
-         double(count) * (trains ? kUsualTrainingSlowdown : 0) * run +
-         double(count + 2) * runs * run;
+  const double builds =
+      BuildsSeconds(state, count, std::max(state.build_seconds, entry.build->build_seconds()));
+  const double trainings = builds + double(count) * TrainingSeconds(state, like);
+  return builds + (entry.variant->pgo() ? trainings : 0) +
+         double(count + 2) * runs * RunSeconds(state, RunnerOf(state, like));
+}
+
+std::size_t AffordableCount(const CampaignState& state, std::size_t like, std::size_t wanted) {
+  while (wanted > 0 && TrialSeconds(state, like, wanted, kUsualRunsEach) > BudgetLeftToRace(state))
+    --wanted;
+  return wanted;
 }
 
 void HoldBack(CampaignState& state, double seconds, double most_share) {
@@ -101,29 +99,41 @@ void HoldBack(CampaignState& state, double seconds, double most_share) {
 }
 
 void AwaitSearch(CampaignState& state, const std::string& doing) {
-  if (!state.plan.ending) {
-    const std::string& workload = state.campaign.workload();
-    std::string detail = state.plan.progress.detail();
-    if (!workload.empty()) detail.erase(0, (workload + ": ").size());
-    SetProgress(state, "search", detail.empty() ? doing : doing + ", " + detail, std::nullopt);
+  pb::Progress& progress = state.plan.progress;
+  if (!state.plan.ending && progress.detail().empty()) {
+    SetProgress(state, "search", doing, std::nullopt);
+  } else if (!state.plan.ending) {
+    progress.set_phase("search");
+    progress.set_detail(progress.detail() + " (" + doing + ")");
+    progress.clear_seconds_left();
   }
   throw CannotGoOn();
 }
 
 Entries BuildTunings(CampaignState& state, const std::vector<Tuning>& tunings,
                      const std::string& doing) {
-  const std::optional<double> timeout = BuildTimeoutSeconds(state);
+  const double timeout = BuildTimeoutSeconds(state);
   Entries entries;
   for (const Tuning& tuning : tunings) {
     Entry& entry = state.entry(entries.emplace_back(state.roster->AddTuning(tuning)));
     entry.build_timeout_seconds = timeout;
-    state.entry(RunnerOf(state, entries.back())).UndoSkipForBudget();
+    GiveAnotherChance(state, entries.back());
   }
   // The window for builds leaves time for a round of these.
   state.contenders.clear();
   if (!PlanBuilds(state)) AwaitSearch(state, doing);
   state.newcomers.clear();
+  for (const std::size_t index : entries) {
+    if (state.entry(index).same_as) GiveAnotherChance(state, index);
+  }
   return entries;
+}
+
+void SkipWhatNeverRan(CampaignState& state) {
+  for (std::size_t index = 0; index < state.roster->size(); ++index) {
+    Entry& entry = state.entry(index);
+    if (entry.undecided() && !entry.same_as && !entry.hidden) entry.SkipForBudget("run");
+  }
 }
 
 HeatResult::HeatResult(const CampaignState& state, RaceTable table)
@@ -140,8 +150,7 @@ std::optional<double> HeatResult::GainOf(std::size_t index, std::size_t over) co
   if (!CanRun(state_, over)) return std::exp(-own.cost);
   if (!Ran(over)) return std::nullopt;
   const Standing other = table_.StandingOf(RunnerOf(state_, over));
-  const double error =
-      table_.Noise().value_or(0) * std::sqrt(2 / double(std::min(own.runs, other.runs)));
+  const double error = table_.ErrorOver(std::min(own.runs, other.runs));
   const double gain = other.cost - own.cost;
   return gain > std::max(Referee(state_).margin(), error) ? std::optional(gain) : std::nullopt;
 }
@@ -178,6 +187,7 @@ void PlayHeat(CampaignState& state, const Entries& entrants, std::size_t rounds,
       const Entries runners = RunnersOf(state, entrants);
       const double affordable =
           std::floor(BudgetLeftToRace(state) / std::max(RoundSeconds(state, runners), 1e-3));
+      if (affordable < 1) state.record.search_cut_by_budget = true;
       if (affordable < 1 || runners.empty()) break;
       const std::optional<std::size_t> played = PlayRounds(
           state,

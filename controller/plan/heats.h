@@ -16,17 +16,17 @@ namespace qaas {
 
 using Entries = std::vector<std::size_t>;
 
+inline constexpr double kUsualRunsEach = 6;
+
 // Absent for a variant that is not made of options.
 std::optional<Tuning> TuningOf(const Entry& entry);
-// The entry that runs in its stead, or itself.
-std::size_t RunnerOf(const CampaignState& state, std::size_t index);
 // It has been built, and has not been rejected.
 bool CanRun(const CampaignState& state, std::size_t index);
-// Over the whole campaign. Absent for one that has not been timed, or has been rejected.
-std::optional<Standing> StandingOf(const CampaignState& state, std::size_t index);
 
 // A guess at the time to build so many variants like this one, and to run each so often.
 double TrialSeconds(const CampaignState& state, std::size_t like, std::size_t count, double runs);
+// Of that many variants like this one, for which the budget has the time of a usual race.
+std::size_t AffordableCount(const CampaignState& state, std::size_t like, std::size_t wanted);
 // Keeps that time from what follows at once, but no more than that share of what is left.
 void HoldBack(CampaignState& state, double seconds, double most_share);
 
@@ -34,6 +34,7 @@ void HoldBack(CampaignState& state, double seconds, double most_share);
 // Returns their entries, in order.
 Entries BuildTunings(CampaignState& state, const std::vector<Tuning>& tunings,
                      const std::string& doing);
+void SkipWhatNeverRan(CampaignState& state);
 
 class HeatResult {
  public:

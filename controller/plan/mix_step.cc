@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t kMostFiles = 6;
 constexpr std::size_t kMostAlone = 3;
-constexpr double kRunsEach = 6;
+constexpr std::size_t kUsualMixes = 3;
 // A short program is repeated until it has enough samples.
 constexpr double kShortestProfileSeconds = 2;
 
@@ -44,7 +44,7 @@ bool CanGive(const Entry& leader, const Entry& donor) {
   return !donor.variant->pgo() || (leader.variant->pgo() && donor.toolchain == leader.toolchain);
 }
 
-// One for each code, the best first.
+// One for each code: each compiler's best, and then the rest, best first.
 Entries DonorsFor(const CampaignState& state, std::size_t leader) {
   std::map<std::size_t, std::size_t> by_runner;
   for (std::size_t index = 0; index < state.roster->size(); ++index) {
@@ -60,6 +60,10 @@ Entries DonorsFor(const CampaignState& state, std::size_t leader) {
   for (const auto& [runner, index] : by_runner) donors.push_back(index);
   std::ranges::stable_sort(
       donors, {}, [&](std::size_t index) { return StandingOf(state, index).value().cost; });
+  std::map<const pb::Toolchain*, std::size_t> best;
+  for (const std::size_t index : donors) best.try_emplace(state.entry(index).toolchain, index);
+  std::ranges::stable_partition(
+      donors, [&](std::size_t index) { return best.at(state.entry(index).toolchain) == index; });
   return donors;
 }
 
@@ -100,7 +104,7 @@ struct Mixed {
 };
 
 Mixed Mix(CampaignState& state, std::size_t leader) {
-  const double to_race = TrialSeconds(state, leader, 2, kRunsEach);
+  const double to_race = TrialSeconds(state, leader, kUsualMixes, kUsualRunsEach);
   const auto can_profile = [&](std::size_t index) {
     const bool can = ProfileSeconds(state, index) + to_race <= BudgetLeftToRace(state);
     state.record.search_cut_by_budget = state.record.search_cut_by_budget || !can;
@@ -138,10 +142,15 @@ Mixed Mix(CampaignState& state, std::size_t leader) {
   if (gains.empty())
     return {leader, basis + ", no hot file ran clearly faster than in the leader."};
 
-  const Entries mixes = BuildTunings(state, MixesOf(state, start, gains, donors), "the mix");
-  const std::size_t winner = RaceHeat(state, leader, mixes, "the mix").Winner(leader, mixes);
+  std::vector<Tuning> tunings = MixesOf(state, start, gains, donors);
+  tunings.resize(std::max<std::size_t>(1, AffordableCount(state, leader, tunings.size())));
+  const Entries mixes = BuildTunings(state, tunings, "the mix");
+  const HeatResult heat = RaceHeat(state, leader, mixes, "the mix");
+  const std::size_t winner = heat.Winner(leader, mixes);
   const std::string promise =
       fmt::format("{}, {} might run faster", basis, CountOf(gains.size(), "file"));
+  if (std::ranges::none_of(mixes, [&](std::size_t index) { return heat.Ran(index); }))
+    return {leader, promise + ", but no mix could be timed."};
   if (winner == leader) return {leader, promise + ", but no mix gained."};
   const Tuning won = TuningOf(state.entry(winner)).value();
   std::vector<TuningPart> rules;
@@ -153,7 +162,8 @@ Mixed Mix(CampaignState& state, std::size_t leader) {
 
 double MixSeconds(const CampaignState& state, std::size_t leader) {
   constexpr double kUsualDonors = 16;
-  return kUsualDonors * ProfileSeconds(state, leader) + TrialSeconds(state, leader, 2, kRunsEach);
+  return kUsualDonors * ProfileSeconds(state, leader) +
+         TrialSeconds(state, leader, kUsualMixes, kUsualRunsEach);
 }
 
 std::size_t TryMix(CampaignState& state, std::size_t leader) {

@@ -15,7 +15,6 @@ namespace {
 
 // Few enough that what one wave finds is soon built upon, and enough to share the rounds.
 constexpr std::size_t kWave = 8;
-constexpr double kUsualRunsEach = 6;
 // No list of flags makes up for more.
 constexpr double kHopelessLag = 0.25;
 
@@ -27,12 +26,6 @@ bool IsUsable(const CampaignState& state, const std::string& option, const Optio
 bool IsKnown(const CampaignState& state, const Tuning& tuning) {
   const std::optional<std::size_t> known = state.roster->FindTuning(tuning);
   return known && !state.entry(RunnerOf(state, *known)).cut_by_budget;
-}
-
-std::size_t AffordableCount(const CampaignState& state, std::size_t like, std::size_t wanted) {
-  while (wanted > 0 && TrialSeconds(state, like, wanted, kUsualRunsEach) > BudgetLeftToRace(state))
-    --wanted;
-  return wanted;
 }
 
 std::optional<double> CostOf(const CampaignState& state, std::size_t index) {
@@ -141,9 +134,9 @@ Entries TryOnLeaders(CampaignState& state, const SearchPlan& plan, const Entries
   const std::size_t wanted = tunings.size();
   tunings.resize(std::min(wanted, (AffordableCount(state, leaders[0], 2 * wanted) + 1) / 2));
   const std::string doing = "PGO and LTO";
-  Entries entrants = BuildTunings(state, tunings, doing);
-  const Entries added = entrants;
-  if (!added.empty()) entrants.insert(entrants.end(), leaders.begin(), leaders.end());
+  const Entries added = BuildTunings(state, tunings, doing);
+  Entries entrants = added;
+  if (!added.empty()) entrants.insert(entrants.begin(), leaders.begin(), leaders.end());
   const HeatResult heat = RaceHeat(state, leaders[0], entrants, doing);
 
   Entries winners;

@@ -24,6 +24,8 @@ bool PlanCombinations(CampaignState& state);
 bool PlanSearch(CampaignState& state);
 // Chooses the challenger, and runs it afresh against the baseline.
 bool PlanConfirmation(CampaignState& state);
+// Its last step, which a phase that runs more variants repeats.
+void RecordChoice(CampaignState& state, std::size_t index);
 // After a search, times the winner with and without each of its options.
 bool PlanWorths(CampaignState& state);
 // After a search, tries whether the build system's own settings give the winner's code.

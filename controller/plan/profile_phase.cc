@@ -25,7 +25,7 @@ std::vector<std::size_t> NamedVariants(CampaignState& state) {
   std::vector<std::size_t> named;
   for (const std::string& name : state.campaign.profiling().names()) {
     const std::size_t own = state.roster->Find(name).value();
-    const std::size_t index = state.entry(own).same_as.value_or(own);
+    const std::size_t index = RunnerOf(state, own);
     if (!state.entry(index).ok()) {
       state.record.notes.push_back(name + " has no profile, since it was not ranked.");
       continue;

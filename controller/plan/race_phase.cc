@@ -17,6 +17,8 @@ namespace {
 using Indexes = std::vector<std::size_t>;
 
 constexpr std::size_t kMostRounds = 20;
+// Before a search, which needs only good places to start from.
+constexpr std::size_t kMostRoundsBeforeSearch = 10;
 // A race never costs more than ten runs each would, but a small field may use some more.
 constexpr std::size_t kRunsEach = 10;
 constexpr std::size_t kSmallestAllowance = 60;
@@ -118,6 +120,8 @@ bool Race(CampaignState& state) {
   Indexes& contenders = state.contenders;
   contenders.insert(contenders.end(), admitted.begin(), admitted.end());
   std::size_t allowance = std::max(kRunsEach * contenders.size(), kSmallestAllowance);
+  const bool before_search = state.roster->search() != nullptr && !state.incumbent;
+  const std::size_t most_rounds = before_search ? kMostRoundsBeforeSearch : kMostRounds;
   for (std::size_t round = 1;; ++round) {
     const std::optional<std::size_t> warm = PlayRounds(state, {.others = contenders});
     if (!warm) {
@@ -137,7 +141,7 @@ bool Race(CampaignState& state) {
     allowance -= contenders.size();
     const Referee referee(state);
     const std::vector<Placed> ranked = DropOutpaced(state, referee, round >= 2);
-    if (ranked.empty() || round == kMostRounds || (round >= 2 && Settled(state, referee, ranked))) {
+    if (ranked.empty() || round == most_rounds || (round >= 2 && Settled(state, referee, ranked))) {
       return true;
     }
     if (round >= kRobustRuns && contenders.size() > 2 &&

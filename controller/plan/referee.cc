@@ -42,7 +42,7 @@ std::vector<Placed> Referee::RankAll() const {
 
 double Referee::StandardError(const Placed& a, const Placed& b) const {
   // Only the rounds that both were in tell them apart.
-  return noise_.value_or(0) * std::sqrt(2 / double(std::min(a.runs, b.runs)));
+  return state_.table.ErrorOver(std::min(a.runs, b.runs));
 }
 
 bool Referee::CannotBeat(const Placed& variant, const Placed& leader) const {

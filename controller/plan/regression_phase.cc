@@ -17,7 +17,7 @@ void PairUp(CampaignState& state) {
   std::vector<Duel>& duels = state.night.duels;
   for (SeriesRecord& series : state.night.series) {
     if (series.reference == nullptr || series.HasCodeOf(state.entry(series.variant))) continue;
-    const std::size_t build = state.entry(series.variant).same_as.value_or(series.variant);
+    const std::size_t build = RunnerOf(state, series.variant);
     if (!state.entry(build).built() || state.entry(build).failed()) continue;
     const std::size_t reference = StandInFor(state, series);
     auto duel = std::ranges::find_if(duels, [&](const Duel& known) {

@@ -35,7 +35,7 @@ std::vector<Subject> SubjectsOf(CampaignState& state, std::uint32_t number) {
   std::vector<Subject> subjects;
   for (const std::string& name : names) {
     const std::size_t own = state.roster->Find(name).value();
-    const std::size_t runs_as = state.entry(own).same_as.value_or(own);
+    const std::size_t runs_as = RunnerOf(state, own);
     StudyRecord& record = AddRecord(state, number, name, state.entry(runs_as));
     for (PointRecord& point : record.points) {
       const double longer = LongerAt(state.campaign, study, point.layout);

@@ -39,9 +39,17 @@ std::size_t PickOfTheRace(const CampaignState& state) {
 
 // A chain of lucky steps may have led astray, so the race's pick gets its chance again.
 std::size_t BestOf(CampaignState& state, Entries leaders, std::size_t pick) {
-  const std::size_t first = leaders[0];
   if (RunnerOf(state, pick) != state.roster->baseline()) leaders.push_back(pick);
-  return RaceHeat(state, first, leaders, "the final").Winner(first, leaders);
+  const auto runner_of = [&](std::size_t index) { return RunnerOf(state, index); };
+  Entries runners;
+  std::ranges::transform(leaders, std::back_inserter(runners), runner_of);
+  const Referee referee(state);
+  const std::vector<Placed> ranked = referee.Rank(runners);
+  if (ranked.empty()) return leaders[0];
+  // It stays if the budget has no time for the final.
+  const std::size_t favourite =
+      *std::ranges::find(leaders, referee.Prefer(ranked).index, runner_of);
+  return RaceHeat(state, favourite, leaders, "the final").Winner(favourite, leaders);
 }
 
 // So that the winner is known by its fewest flags, whichever twin was built first.
@@ -54,6 +62,7 @@ void MakeRepresentative(CampaignState& state, std::size_t index) {
   Entry& entry = state.entry(index);
   entry.same_as.reset();
   entry.status = pb::VariantReport::OK;
+  entry.nodes = state.entry(former).nodes;
   entry.runs = state.entry(former).runs;
   entry.typical_seconds = state.entry(former).typical_seconds;
   entry.known_seconds = state.entry(former).known_seconds;
@@ -109,10 +118,7 @@ bool PlanSearch(CampaignState& state) {
   } catch (const CannotGoOn&) {
     return false;
   }
-  for (std::size_t index = 0; index < state.roster->size(); ++index) {
-    Entry& entry = state.entry(index);
-    if (entry.undecided() && !entry.same_as && !entry.hidden) entry.SkipForBudget("run");
-  }
+  SkipWhatNeverRan(state);
   state.searched = true;
   return true;
 }

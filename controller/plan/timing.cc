@@ -133,9 +133,11 @@ void ReserveBudget(CampaignState& state) {
   state.reserved_seconds =
       std::min(std::clamp(BudgetLeftToTime(state) / 4, least, kMostPairs * pair),
                BudgetLeftToTime(state) - 1.01 * smallest_race);
-  // PGO gains more than the last of the fixed sets, where there is time for it at all.
+  // PGO gains more than the last of the fixed sets, where there is time for it at all. But a
+  // night is there for its series.
   const double half = BudgetLeftToRace(state) / 2;
-  if (state.roster->search() != nullptr && std::isfinite(half) && half > 3 * smallest_race)
+  if (state.roster->search() != nullptr && !state.campaign.has_regression() &&
+      std::isfinite(half) && half > 3 * smallest_race)
     state.search_seconds = half;
 }
 

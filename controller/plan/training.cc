@@ -9,6 +9,8 @@
 namespace qaas {
 namespace {
 
+// Counting slows a program, and above all one whose threads count together.
+constexpr double kUsualSlowdown = 3;
 constexpr double kWorstSlowdown = 10;
 
 void Reject(Entry& entry, std::string reason, const pb::RunResult& run) {
@@ -18,7 +20,25 @@ void Reject(Entry& entry, std::string reason, const pb::RunResult& run) {
   entry.log_tail = LastLines(run.output(), kOutputLines);
 }
 
+// One that hangs must end before its job does, and in a search before the budget does.
+double TimeoutSeconds(const CampaignState& state, std::size_t index) {
+  const double usual = TrainingsRun(state, index).timeout_seconds;
+  double most = 0.8 * LongestTaskSeconds(state);
+  if (state.entry(index).recipe != nullptr) most = std::min(most, BudgetLeftToRace(state));
+  return std::min(kWorstSlowdown * usual, std::max(usual, most));
+}
+
 }  // namespace
+
+RunLength TrainingsRun(const CampaignState& state, std::size_t index) {
+  return state.first_run.value_or(RunLength{RunSeconds(state, index), state.run_timeout_seconds});
+}
+
+double TrainingSeconds(const CampaignState& state, std::size_t index) {
+  const pb::TrainResult* training = state.entry(index).training;
+  return training != nullptr ? training->run().seconds() + state.run_overhead_seconds
+                             : kUsualSlowdown * TrainingsRun(state, index).seconds;
+}
 
 const pb::TaskResult* TakeTraining(CampaignState& state, std::size_t index, std::size_t length) {
   Entry& entry = state.entry(index);
@@ -54,18 +74,16 @@ void ListTraining(CampaignState& state, std::size_t index, double build_seconds)
     FillBuildTask(state, index, task).mutable_pgo()->set_instrument(true);
     return;
   }
-  pb::Task& task = state.AddSharedTask(
-      "train/" + entry.name(), "train " + entry.name(),
-      std::min(kUsualTrainingSlowdown * RunSeconds(state, index), LongestTaskSeconds(state) / 2));
+  pb::Task& task =
+      state.AddSharedTask("train/" + entry.name(), "train " + entry.name(),
+                          std::min(TrainingSeconds(state, index), LongestTaskSeconds(state) / 2));
   // The workloads share it, so it has the campaign's own run, which is the first's.
   const pb::Run& run = state.whole.run();
   pb::RoundTask::Entrant& entrant = *task.mutable_train()->mutable_entrant();
   *entrant.mutable_recipe() = state.roster->RecipeOf(index);
   *entrant.mutable_bundle() = entry.instrumented->bundle();
   *entrant.mutable_layout() = LayoutOf(run);
-  entrant.set_timeout_seconds(kWorstSlowdown * (run.has_timeout_seconds()
-                                                    ? run.timeout_seconds()
-                                                    : state.run_timeout_seconds));
+  entrant.set_timeout_seconds(TimeoutSeconds(state, index));
   task.add_input_digests(entrant.bundle().digest());
   for (const pb::Input& input : run.inputs()) {
     if (input.has_digest()) task.add_input_digests(input.digest());

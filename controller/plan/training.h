@@ -7,8 +7,10 @@
 
 namespace qaas {
 
-// Counting slows a program, and above all one whose threads count together.
-inline constexpr double kUsualTrainingSlowdown = 3;
+// The run that trains the variant, as long as it takes without counting.
+RunLength TrainingsRun(const CampaignState& state, std::size_t index);
+// As measured, or else a guess.
+double TrainingSeconds(const CampaignState& state, std::size_t index);
 
 // From the first `length` of the history. Returns the result of the step that failed, for which the
 // entry is rejected, or else of the training. Null if a step is still to be done.

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "aggregator/stats/signed_rank.h"
 #include "controller/plan/referee.h"
@@ -30,7 +31,7 @@ void Decide(const CampaignState& state, const Slowdown& slowdown, Simpler& simpl
   constexpr double kErrorsToKeep = 3;
   constexpr double kErrorsToDrop = 1.5;
   const double margin = Referee(state).margin();
-  const double error = state.table.Noise().value_or(0) * std::sqrt(2 / double(slowdown.pairs));
+  const double error = state.table.ErrorOver(slowdown.pairs);
   simpler.loss = std::log(slowdown.estimate.value());
   const bool clearly_idle = margin - simpler.loss > kErrorsToDrop * error;
   simpler.decided = clearly_idle || simpler.loss - margin > kErrorsToKeep * error;
@@ -47,6 +48,7 @@ std::vector<Simpler> Compare(CampaignState& state, std::size_t leader,
   const std::string doing = "trimming " + state.entry(leader).name();
   std::vector<Simpler> all;
   for (const std::size_t index : BuildTunings(state, tunings, doing)) {
+    if (state.entry(index).cut_by_budget) state.record.search_cut_by_budget = true;
     const bool same_code = RunnerOf(state, index) == RunnerOf(state, leader);
     all.push_back({.index = index, .decided = same_code, .suffices = same_code});
   }
@@ -64,13 +66,8 @@ std::vector<Simpler> Compare(CampaignState& state, std::size_t leader,
         Decide(state, *slowdown, simpler);
     }
   }
-  for (Simpler& simpler : all) {
-    const Entry& runner = state.entry(RunnerOf(state, simpler.index));
-    simpler.suffices = simpler.suffices && runner.ok();
-    if (!simpler.decided && !runner.failed() &&
-        BudgetLeftToRace(state) < RoundSeconds(state, {leader, leader}))
-      state.record.search_cut_by_budget = true;
-  }
+  for (Simpler& simpler : all)
+    simpler.suffices = simpler.suffices && state.entry(RunnerOf(state, simpler.index)).ok();
   return all;
 }
 
@@ -83,10 +80,7 @@ Trimmed DropIdleParts(CampaignState& state, std::size_t leader) {
   const Tuner& tuner = state.roster->tuner();
   const Tuning whole = TuningOf(state.entry(leader)).value();
   const std::vector<TuningPart> parts = tuner.PartsOf(whole);
-  std::vector<Tuning> lacking;
-  lacking.reserve(parts.size());
-  for (const TuningPart& part : parts) lacking.push_back(tuner.Without(whole, {part}));
-  const std::vector<Simpler> each = Compare(state, leader, lacking);
+  const std::vector<Simpler> each = Compare(state, leader, tuner.EachWithoutOnePart(whole));
 
   std::multimap<double, std::size_t> idle_by_loss;
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -118,9 +112,8 @@ std::size_t Narrow(CampaignState& state, const SearchPlan& plan, std::size_t lea
                    const TuningPart& part, Strings& sentences) {
   const Tuner& tuner = state.roster->tuner();
   const Tuning whole = TuningOf(state.entry(leader)).value();
-  const Tuning without = tuner.Without(whole, {part});
-  if (!part.file.empty() && !without.files.contains(part.file)) return leader;
-  const OptionSet& set = part.file.empty() ? without.whole : without.files.at(part.file);
+  if (!part.file.empty() && !whole.files.contains(part.file)) return leader;
+  const OptionSet& set = part.file.empty() ? whole.whole : whole.files.at(part.file);
   Strings names;
   std::vector<Tuning> narrower;
   for (const std::string& name : plan.options) {
@@ -128,7 +121,12 @@ std::size_t Narrow(CampaignState& state, const SearchPlan& plan, std::size_t lea
         !state.families.IsUsable(name, *set.toolchain, state.roster->machine(), true))
       continue;
     names.push_back(name);
-    narrower.push_back(tuner.With(without, {name}, part.file));
+    narrower.push_back(tuner.Replaced(whole, part, name));
+  }
+  if (const std::size_t count = AffordableCount(state, leader, narrower.size());
+      count < narrower.size()) {
+    narrower.resize(count);
+    state.record.search_cut_by_budget = true;
   }
   const std::vector<Simpler> each = Compare(state, leader, narrower);
   const auto best = std::ranges::min_element(each, {}, [&](const Simpler& simpler) {
@@ -151,6 +149,7 @@ double TrimSeconds(const CampaignState& state, std::size_t leader) {
 
 std::size_t TrimToWhatMatters(CampaignState& state, const SearchPlan& plan, std::size_t leader) {
   const std::size_t first = state.roster->size();
+  const bool cut_before = std::exchange(state.record.search_cut_by_budget, false);
   auto [winner, dropped] = DropIdleParts(state, leader);
   Strings sentences = {
       dropped.empty() ? "Nothing was dropped."
@@ -161,6 +160,8 @@ std::size_t TrimToWhatMatters(CampaignState& state, const SearchPlan& plan, std:
       if (!part.option.empty()) winner = Narrow(state, plan, winner, part, sentences);
     }
   }
+  if (state.record.search_cut_by_budget) sentences.emplace_back("The budget cut it short.");
+  state.record.search_cut_by_budget = state.record.search_cut_by_budget || cut_before;
   RecordStep(state, pb::Search::Step::TRIM, first, winner, Join(sentences, " "));
   return winner;
 }

@@ -32,8 +32,8 @@ std::string NameFromHash(const std::string& stem, const std::string& text) {
 
 }  // namespace
 
-Tuning Tuner::With(Tuning tuning, const FlagSet& options, const std::string& file) const {
-  FlagSet& set = SetAt(tuning, file).options;
+Tuning Tuner::With(Tuning tuning, const FlagSet& options) const {
+  FlagSet& set = tuning.whole.options;
   for (const std::string& added : options) {
     std::erase_if(set, [&](const std::string& name) {
       return families_.option(name).axis == families_.option(added).axis;
@@ -105,15 +105,21 @@ std::vector<TuningPart> Tuner::PartsOf(const Tuning& tuning) const {
   return parts;
 }
 
+std::vector<Tuning> Tuner::EachWithoutOnePart(const Tuning& tuning) const {
+  std::vector<Tuning> each;
+  for (const TuningPart& part : PartsOf(tuning)) each.push_back(Without(tuning, {part}));
+  return each;
+}
+
+Tuning Tuner::Replaced(Tuning tuning, const TuningPart& part, const std::string& option) const {
+  std::ranges::replace(SetAt(tuning, part.file).options, part.option, option);
+  return Normalised(std::move(tuning));
+}
+
 FlagSet Tuner::Beyond(const Tuning& tuning, const Tuning& other) {
   FlagSet beyond = tuning.whole.options;
   std::erase_if(beyond, [&](const auto& name) { return Contains(other.whole.options, name); });
   return beyond;
-}
-
-bool Tuner::Trains(const OptionSet& set) const {
-  return std::ranges::any_of(set.options,
-                             [&](const auto& name) { return families_.option(name).trains; });
 }
 
 pb::Recipe Tuner::RecipeOf(const Tuning& tuning) const {

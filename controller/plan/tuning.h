@@ -38,15 +38,18 @@ class Tuner {
       : families_(families), machine_(machine) {}
 
   // Each option takes the place of the one on its axis.
-  Tuning With(Tuning tuning, const FlagSet& options, const std::string& file = "") const;
+  Tuning With(Tuning tuning, const FlagSet& options) const;
   // The parts need not be there.
   Tuning Without(Tuning tuning, const std::vector<TuningPart>& parts) const;
   // The file gets what of the donor's set a single file can have.
   Tuning WithFile(Tuning tuning, const std::string& file, const OptionSet& donor) const;
   std::vector<TuningPart> PartsOf(const Tuning& tuning) const;
+  // One for each of its parts, in their order.
+  std::vector<Tuning> EachWithoutOnePart(const Tuning& tuning) const;
+  // The option takes the part's place.
+  Tuning Replaced(Tuning tuning, const TuningPart& part, const std::string& option) const;
   // The options of its whole set that the other's lacks.
   static FlagSet Beyond(const Tuning& tuning, const Tuning& other);
-  bool Trains(const OptionSet& set) const;
 
   // Its name depends on nothing else, since workloads share builds by name.
   pb::Recipe RecipeOf(const Tuning& tuning) const;

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <utility>
 
 #include "aggregator/stats/signed_rank.h"
 #include "controller/plan/phases.h"
@@ -15,6 +14,11 @@ constexpr std::size_t kMostRounds = 20;
 std::size_t RoundsWanted(const CampaignState& state) {
   return std::min(kMostRounds,
                   PairsToResolve(Referee(state).margin(), state.table.Noise().value_or(0)));
+}
+
+double PlainSeconds(const CampaignState& state, std::size_t leader) {
+  const pb::Variant& variant = *state.entry(leader).variant;
+  return variant.pgo() || !variant.files().empty() ? 0 : 3 * state.build_seconds;
 }
 
 void Fill(CampaignState& state, std::uint32_t since, std::size_t without, std::size_t winner,
@@ -38,15 +42,17 @@ void Fill(CampaignState& state, std::uint32_t since, std::size_t without, std::s
 void MeasureWorths(CampaignState& state, std::size_t winner, const Tuning& tuning) {
   const Tuner& tuner = state.roster->tuner();
   const std::vector<TuningPart> parts = tuner.PartsOf(tuning);
-  std::vector<Tuning> lacking;
-  lacking.reserve(parts.size());
-  for (const TuningPart& part : parts) lacking.push_back(tuner.Without(tuning, {part}));
   const std::string doing = "what each flag is worth";
-  const Entries without = BuildTunings(state, lacking, doing);
+  const Entries without = BuildTunings(state, tuner.EachWithoutOnePart(tuning), doing);
   Entries entrants = without;
   entrants.push_back(winner);
   const std::uint32_t since = state.rounds_played;
-  if (!parts.empty()) PlayHeat(state, entrants, RoundsWanted(state), doing);
+  if (std::ranges::any_of(without, [&](auto index) {
+        return CanRun(state, index) && RunnerOf(state, index) != winner;
+      }))
+    PlayHeat(state, entrants, RoundsWanted(state), doing);
+  SkipWhatNeverRan(state);
+  if (!state.entry(winner).ok()) return;
 
   auto& worths = *state.search.mutable_worths();
   for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -54,8 +60,6 @@ void MeasureWorths(CampaignState& state, std::size_t winner, const Tuning& tunin
     worth.set_setting(tuner.Describe(tuning, parts[i]));
     worth.set_file(parts[i].file);
     Fill(state, since, without[i], winner, worth);
-    if (Entry& runner = state.entry(RunnerOf(state, without[i])); runner.undecided())
-      runner.SkipForBudget("run");
   }
   std::stable_sort(worths.begin(), worths.end(), [](const auto& a, const auto& b) {
     return a.speedup().value() > b.speedup().value();
@@ -65,22 +69,29 @@ void MeasureWorths(CampaignState& state, std::size_t winner, const Tuning& tunin
 }  // namespace
 
 double WorthSeconds(const CampaignState& state, std::size_t leader) {
-  return TrialSeconds(state, leader, state.entry(leader).set.size(), double(RoundsWanted(state)));
+  return TrialSeconds(state, leader, state.entry(leader).set.size(), double(RoundsWanted(state))) +
+         PlainSeconds(state, leader);
 }
 
 bool PlanWorths(CampaignState& state) {
-  if (state.roster->search() == nullptr) return true;
-  const std::size_t winner = state.BestVariant();
-  const std::optional<Tuning> tuning = TuningOf(state.entry(winner));
-  if (winner == state.roster->baseline() || !tuning) return true;
-  const double reserved = std::exchange(state.reserved_seconds, 0);
-  state.search_seconds = 0;
-  try {
-    MeasureWorths(state, winner, *tuning);
-  } catch (const CannotGoOn&) {
-    return false;
+  while (state.roster->search() != nullptr) {
+    const std::size_t winner = state.BestVariant();
+    const std::optional<Tuning> tuning = TuningOf(state.entry(winner));
+    if (winner == state.roster->baseline() || !tuning) break;
+    state.reserved_seconds = 0;
+    HoldBack(state, PlainSeconds(state, winner), 0.5);
+    try {
+      MeasureWorths(state, winner, *tuning);
+    } catch (const CannotGoOn&) {
+      return false;
+    }
+    // These runs are checked too, and may have rejected the winner or the best strict variant.
+    if (state.entry(winner).ok()) {
+      RecordChoice(state, winner);
+      break;
+    }
+    if (!PlanConfirmation(state)) return false;
   }
-  state.reserved_seconds = reserved;
   return true;
 }
 

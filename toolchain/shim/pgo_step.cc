@@ -1,7 +1,6 @@
 #include "toolchain/shim/pgo_step.h"
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <boost/crc.hpp>
 
 #include "common/shell.h"
@@ -9,12 +8,26 @@
 namespace qaas {
 namespace {
 
+// Only where a path begins, since a root such as /src may well be a part of other paths.
+std::string WithoutRoot(std::string flags, const std::string& root) {
+  const auto is_among = [&](std::size_t at, std::string_view marks) {
+    return at >= flags.size() || marks.find(flags[at]) != std::string_view::npos;
+  };
+  for (std::size_t at = flags.find(root); at != std::string::npos; at = flags.find(root, at)) {
+    if (at > 0 && is_among(at - 1, " =,:\"'") && is_among(at + root.size(), "/ =,:\"'\\")) {
+      flags.erase(at, root.size());
+    } else {
+      ++at;
+    }
+  }
+  return flags;
+}
+
 // A project may compile one source in several ways, as for a static and a shared library.
 std::string UnitOf(const LoggedStep& log, const fs::path& root) {
   constexpr std::size_t kLongestStem = 100;
   const fs::path source = log.sources.at(0).path;
-  const std::string text =
-      boost::replace_all_copy(source.native() + " " + Join(log.flags, " "), root.native(), "");
+  const std::string text = source.native() + " " + WithoutRoot(Join(log.flags, " "), root);
   // It is stored, so it must be the same wherever qaas was built.
   boost::crc_32_type sum;
   sum.process_bytes(text.data(), text.size());

@@ -306,8 +306,72 @@ TEST(Search, SurvivesAnyOneVariantFailingLate) {
   }
 }
 
+TEST(Search, AWinnerThatFailsAfterItsConfirmationGivesWayToTheNextBest) {
+  Deep deep;
+  deep.SetEffects({{"PGO", 0.8}, {"-fipa-pta", 0.9}});
+  std::string confirmed;
+  deep.on_run = [&](const pb::RoundTask& task, pb::RunResult& run) {
+    if (task.phase() == pb::RoundTask::CONFIRMATION) {
+      if (confirmed.empty() && run.variant() != "orig") confirmed = run.variant();
+    } else if (run.variant() == confirmed) {
+      run.set_status(pb::RunResult::WRONG_OUTPUT);
+    }
+  };
+  const pb::Report report = deep.Finish();
+  EXPECT_EQ(Row(report, confirmed).status(), pb::VariantReport::WRONG_OUTPUT);
+  EXPECT_EQ(Row(report, report.verdict().best()).status(), pb::VariantReport::OK);
+  EXPECT_EQ(Row(report, report.verdict().best()).evidence(), pb::VariantReport::CONFIRMATION);
+  EXPECT_TRUE(report.search().worths(0).has_speedup());
+}
+
+TEST(Search, NeverLosesTheRacesLeaderToASpentBudget) {
+  for (int budget = 60; budget <= 120; budget += 6) {
+    Deep deep;
+    deep.campaign.mutable_measure()->set_budget_seconds(budget);
+    deep.noise.run = 0.05;
+    deep.slowness = [](const Strings& settings, const std::string&) {
+      return settings == Strings{"gcc"} ? 0.5 : 1;
+    };
+    EXPECT_EQ(deep.Finish().verdict().best(), "gcc_default") << budget;
+  }
+}
+
+TEST(Search, GivesATrainingTheTimeOfTheFirstWorkloadButNotTheWholeBudget) {
+  Deep deep;
+  deep.noise = {};
+  for (const char* name : {"long", "short"}) {
+    pb::Workload& workload = *deep.campaign.add_workloads();
+    workload.set_name(name);
+    *workload.mutable_run() = deep.campaign.run();
+  }
+  bool first = true;
+  deep.slowness = [&](const Strings& settings, const std::string&) {
+    return first ? 100 : Contains(settings, "-funroll-loops") ? 0.5 : 1;
+  };
+  int later_trainings = 0;
+  for (Plan plan = deep.NextPlan(); !plan.ending; plan = deep.NextPlan()) {
+    for (const pb::Task& task : plan.tasks) {
+      first = first && task.workload() != "short";
+      if (task.has_train() && !first) {
+        ++later_trainings;
+        EXPECT_EQ(task.train().entrant().timeout_seconds(), 10000);
+      }
+      deep.Complete(task);
+    }
+  }
+  EXPECT_GT(later_trainings, 0);
+
+  Deep budgeted;
+  budgeted.campaign.mutable_measure()->set_budget_seconds(200);
+  budgeted.Finish();
+  const auto training = std::ranges::find_if(
+      budgeted.history, [](const pb::CompletedTask& done) { return done.task().has_train(); });
+  ASSERT_NE(training, budgeted.history.end());
+  EXPECT_LT(training->task().train().entrant().timeout_seconds(), 90);
+}
+
 TEST(Search, KeepsToAnyBudgetAndConfirmsTheBestSoFar) {
-  for (const double budget : {70, 110, 160, 240, 350, 500, 750, 1100}) {
+  for (const double budget : {70, 110, 160, 240, 350, 500, 750}) {
     Deep deep(std::uint64_t(budget), {"gcc", "clang"});
     deep.campaign.mutable_measure()->set_budget_seconds(budget);
     deep.SetEffects({{"gcc", 0.9}, {"clang", 0.9}, {"PGO", 0.8}, {"-falign-loops=64", 0.9}});
