@@ -39,9 +39,11 @@ Entries BestFirst(const CampaignState& state, Entries leaders) {
   return leaders;
 }
 
-// The whole was rejected, and one of its parts may be sound; or it gained, and one may suffice.
-bool DeservesItsParts(const CampaignState& state, const std::string& whole,
-                      const pb::Toolchain* toolchain) {
+enum class Fate { kGained, kRejected, kIdle };
+
+// Of an option that has parts, beside the same set without it.
+Fate FateOf(const CampaignState& state, const std::string& whole, const pb::Toolchain* toolchain) {
+  Fate fate = Fate::kIdle;
   for (std::size_t index = 0; index < state.roster->size(); ++index) {
     const Entry& entry = state.entry(index);
     if (entry.toolchain != toolchain || !Contains(entry.set, whole)) continue;
@@ -50,20 +52,23 @@ bool DeservesItsParts(const CampaignState& state, const std::string& whole,
     const std::optional<double> plain_cost = plain ? CostOf(state, *plain) : std::nullopt;
     if (!plain_cost) continue;
     const std::optional<double> cost = CostOf(state, index);
-    if (cost ? *plain_cost - *cost > Referee(state).margin()
-             : state.entry(RunnerOf(state, index)).failed())
-      return true;
+    if (cost && *plain_cost - *cost > Referee(state).margin()) return Fate::kGained;
+    if (state.entry(RunnerOf(state, index)).failed()) fate = Fate::kRejected;
   }
-  return false;
+  return fate;
 }
 
+// Of a whole that gained, one part may suffice. Of one that was rejected, a part may be sound.
 Strings QueueFor(const CampaignState& state, const SearchPlan& plan, const OptionSet& start) {
   Strings queue = plan.options;
   std::erase_if(queue, [&](const std::string& name) { return !IsUsable(state, name, start); });
-  std::ranges::stable_partition(queue, [&](const std::string& name) {
-    const std::string& whole = state.families.option(name).part_of;
-    return !whole.empty() && DeservesItsParts(state, whole, start.toolchain);
-  });
+  for (const auto& [fate, place] : {std::pair(Fate::kRejected, kWave), {Fate::kGained, 0}}) {
+    const auto from = queue.begin() + std::ptrdiff_t(std::min(place, queue.size()));
+    std::stable_partition(from, queue.end(), [&, wanted = fate](const std::string& name) {
+      const std::string& whole = state.families.option(name).part_of;
+      return !whole.empty() && FateOf(state, whole, start.toolchain) == wanted;
+    });
+  }
   return queue;
 }
 

@@ -88,14 +88,14 @@ std::size_t Search(CampaignState& state, const SearchPlan& plan) {
 
   HoldBack(state, to_finish(leaders[0]), 0.25);
   if (!keep(TryOnLeaders(state, plan, leaders, LeadersOf(state, true)))) return pick;
-  HoldBack(state, MixSeconds(state, leaders[0]) + to_finish(leaders[0]), 0.6);
+  HoldBack(state, MixSeconds(state, leaders[0]) + to_finish(leaders[0]), 0.7);
   if (!keep(TryOptions(state, plan, leaders))) return pick;
-  HoldBack(state, to_finish(leaders[0]), 0.7);
+  HoldBack(state, to_finish(leaders[0]), 0.8);
   if (!keep({BestOf(state, leaders, pick)})) return pick;
   if (!TuningOf(state.entry(leaders[0]))) return leaders[0];
   if (!keep({TryMix(state, leaders[0])})) return pick;
   if (RunnerOf(state, leaders[0]) == state.roster->baseline()) return leaders[0];
-  HoldBack(state, WorthSeconds(state, leaders[0]), 0.4);
+  HoldBack(state, WorthSeconds(state, leaders[0]), 0.5);
   return TrimToWhatMatters(state, plan, leaders[0]);
 }
 
@@ -109,11 +109,13 @@ bool PlanSearch(CampaignState& state) {
     const std::size_t winner = Search(state, *plan);
     // Without a contender, the confirmation takes the best of all that ran.
     state.contenders.clear();
+    state.search_seconds = 0;
     if (RunnerOf(state, winner) == state.roster->baseline()) {
       state.contenders = of_the_race;
     } else if (CanRun(state, winner)) {
       MakeRepresentative(state, winner);
       state.contenders = {winner};
+      if (TuningOf(state.entry(winner))) HoldBack(state, WorthSeconds(state, winner), 1);
     }
   } catch (const CannotGoOn&) {
     return false;

@@ -107,11 +107,11 @@ double BudgetLeft(const CampaignState& state) {
 }
 
 double BudgetLeftToTime(const CampaignState& state) {
-  return BudgetLeft(state) - state.profile_seconds - state.scaling_seconds;
+  return BudgetLeft(state) - state.profile_seconds - state.scaling_seconds - state.search_seconds;
 }
 
 double BudgetLeftToRace(const CampaignState& state) {
-  return BudgetLeftToTime(state) - state.reserved_seconds - state.search_seconds;
+  return BudgetLeftToTime(state) - state.reserved_seconds;
 }
 
 void ReserveBudget(CampaignState& state) {

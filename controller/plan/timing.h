@@ -32,8 +32,8 @@ bool IsTooLongToWarmUp(const CampaignState& state, double round_seconds);
 // Infinite without a budget.
 double BudgetSeconds(const CampaignState& state);
 double BudgetLeft(const CampaignState& state);
-// Without what is reserved for profiles and studies, and without that for the confirmation and
-// the search's later steps too.
+// Without what is reserved for profiles, studies and the search's later steps; and without that for
+// the confirmation too.
 double BudgetLeftToTime(const CampaignState& state);
 double BudgetLeftToRace(const CampaignState& state);
 // Sets those reserves, once the baseline has run.

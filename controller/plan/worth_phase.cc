@@ -90,8 +90,10 @@ bool PlanWorths(CampaignState& state) {
       RecordChoice(state, winner);
       break;
     }
+    state.search_seconds = 0;
     if (!PlanConfirmation(state)) return false;
   }
+  state.search_seconds = 0;
   return true;
 }
 

@@ -380,6 +380,9 @@ TEST(Search, KeepsToAnyBudgetAndConfirmsTheBestSoFar) {
     EXPECT_EQ(report.verdict().kind(), pb::Verdict::FASTER) << budget;
     const double truth = 1 / deep.true_seconds(report.verdict().best());
     EXPECT_GT(truth, budget < 160 ? 1.1 : budget < 750 ? 1.38 : 1.54) << budget;
+    if (budget >= 350) {
+      EXPECT_TRUE(report.search().worths(0).has_speedup()) << budget;
+    }
     EXPECT_THAT(Join(report.verdict().notes(), " "), HasSubstr("The budget of")) << budget;
     for (const pb::VariantReport& row : report.variants())
       EXPECT_THAT(row.reason(), Not(HasSubstr("no run of it"))) << row.name();
