@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <typeinfo>
 
 #include "cli/campaign/references_folder.h"
 #include "cli/commands/progress_display.h"
@@ -37,16 +38,22 @@ std::optional<pb::CampaignEvent> ShowProgress(ControllerLink& controller, const 
   }
 }
 
-// It is empty where there is none to be had, as for another user's campaign.
-pb::SeriesHistory HistoryOf(ControllerLink& controller, const pb::CampaignStatus& status) {
+// It is empty where there is none to be had, as for another user's campaign. Absent where it
+// cannot be read, which must not cost the night's report.
+std::optional<pb::SeriesHistory> HistoryOf(ControllerLink& controller,
+                                           const pb::CampaignStatus& status) {
   pb::SeriesHistory none;
   none.set_name(status.name());
   if (status.results_folder().empty()) return none;
   try {
-    if (status.references_folder().empty()) return controller.History(status.name());
-    return ReferencesFolder(status.references_folder(), status.name()).History().value_or(none);
-  } catch (const std::runtime_error&) {
-    return none;
+    if (!status.references_folder().empty())
+      return ReferencesFolder(status.references_folder(), status.name()).History().value_or(none);
+    return controller.History(status.name());
+  } catch (const std::runtime_error& error) {
+    // That is how a controller says that it knows no such series.
+    if (status.references_folder().empty() && typeid(error) == typeid(UserError)) return none;
+    fmt::print(stderr, "qaas: there is no history.html, since {}\n", Printable(error.what()));
+    return std::nullopt;
   }
 }
 
