@@ -49,10 +49,12 @@ Fate FateOf(const CampaignState& state, const std::string& whole, const pb::Tool
     if (entry.toolchain != toolchain || !Contains(entry.set, whole)) continue;
     const auto plain = state.roster->FindTuning(
         state.roster->tuner().Without(TuningOf(entry).value(), {{.option = whole}}));
-    const std::optional<double> plain_cost = plain ? CostOf(state, *plain) : std::nullopt;
-    if (!plain_cost) continue;
-    const std::optional<double> cost = CostOf(state, index);
-    if (cost && *plain_cost - *cost > Referee(state).margin()) return Fate::kGained;
+    const std::optional<Standing> without = plain ? StandingOf(state, *plain) : std::nullopt;
+    if (!without) continue;
+    if (const std::optional<Standing> with = StandingOf(state, index)) {
+      const double error = state.table.ErrorOver(std::min(with->runs, without->runs));
+      if (without->cost - with->cost > Referee(state).margin() + error) return Fate::kGained;
+    }
     if (state.entry(RunnerOf(state, index)).failed()) fate = Fate::kRejected;
   }
   return fate;

@@ -55,7 +55,7 @@ std::string GainsText(const CampaignState& state, const Entries& before, const E
                         PartsText(state, tuning, parts));
     }
   }
-  return clauses.empty() ? "Nothing gained." : Join(clauses, "; ") + ".";
+  return clauses.empty() ? "Nothing was taken on." : Join(clauses, "; ") + ".";
 }
 
 }  // namespace qaas

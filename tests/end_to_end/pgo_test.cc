@@ -104,7 +104,31 @@ variants:
             "BUILD_FAILED: its profile was applied to none of its files");
 }
 
-TEST_F(Pgo, EachRankAndThreadAddsItsCounts) {
+TEST_F(Pgo, ThreadsThatCountAtOnceLoseNoCounts) {
+  Write("p.c", R"(#include <stdio.h>
+__attribute__((noinline)) int step(int x) { return x % 7 ? x + 1 : x * 3; }
+int main(void) {
+  long sum = 0;
+#pragma omp parallel for reduction(+ : sum)
+  for (int i = 0; i < 4321000; ++i) sum += step(i);
+  printf("answer = %ld\n", sum);
+}
+)");
+  Write("qaas.yaml", R"(build: {command: "gcc -O2 -fopenmp p.c -o p", executable: p}
+run: {threads: 2}
+check: [{value: 'answer = (\S+)'}]
+measure: {rounds: 1}
+profile: none
+baseline: trained
+variants: [{name: trained, compiler: gcc, pgo: true}]
+)");
+  Verdict();
+  // The two arms of `step`.
+  EXPECT_THAT(Shell("gcov-dump -l ../out/best/pgo/proc/qaas/*.gcda").out,
+              HasSubstr("3703714 617286"));
+}
+
+TEST_F(Pgo, EachRankAddsItsCounts) {
   Write("p.c", R"(#include <mpi.h>
 #include <stdio.h>
 __attribute__((noinline)) int second(int x) { return x % 7 ? x + 1 : x * 3; }

@@ -441,5 +441,12 @@ TEST(PlainCommands, RepeatTheProjectsOwnFlagsForEachCallOfMake) {
   EXPECT_THAT(Plain("meson setup out && ninja -C out # no makefile"), IsEmpty());
 }
 
+TEST(PlainCommands, ReplaceTheCommandsOwnSettingsOfTheSameNames) {
+  EXPECT_EQ(Plain("make -C 'a;b' CC=\"gcc -m64\" \\\n CFLAGS=-O1 MPICC=x >log; env CC=y z").at(0),
+            "make CC=clang-19 CFLAGS='-DNDEBUG -O3' -C 'a;b' MPICC=x >log; env CC=y z");
+  EXPECT_EQ(Plain("cmake -DCMAKE_C_FLAGS:STRING='-O1 -DNDEBUG' -DCMAKE_C_COMPILER=gcc .").at(0),
+            "cmake -DCMAKE_C_COMPILER=clang-19 -DCMAKE_C_FLAGS='-DNDEBUG -O3' .");
+}
+
 }  // namespace
 }  // namespace qaas
