@@ -18,7 +18,7 @@ export default typescript.config(
       ],
     },
   },
-  { files: ["**/*.js"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.{js,mjs}"], languageOptions: { globals: globals.node } },
   // Tests hand functions to the browser.
   { files: ["tests/**/*.js"], languageOptions: { globals: globals.browser } },
 );
