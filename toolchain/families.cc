@@ -7,12 +7,12 @@
 namespace qaas {
 namespace {
 
-const Spelling* SpellingOf(const Family& family, const std::string& option,
+const Spelling* SpellingOf(const Family* family, const pb::Tool& tool, const std::string& option,
                            const pb::Machine& machine) {
-  const auto spellings = family.options.find(option);
-  if (spellings == family.options.end()) return nullptr;
-  for (const Spelling& spelling : spellings->second) {
-    if (spelling.architecture.empty() || spelling.architecture == machine.architecture()) {
+  if (family == nullptr || !family->options.contains(option)) return nullptr;
+  for (const Spelling& spelling : family->options.at(option)) {
+    if ((spelling.architecture.empty() || spelling.architecture == machine.architecture()) &&
+        std::atoi(tool.version().c_str()) >= spelling.since) {
       return &spelling;
     }
   }
@@ -59,9 +59,11 @@ bool Families::IsUsable(const std::string& name, const pb::Toolchain& toolchain,
     return Contains(machine.instruction_sets(), set);
   };
   const auto spelt = [&](Language language) {
-    const Family* family = Find(ToolOf(toolchain, language).family());
-    return family != nullptr && (wanted.trains ? family->pgo.has_value()
-                                               : SpellingOf(*family, name, machine) != nullptr);
+    const pb::Tool& tool = ToolOf(toolchain, language);
+    const Family* family = Find(tool.family());
+    return family != nullptr &&
+           (wanted.trains ? family->pgo.has_value()
+                          : SpellingOf(family, tool, name, machine) != nullptr);
   };
   // Even a part that rounds as before changes what a program may rely on.
   const bool needs_checks =
@@ -75,8 +77,9 @@ std::string Families::Spell(const std::string& name, const pb::Toolchain& toolch
                             const pb::Machine& machine) const {
   if (option(name).trains) return "PGO";
   for (const Language language : kLanguages) {
-    const Family* family = Find(ToolOf(toolchain, language).family());
-    const Spelling* spelling = family == nullptr ? nullptr : SpellingOf(*family, name, machine);
+    const pb::Tool& tool = ToolOf(toolchain, language);
+    const Family* family = Find(tool.family());
+    const Spelling* spelling = SpellingOf(family, tool, name, machine);
     if (spelling != nullptr) return Join(spelling->flags, " ");
   }
   return name;
@@ -108,15 +111,20 @@ pb::Variant Families::MakeVariant(const pb::Toolchain& toolchain, FlagSet set,
   PerLanguage<Strings> flags;
   std::vector<Strings> spelt;
   for (const Language language : kLanguages) {
-    const Family* family = Find(ToolOf(toolchain, language).family());
+    const pb::Tool& tool = ToolOf(toolchain, language);
+    const Family* family = Find(tool.family());
     if (family == nullptr) continue;
+    Strings with_lto;
     for (const std::string& name : set) {
-      const Spelling* spelling = SpellingOf(*family, name, machine);
+      const Spelling* spelling = SpellingOf(family, tool, name, machine);
       if (spelling == nullptr) continue;
       Append(flags[language], language == Language::kFortran
                                   ? spelling->fortran_flags.value_or(spelling->flags)
                                   : spelling->flags);
+      Append(with_lto, spelling->with_lto);
     }
+    const auto is_lto = [&](const std::string& flag) { return MatchesAny(rules_.lto, flag); };
+    if (std::ranges::any_of(flags[language], is_lto)) Append(flags[language], with_lto);
     if (!relaxed) Append(flags[language], family->strict_math_flags);
     spelt.push_back(flags[language]);
   }

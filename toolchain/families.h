@@ -26,6 +26,10 @@ struct Spelling {
   Strings flags;
   // Where its Fortran compiler differs. Empty flags: it has no such option.
   std::optional<Strings> fortran_flags;
+  // Besides, in a set with LTO.
+  Strings with_lto;
+  // The first major version that takes it.
+  int since = 0;
 };
 
 // `{data}` stands for the profile's folder, and `{unit}` for a name of the compile.
@@ -60,6 +64,8 @@ struct Family {
   // For a family that relaxes floating point by default: what makes it strict.
   Strings strict_math_flags;
   bool optimises_by_default = false;
+  // As in the shim's Compiler.
+  std::string default_level;
   // Flags of other compilers that its Fortran compiler refuses, and that are safe to drop.
   Strings fortran_lacks;
   // ccache understands its command line.

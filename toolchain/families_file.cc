@@ -26,8 +26,11 @@ std::vector<Spelling> ReadSpellings(const YAML::Node& node) {
   if (node.IsScalar()) return {{.flags = Words(node)}};
   std::vector<Spelling> spellings;
   for (const YAML::Node& item : Items(node)) {
-    CheckKeys(item, {"on", "flags", "fortran"}, {"flags"});
-    spellings.push_back({Optional<std::string>(item["on"]), Words(item["flags"])});
+    CheckKeys(item, {"on", "since", "flags", "fortran", "with_lto"}, {"flags"});
+    spellings.push_back({.architecture = Optional<std::string>(item["on"]),
+                         .flags = Words(item["flags"]),
+                         .with_lto = Words(item["with_lto"]),
+                         .since = Optional<int>(item["since"])});
     if (item["fortran"]) spellings.back().fortran_flags = Words(item["fortran"]);
   }
   return spellings;
@@ -50,11 +53,12 @@ PgoSupport ReadPgo(const YAML::Node& node) {
 }
 
 Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
-  CheckKeys(node,
-            {"name", "version", "commands", "archivers", "openmp", "debug", "path_map",
-             "fortran_path_map", "strict_math", "optimises_by_default", "cacheable", "mixable",
-             "fortran_lacks", "remarks", "lto_remarks", "pgo", "runtime", "options"},
-            {"name", "version", "commands", "openmp", "options"});
+  CheckKeys(
+      node,
+      {"name", "version", "commands", "archivers", "openmp", "debug", "path_map",
+       "fortran_path_map", "strict_math", "optimises_by_default", "default_level", "cacheable",
+       "mixable", "fortran_lacks", "remarks", "lto_remarks", "pgo", "runtime", "options"},
+      {"name", "version", "commands", "openmp", "options"});
   Family family{
       .name = node["name"].as<std::string>(),
       .version_pattern = node["version"].as<std::string>(),
@@ -63,6 +67,7 @@ Family ReadFamily(const YAML::Node& node, const Strings& option_names) {
       .debug_flag = Optional<std::string>(node["debug"], "-g"),
       .strict_math_flags = Words(node["strict_math"]),
       .optimises_by_default = Optional<bool>(node["optimises_by_default"]),
+      .default_level = Optional<std::string>(node["default_level"]),
       .fortran_lacks = Optional<Strings>(node["fortran_lacks"]),
       .cacheable = Optional<bool>(node["cacheable"]),
       .mixable = Optional<bool>(node["mixable"]),

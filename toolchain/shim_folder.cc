@@ -24,7 +24,8 @@ Compiler CompilerOf(const std::string& path, const Family* family, Language lang
           .debug_flag = family->debug_flag,
           .path_map_flag = family->path_map_flag[language],
           .remarks = {family->remark_flags, family->lto_remark_flags},
-          .family = family->name};
+          .family = family->name,
+          .default_level = family->default_level};
 }
 
 // Without running it.

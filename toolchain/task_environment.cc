@@ -62,7 +62,8 @@ Environment InheritedEnvironment(const Environment& submitter) {
   static const Strings inherited = Split(
       "PATH HOME USER LOGNAME TZ LD_LIBRARY_PATH LIBRARY_PATH CPATH C_INCLUDE_PATH "
       "CPLUS_INCLUDE_PATH PKG_CONFIG_PATH CMAKE_PREFIX_PATH CC CXX FC F77 F90 CFLAGS CXXFLAGS "
-      "FFLAGS FCFLAGS CPPFLAGS LDFLAGS MODULEPATH MODULESHOME LOADEDMODULES _LMFILES_",
+      "FFLAGS FCFLAGS CPPFLAGS LDFLAGS MODULEPATH MODULESHOME LOADEDMODULES _LMFILES_ "
+      "I_MPI_PMI_LIBRARY",
       ' ');
   Environment environment;
   for (const auto& [name, value] : submitter) {

@@ -111,11 +111,14 @@ bool RelaxesMath(const Evidence& evidence, const Families& families) {
   const auto relaxes = [&](const LoggedStep& step) {
     const Family* family = FamilyOf(step, evidence, families);
     bool relaxed = !step.sources.empty() && family != nullptr && !family->strict_math_flags.empty();
+    std::string level;
     for (const Argument& flag : ParseFlags(step.flags, families.rules())) {
       if (flag.IsFlagOf(families.rules().relaxed_math)) relaxed = true;
       if (flag.IsFlagOf(families.rules().strict_math)) relaxed = false;
+      if (flag.IsFlagOf(families.rules().optimisation)) level = flag.Text();
     }
-    return relaxed;
+    // -fno-fast-math does not keep it from linking that in.
+    return relaxed || (step.links && level == "-Ofast");
   };
   // On the link line alone, it flushes denormals in the whole process.
   return relaxes(evidence.link) || std::ranges::any_of(evidence.compiles, relaxes);
@@ -126,8 +129,9 @@ bool IsUnoptimised(const Evidence& evidence, const Families& families) {
   std::size_t unoptimised = 0;
   for (const LoggedStep& step : evidence.compiles) {
     const Family* family = FamilyOf(step, evidence, families);
-    // An unknown compiler's default is unknown too.
-    bool optimised = family == nullptr || family->optimises_by_default;
+    // An unknown compiler's default is unknown too. The project's own -g undoes a known one.
+    bool optimised =
+        family == nullptr || (family->optimises_by_default && !Contains(step.flags, "-g"));
     for (const Argument& flag : ParseFlags(step.flags, families.rules())) {
       if (flag.IsFlagOf(families.rules().optimisation)) optimised = flag.Text() != "-O0";
     }

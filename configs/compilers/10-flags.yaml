@@ -19,6 +19,7 @@ rules:
   openmp: [-fopenmp, "-fopenmp=*", -qopenmp, -fiopenmp, -mp, "-mp=*"]
   link_only: ["-l*", "-L*", "-Wl,*", -Xlinker, "-fuse-ld=*", "--ld-path=*", -static, "-static-lib*",
               -static-intel, -static-pie, -rdynamic, -pie, -no-pie, -s]
+  compile_only: [-mllvm]
   remarks: ["-fopt-info*", "-fsave-optimization-record*", "-foptimization-record-*"]
   with_value: [-o, -x, -I, -L, -l, -D, -U, -J, -B, -T, -u, -z, -e, -MF, -MT, -MQ, -MJ, -include,
                -imacros, -isystem, -iquote, -idirafter, -iprefix, -isysroot, -include-pch, --sysroot,

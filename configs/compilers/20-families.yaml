@@ -38,6 +38,7 @@ families:
     fortran_path_map: ""
     strict_math: -fp-model=precise
     optimises_by_default: true
+    default_level: -O2
     runtime: ["libiomp5*", "libimf*", "libsvml*", "libintlc*", "libirng*", "libirc*", "libifcore*",
               "libifport*", "libstdc++*", "libgcc_s*"]
     options:
@@ -139,14 +140,33 @@ families:
       v512: [{flags: -mprefer-vector-width=512, fortran: ""}]
       v256: [{flags: -mprefer-vector-width=256, fortran: ""}]
       v128: [{flags: -mprefer-vector-width=128, fortran: ""}]
-      sve: -mllvm -scalable-vectorization=preferred
-      nosve: -mllvm -scalable-vectorization=off
-      novec: [{flags: -fno-vectorize -fno-slp-vectorize, fortran: ""}]
+      # With LTO the linker's plugin makes the code, and the driver tells it of none of these.
+      sve:
+        - flags: -mllvm -scalable-vectorization=preferred
+          with_lto: -Wl,-plugin-opt=-scalable-vectorization=preferred
+      nosve:
+        - flags: -mllvm -scalable-vectorization=off
+          with_lto: -Wl,-plugin-opt=-scalable-vectorization=off
+      novec:
+        - flags: -fno-vectorize -fno-slp-vectorize
+          fortran: ""
+          with_lto: -Wl,-plugin-opt=-force-vector-width=1,-plugin-opt=-slp-threshold=100000
+      inline:
+        - flags: -mllvm -inline-threshold=1000
+          with_lto: -Wl,-plugin-opt=-inline-threshold=1000
+      lessinline:
+        - flags: -mllvm -inline-threshold=75
+          with_lto: -Wl,-plugin-opt=-inline-threshold=75
+      alignloops:
+        - flags: -falign-loops=64
+          fortran: ""
+          with_lto: -Wl,-plugin-opt=-align-loops=64
+      nocmov:
+        - on: x86_64
+          flags: -mllvm -x86-cmov-converter-force-all
+          with_lto: -Wl,-plugin-opt=-x86-cmov-converter-force-all
       lto: -flto
       nounroll: [{flags: -fno-unroll-loops, fortran: ""}]
-      inline: -mllvm -inline-threshold=1000
-      lessinline: -mllvm -inline-threshold=75
-      alignloops: [{flags: -falign-loops=64, fortran: ""}]
       alignfuncs: [{flags: -falign-functions=64, fortran: ""}]
       noerrno: [{flags: -fno-math-errno, fortran: ""}]
       fma: -ffp-contract=fast
@@ -155,7 +175,6 @@ families:
       finite: [{flags: -ffinite-math-only, fortran: -fno-honor-infinities -fno-honor-nans}]
       # A call that may set errno stays scalar.
       veclib: [{on: x86_64, flags: -fveclib=libmvec -fno-math-errno, fortran: -fveclib=libmvec}]
-      nocmov: [{on: x86_64, flags: -mllvm -x86-cmov-converter-force-all}]
       direct: [{flags: -fno-plt -fno-semantic-interposition, fortran: ""}]
 
   - name: gcc
@@ -189,8 +208,10 @@ families:
       v512: -mprefer-vector-width=512
       v256: -mprefer-vector-width=256
       v128: -mprefer-vector-width=128
-      sve: --param=aarch64-autovec-preference=2
-      nosve: --param=aarch64-autovec-preference=1
+      sve: [{since: 15, flags: --param=aarch64-autovec-preference=sve-only},
+            {flags: --param=aarch64-autovec-preference=2}]
+      nosve: [{since: 15, flags: --param=aarch64-autovec-preference=asimd-only},
+              {flags: --param=aarch64-autovec-preference=1}]
       novec: -fno-tree-vectorize
       lto: -flto
       inline: -finline-limit=1000 --param=inline-unit-growth=200

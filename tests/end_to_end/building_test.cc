@@ -72,6 +72,12 @@ TEST_F(Building, AVariantsFlagsReplaceTheProjectsButOpenMpAndDefinesStay) {
   EXPECT_FALSE(VariantOf(report, "plain").relaxed_math());
 }
 
+TEST_F(Building, OfastStillFlushesDenormalsAfterNoFastMath) {
+  WriteMakefile("CC = gcc\nCFLAGS = -O2");
+  const pb::Report report = Build("make", "[{name: flushing, flags: -Ofast -fno-fast-math}]");
+  EXPECT_TRUE(VariantOf(report, "flushing").relaxed_math());
+}
+
 #ifdef __x86_64__
 TEST_F(Building, OneFilesTargetFlagStaysAndTheWholeProjectsGoes) {
   WriteMakefile("CFLAGS = -O2\ntwo.o: CFLAGS += -mavx2");

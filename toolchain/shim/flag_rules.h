@@ -21,6 +21,8 @@ struct FlagRules {
   Strings strict_math;
   Strings openmp;
   Strings link_only;
+  // Unused on a link, which -Werror makes an error.
+  Strings compile_only;
   // The project's own requests for remarks, which would divert ours.
   Strings remarks;
   // Take the next argument as their value.
@@ -38,6 +40,7 @@ inline constexpr std::array kFlagRuleLists = {
     std::pair{"strict_math", &FlagRules::strict_math},
     std::pair{"openmp", &FlagRules::openmp},
     std::pair{"link_only", &FlagRules::link_only},
+    std::pair{"compile_only", &FlagRules::compile_only},
     std::pair{"remarks", &FlagRules::remarks},
     std::pair{"with_value", &FlagRules::with_value},
     std::pair{"probe_paths", &FlagRules::probe_paths},

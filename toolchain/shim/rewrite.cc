@@ -243,7 +243,9 @@ class Rewriter {
         (choice.replaces && IsTarget(argument) ? own_targets : arguments).push_back(argument);
       }
     }
+    const bool compiles = std::ranges::count(arguments, Kind::kSource, &Argument::kind) > 0;
     for (const Argument& flag : ParseFlags(choice.flags, rules_)) {
+      if (!compiles && flag.IsFlagOf(rules_.compile_only)) continue;
       if (!links && flag.IsFlagOf(rules_.link_only)) continue;
       if (choice.forbids_lto && flag.IsFlagOf(rules_.lto)) continue;
       arguments.push_back(flag);
@@ -266,8 +268,8 @@ class Rewriter {
       std::erase_if(arguments, [&](const Argument& flag) { return flag.IsFlagOf(rules_.remarks); });
     }
     if (!config_.pgo.empty()) HideRoot(arguments, config_.root, call_.folder);
-    Step step{choice.compiler, Words(choice.compiler, arguments, !log.sources.empty()), line.mode,
-              log, std::move(remark_flags)};
+    Step step{choice.compiler, Words(choice.compiler, arguments, compiles), line.mode, log,
+              std::move(remark_flags)};
     AddPgo(choice, step);
     return step;
   }
@@ -302,6 +304,11 @@ class Rewriter {
                 bool compiles) const {
     Strings words;
     if (compiles && !compiler.debug_flag.empty()) words.push_back(compiler.debug_flag);
+    const auto sets_level = [&](const Argument& flag) {
+      return flag.IsFlagOf(rules_.optimisation) || flag.IsFlagOf({"-g"});
+    };
+    if (compiles && !compiler.default_level.empty() && std::ranges::none_of(arguments, sets_level))
+      words.push_back(compiler.default_level);
     if (compiles && !compiler.path_map_flag.empty()) {
       words.push_back(compiler.path_map_flag + "=" + config_.root.string() + "=.");
     }

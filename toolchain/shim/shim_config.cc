@@ -10,6 +10,7 @@ void AddCompiler(Record& record, const std::string& name, const Compiler& compil
                 {compiler.path, compiler.debug_flag, compiler.path_map_flag, compiler.cache_key});
   record.AddAll(name, compiler.lacks);
   record.Add(name + "_family", compiler.family);
+  record.Add(name + "_level", compiler.default_level);
   record.AddAll(name + "_remarks", compiler.remarks.always);
   record.AddAll(name + "_lto_remarks", compiler.remarks.lto_link);
 }
@@ -22,7 +23,8 @@ Compiler GetCompiler(const Record& record, const std::string& name) {
           parts.at(3),
           {parts.begin() + 4, parts.end()},
           {record.GetAll(name + "_remarks"), record.GetAll(name + "_lto_remarks")},
-          record.Get(name + "_family")};
+          record.Get(name + "_family"),
+          record.Get(name + "_level")};
 }
 
 std::string Encode(const std::string& kind, const Treatment& treatment) {

@@ -53,6 +53,8 @@ struct Compiler {
   Strings lacks;
   RemarkFlags remarks;
   std::string family;
+  // Where `debug_flag` alone would turn off the optimisation that it does by default.
+  std::string default_level;
 };
 
 // How some source files are compiled.

@@ -19,11 +19,13 @@ class Compilers : public testing::Test {
   }
 
   pb::Variant Make(const std::string& family, const FlagSet& set,
-                   const std::string& architecture = "x86_64") const {
+                   const std::string& architecture = "x86_64",
+                   const std::string& version = "12.2") const {
     pb::Toolchain toolchain;
     toolchain.set_name(family);
     toolchain.mutable_c()->set_family(family);
-    toolchain.mutable_fortran()->set_family(family);
+    toolchain.mutable_c()->set_version(version);
+    *toolchain.mutable_fortran() = toolchain.c();
     pb::Machine machine;
     machine.set_architecture(architecture);
     return families_.MakeVariant(toolchain, set, machine);
@@ -83,6 +85,15 @@ TEST_F(Compilers, SetsAreSpeltForFamilyLanguageAndArchitecture) {
   EXPECT_THAT(Make("gcc", {"native"}, "aarch64").flags().all(), ElementsAre("-mcpu=native"));
   EXPECT_THAT(Make("intel", {"O3"}).flags().all(), ElementsAre("-O3", "-fp-model=precise"));
   EXPECT_THAT(Make("clang", {"O3", "v128"}).flags().fortran(), ElementsAre("-O3"));
+}
+
+TEST_F(Compilers, ASpellingMayDependOnTheVersionAndOnLto) {
+  EXPECT_THAT(Make("gcc", {"sve"}, "aarch64", "14.2").flags().all(0), testing::EndsWith("=2"));
+  EXPECT_THAT(Make("gcc", {"sve"}, "aarch64", "15.1").flags().all(0),
+              testing::EndsWith("=sve-only"));
+  EXPECT_THAT(Make("clang", {"alignloops"}).flags().c(), ElementsAre("-falign-loops=64"));
+  EXPECT_THAT(Make("clang", {"alignloops", "lto"}).flags().c(),
+              ElementsAre("-flto", "-falign-loops=64", "-Wl,-plugin-opt=-align-loops=64"));
 }
 
 TEST_F(Compilers, SetsThatCannotMatterAreLeftOut) {

@@ -50,6 +50,32 @@ TEST_F(Rewriting, OnlyWantedUnitsAndLinksWithLtoAreAskedForRemarks) {
                           "C /spare/0.o /spare/1.o"));
 }
 
+TEST_F(Rewriting, AProfilesNameIsTheSameWhereverTheSourceLies) {
+  config_.variant.compilers[Language::kC].family = "gcc";
+  config_.pgo["gcc"].compile = {"-unit={unit}"};
+  const auto unit_under = [&](const std::string& root, const std::string& more) {
+    config_.root = root;
+    const std::string line = "cc -DDATA=" + root + "/data -DOWN=lib/src/x -c lib/src/a.c" + more;
+    return ShellSplit(Lines(line, root).at(0)).back();
+  };
+  EXPECT_EQ(unit_under("/src", ""), unit_under("/home/me/project", ""));
+  EXPECT_NE(unit_under("/src", ""), unit_under("/src", " -fPIC"));
+}
+
+TEST_F(Rewriting, OurDebugFlagLeavesACompilersDefaultLevelAsItWas) {
+  config_.variant = {
+      .compilers = {{Compiler{.path = "icx", .debug_flag = "-g", .default_level = "-O2"}}}};
+  EXPECT_THAT(Lines("cc -c a.c"), ElementsAre("icx -g -O2 -c a.c"));
+  EXPECT_THAT(Lines("cc -O1 -c a.c"), ElementsAre("icx -g -O1 -c a.c"));
+  EXPECT_THAT(Lines("cc -g -c a.c"), ElementsAre("icx -g -g -c a.c"));
+}
+
+TEST_F(Rewriting, ALinkGetsNoFlagThatItWouldCallUnused) {
+  config_.variant.added = {"-mllvm", "-x"};
+  EXPECT_THAT(Lines("cc a.c"), ElementsAre("C a.c -O1 -mllvm -x"));
+  EXPECT_THAT(Lines("cc a.o"), ElementsAre("C a.o -O1"));
+}
+
 TEST_F(Rewriting, OnlyLevelTargetMathAndLtoFlagsGo) {
   config_.project_target_flags = {"-march=znver3", "-mavx2"};
   EXPECT_THAT(Lines("cc -O5 -march=znver3 -mavx2 -ffast-math -flto=auto -fp-model fast=2 -fopenmp "
