@@ -44,6 +44,7 @@ void AddSampling(Record& record, const SampleRequest& sampling) {
   for (const CounterCode& counter : sampling.counters) {
     AddNumber(record, "counter_type", counter.type);
     AddNumber(record, "counter_config", counter.config);
+    AddNumber(record, "counter_with_previous", int(counter.with_previous));
   }
 }
 
@@ -53,9 +54,11 @@ std::optional<SampleRequest> GetSampling(const Record& record) {
   if (!record.Get("origin").empty())
     sampling.origin = Nanos(GetNumber<Nanos::rep>(record, "origin"));
   const Strings configs = record.GetAll("counter_config");
+  const Strings grouped = record.GetAll("counter_with_previous");
   for (const std::string& type : record.GetAll("counter_type")) {
+    const std::size_t index = sampling.counters.size();
     sampling.counters.push_back({static_cast<std::uint32_t>(std::stoul(type)),
-                                 std::stoull(configs.at(sampling.counters.size()))});
+                                 std::stoull(configs.at(index)), grouped.at(index) == "1"});
   }
   return sampling;
 }

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "agent/sample/system_cpus.h"
 #include "agent/topology/machine.h"
 #include "agent/topology/topology.h"
 #include "common/account.h"
@@ -14,7 +15,7 @@ namespace {
 
 Topology OwnTopology() {
   pb::Machine machine;
-  SetCpus(TopologyOf(LoadHwloc()), OfferedCpus(), machine);
+  SetCpus(TopologyOf(LoadHwloc(), EfficiencyCpus()), OfferedCpus(), machine);
   return OfferedBy(machine);
 }
 

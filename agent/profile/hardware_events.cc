@@ -11,7 +11,7 @@
 namespace qaas {
 namespace {
 
-// The kernel knows these on every CPU, and they come first.
+// The kernel knows these on every CPU, and they come first. Each pair makes a ratio.
 enum Generic { kCycles, kInstructions, kCacheReferences, kCacheMisses, kBranches, kBranchMisses };
 
 std::optional<CounterCode> CodeOf(const std::string& name) {
@@ -31,7 +31,7 @@ HardwareEvents::HardwareEvents(const fs::path& flops_file) {
        {PERF_COUNT_HW_CPU_CYCLES, PERF_COUNT_HW_INSTRUCTIONS, PERF_COUNT_HW_CACHE_REFERENCES,
         PERF_COUNT_HW_CACHE_MISSES, PERF_COUNT_HW_BRANCH_INSTRUCTIONS,
         PERF_COUNT_HW_BRANCH_MISSES}) {
-    codes_.push_back({PERF_TYPE_HARDWARE, config});
+    codes_.push_back({PERF_TYPE_HARDWARE, config, /*with_previous=*/codes_.size() % 2 == 1});
   }
   utsname system{};
   uname(&system);
@@ -75,7 +75,7 @@ void HardwareEvents::AddFigures(const std::vector<std::optional<double>>& counts
     if (!count) return;
     flops += weight * *count;
   }
-  if (!flops_per_count_.empty() && seconds > 0) metrics.set_gflops(flops / seconds / 1e9);
+  if (flops > 0 && seconds > 0) metrics.set_gflops(flops / seconds / 1e9);
 }
 
 }  // namespace qaas

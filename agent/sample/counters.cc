@@ -13,7 +13,8 @@ Counters::Counters(const std::vector<CounterCode>& codes) {
     event.config = code.config;
     event.exclude_kernel = 1;
     event.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
-    counters_.push_back({OpenForChildren(event, -1)});
+    const int leader = code.with_previous ? counters_.back().event.get() : -1;
+    counters_.push_back({OpenForChildren(event, -1, leader)});
   }
 }
 

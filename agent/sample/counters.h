@@ -12,6 +12,8 @@ namespace qaas {
 struct CounterCode {
   std::uint32_t type = 0;
   std::uint64_t config = 0;
+  // It counts just when the one before does, so that their ratio holds.
+  bool with_previous = false;
 };
 
 // Counts events in the user code of the programs that this process starts from now on.

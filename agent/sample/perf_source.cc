@@ -93,8 +93,6 @@ bool PerfSource::OpenRings(Nanos period, const std::vector<int>& cpus, std::size
     };
     Descriptor event = open();
     if (!event && errno == EACCES && std::exchange(samples_kernel_, false)) event = open();
-    const bool offline = !event && errno == ENODEV;
-    if (offline) continue;
     if (!event) throw std::system_error(errno, std::generic_category());
     rings_.push_back(std::make_unique<Ring>(std::move(event), cpu, ring_bytes));
     if (!rings_.back()->mapped()) return false;

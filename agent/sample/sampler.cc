@@ -1,14 +1,12 @@
 #include "agent/sample/sampler.h"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 #include <system_error>
 
 #include "agent/sample/perf_event.h"
 #include "agent/sample/perf_source.h"
+#include "agent/sample/system_cpus.h"
 #include "agent/sample/tally.h"
 #include "agent/sample/timer_source.h"
 
@@ -24,10 +22,12 @@ Nanos FromSeconds(double seconds) {
   return std::chrono::round<Nanos>(std::chrono::duration<double>(seconds));
 }
 
-std::vector<int> EveryCpu() {
-  std::vector<int> cpus(sysconf(_SC_NPROCESSORS_CONF));
-  std::iota(cpus.begin(), cpus.end(), 0);
-  return cpus;
+// Counters stand still there, and would be scaled up as if they had been taking turns.
+bool RanOnEfficiencyCores(const Samples& samples) {
+  const std::vector<int> efficient = EfficiencyCpus();
+  return std::ranges::any_of(samples.threads, [&](const Samples::Thread& thread) {
+    return std::ranges::find_first_of(thread.cpus, efficient) != thread.cpus.end();
+  });
 }
 
 // Gives one name to all code that is in no file, and notes which file a path meant at the time.
@@ -55,7 +55,7 @@ Sampler::Sampler(SampleRequest request, const std::vector<int>& cpus, Environmen
       counters_(request_.counters) {
   try {
     auto perf = std::make_unique<PerfSource>(SamplingPeriod(cpu_count_),
-                                             request_.origin ? cpus : EveryCpu());
+                                             request_.origin ? cpus : OnlineCpus());
     samples_kernel_ = perf->samples_kernel();
     source_ = std::move(perf);
   } catch (const std::system_error& refused) {
@@ -109,7 +109,7 @@ void Sampler::Finish(const Accounts& run) {
   samples.cpu_count = cpu_count_;
   samples.run_cpu = run.cpu;
   samples.run_kernel = run.kernel;
-  if (!restart_at_) samples.counters = counters_.Read();
+  if (!restart_at_ && !RanOnEfficiencyCores(samples)) samples.counters = counters_.Read();
   WriteSamples(request_.file, samples);
 }
 

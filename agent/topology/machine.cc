@@ -8,6 +8,7 @@
 #include <map>
 
 #include "agent/launch/affinity.h"
+#include "agent/sample/system_cpus.h"
 #include "agent/topology/topology.h"
 #include "common/account.h"
 #include "common/blobs/digest.h"
@@ -89,7 +90,7 @@ void AddCaches(hwloc_topology_t hwloc, pb::Machine& machine) {
 
 void AddTopology(pb::Machine& machine) {
   const Hwloc hwloc = LoadHwloc();
-  SetCpus(TopologyOf(hwloc), OfferedCpus(), machine);
+  SetCpus(TopologyOf(hwloc, EfficiencyCpus()), OfferedCpus(), machine);
   const auto count = [&](hwloc_obj_type_t type) {
     return std::max(1, hwloc_get_nbobjs_by_type(hwloc.get(), type));
   };

@@ -67,18 +67,20 @@ Hwloc LoadHwloc() {
   return owned;
 }
 
-Topology TopologyOf(const Hwloc& hwloc) {
+Topology TopologyOf(const Hwloc& hwloc, const std::vector<int>& efficiency_cpus) {
   hwloc_topology_t machine = hwloc.get();
   Topology topology;
   hwloc_obj_t cpu = nullptr;
   while ((cpu = hwloc_get_next_obj_by_type(machine, HWLOC_OBJ_PU, cpu)) != nullptr) {
     const int id = static_cast<int>(cpu->os_index);
+    const bool outranks = !efficiency_cpus.empty() && std::ranges::count(efficiency_cpus, id) == 0;
+    const int kinds_below = outranks ? std::max(hwloc_cpukinds_get_nr(machine, 0), 1) : 0;
     topology.push_back({.id = id,
                         .core = IndexOfAncestor(machine, cpu, HWLOC_OBJ_CORE, -1 - id),
                         .last_level_cache = IndexOfAncestor(machine, cpu, HWLOC_OBJ_L3CACHE, -1),
                         .numa_node = hwloc_bitmap_first(cpu->nodeset),
                         .socket = IndexOfAncestor(machine, cpu, HWLOC_OBJ_PACKAGE, 0),
-                        .kind = KindOf(machine, cpu)});
+                        .kind = kinds_below + KindOf(machine, cpu)});
   }
   return topology;
 }

@@ -102,6 +102,10 @@ TEST(HardwareEvents, AFigureNeedsAllOfItsCounts) {
     metrics.Clear();
     events.AddFigures(counts, 2, metrics);
     EXPECT_FALSE(metrics.has_gflops());
+    // A hypervisor may filter these events alone.
+    std::fill(counts.begin() + 6, counts.end(), 0.0);
+    events.AddFigures(counts, 2, metrics);
+    EXPECT_FALSE(metrics.has_gflops());
   });
 }
 #endif
@@ -112,7 +116,9 @@ TEST(Counters, CountTheDescendantsAndNotTheLauncher) {
   trial.exclude_kernel = 1;
   if (!OpenForChildren(trial, -1)) GTEST_SKIP() << "perf_event_open is refused here";
   const Descriptor anchor = KeepEventsWith(0);
-  Counters counters({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS}, {PERF_TYPE_SOFTWARE, 9999}});
+  Counters counters({{PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS},
+                     {PERF_TYPE_SOFTWARE, PERF_COUNT_SW_PAGE_FAULTS, true},
+                     {PERF_TYPE_SOFTWARE, 9999}});
   EXPECT_FALSE(counters.Read()[0]);
   Capture({.arguments = {"sh", "-c", "for i in `seq 20`; do /bin/true; done"}});
   const double twenty = counters.Read()[0].value();
@@ -120,7 +126,8 @@ TEST(Counters, CountTheDescendantsAndNotTheLauncher) {
   Capture({.arguments = {"sh", "-c", "/bin/true"}});
   EXPECT_GT(counters.Read()[0].value(), 10);
   EXPECT_LT(counters.Read()[0].value(), twenty / 4);
-  EXPECT_FALSE(counters.Read()[1]);
+  EXPECT_NEAR(counters.Read()[1].value(), counters.Read()[0].value(), 1);
+  EXPECT_FALSE(counters.Read()[2]);
 }
 
 }  // namespace

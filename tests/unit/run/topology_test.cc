@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "agent/launch/affinity.h"
+#include "agent/sample/system_cpus.h"
 #include "agent/topology/machine.h"
 #include "tests/support/testing.h"
 
@@ -44,6 +45,16 @@ TEST(Machine, ClassFollowsTheProcessorAndNotMaskHostOrMemory) {
   EXPECT_EQ(NodeClass(other), whole.node_class());
   other.clear_instruction_sets();
   EXPECT_NE(NodeClass(other), whole.node_class());
+}
+
+TEST(Machine, TheKernelsEfficiencyCoresRankBelowTheOthersThoughHwlocSeesOneKind) {
+  const TemporaryFolder folder;
+  EXPECT_THAT(CpusListedIn(folder.path() / "cpus"), IsEmpty());
+  const std::vector<int> efficient = CpusListedIn(Put(folder.path() / "cpus", "1,3-4\n"));
+  std::vector<int> kinds;
+  for (const Cpu& cpu : TopologyOf(OnMachine("core:5 pu:1", LoadHwloc), efficient))
+    kinds.push_back(cpu.kind);
+  EXPECT_THAT(kinds, ElementsAre(1, 0, 1, 0, 0));
 }
 
 }  // namespace
