@@ -45,6 +45,7 @@ void CampaignRecords::Add(const pb::Campaign& campaign, const std::string& reque
 
 void CampaignRecords::Delete(const std::string& id) {
   database_.Write("DELETE FROM campaigns WHERE id = ?", {id});
+  database_.ScrubAfterCommit();
 }
 
 std::optional<CampaignRow> CampaignRecords::Find(const std::string& id) const {

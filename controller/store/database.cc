@@ -157,6 +157,9 @@ bool Database::Commit() {
   return Guarded([&] {
     if (!InTransaction(connection_->database)) return false;
     connection_->database.exec("COMMIT");
+    // Its failure must not pass for that of the commit.
+    if (must_scrub_)
+      must_scrub_ = connection_->database.tryExec("PRAGMA wal_checkpoint(TRUNCATE)") != SQLITE_OK;
     return true;
   });
 }
@@ -196,7 +199,10 @@ std::function<bool()> Database::StartCopy(const fs::path& to) {
     if (copy->backup->executeStep(kPagesAtOnce) != SQLITE_DONE) return false;
     copy->backup.reset();
     // Agents may still hold leases that were given after the copy was made.
-    copy->target.exec("UPDATE sqlite_sequence SET seq = seq + 10000000");
+    copy->target.exec(
+        "INSERT INTO sqlite_sequence SELECT 'leases', 0 WHERE 'leases' NOT IN (SELECT name FROM "
+        "sqlite_sequence); "
+        "UPDATE sqlite_sequence SET seq = seq + 10000000");
     return true;
   };
 }

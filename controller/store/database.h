@@ -101,6 +101,8 @@ class Database {
   // Returns whether there was anything to write.
   bool Commit();
   void Rollback();
+  // Else what was deleted stays readable in the log.
+  void ScrubAfterCommit() { must_scrub_ = true; }
 
   // Reads all of it, unless it is so large that this would hold up a start.
   void CheckQuickly();
@@ -124,6 +126,7 @@ class Database {
   std::string name_;
   std::unique_ptr<Connection> connection_;
   std::exception_ptr failure_;
+  bool must_scrub_ = false;
 };
 
 }  // namespace qaas

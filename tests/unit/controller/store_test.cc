@@ -60,6 +60,23 @@ TEST_F(Storing, NoAttemptNumberComesAgainNotEvenFromABackup) {
   EXPECT_GT(Store{Database(folder_.path() / "copy")}.fleet.AddLease({}), second);
 }
 
+TEST_F(Storing, NorFromABackupThatIsOlderThanAnyLease) {
+  Store store{Database(file_)};
+  EXPECT_TRUE(store.database.StartCopy(folder_.path() / "copy")());
+  EXPECT_GT(Store{Database(folder_.path() / "copy")}.fleet.AddLease({}), store.fleet.AddLease({}));
+}
+
+TEST_F(Storing, ADeletedCampaignIsInNoFileOfTheOpenStore) {
+  Store store{Database(file_)};
+  const auto files = [&] { return ReadFile(file_) + ReadFile(file_.string() + "-wal"); };
+  Add(store, "hunter2");
+  store.database.Commit();
+  ASSERT_TRUE(files().find("hunter2") != std::string::npos);
+  store.campaigns.Delete("hunter2");
+  store.database.Commit();
+  EXPECT_TRUE(files().find("hunter2") == std::string::npos);
+}
+
 TEST_F(Storing, AfterAFailureNothingCanBeCommitted) {
   Store store{Database(file_)};
   Add(store, "a");
