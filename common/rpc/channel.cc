@@ -124,6 +124,8 @@ void ThrowUnlessOk(const grpc::Status& status) {
 void SetUpGrpc(void (*sink)(const char* message)) {
   static void (*current)(const char*) = nullptr;
   current = sink;
+  // Its own resolver knows no names from NIS, LDAP or mDNS.
+  setenv("GRPC_DNS_RESOLVER", "native", 0);
   // Debian leaves this aid to debugging on, at a cost to every lock.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 #if QAAS_GRPC_LOGS_THROUGH_ABSEIL

@@ -21,7 +21,7 @@ std::string MetadataOf(const grpc::ServerContextBase& call, const char* key) {
              : std::string(entry->second.begin(), entry->second.end());
 }
 
-void SetLimits(grpc::ServerBuilder& builder) {
+void SetLimits(grpc::ServerBuilder& builder, bool has_port) {
   builder.SetMaxReceiveMessageSize(kLargestRequest);
   builder.SetResourceQuota(grpc::ResourceQuota().Resize(std::size_t(1) << 30).SetMaxThreads(2048));
   builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
@@ -33,8 +33,10 @@ void SetLimits(grpc::ServerBuilder& builder) {
   builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS,
                              kPingMilliseconds / 2);
-  // This frees the thread of a transfer whose peer is gone. Leases do not depend on it.
-  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 3 * kPingMilliseconds);
+  // This frees the thread of a transfer whose peer is gone. Leases do not depend on it. On one host
+  // the kernel tells, and a silent peer is only suspended.
+  builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS,
+                             has_port ? 3 * kPingMilliseconds : std::numeric_limits<int>::max());
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 3 * kPingMilliseconds);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
 }
@@ -101,7 +103,7 @@ struct ServerParts {
 AgentPort::AgentPort(const Backend& backend, const TlsPort& port)
     : parts_(new ServerParts{backend}) {
   grpc::ServerBuilder builder;
-  SetLimits(builder);
+  SetLimits(builder, /*has_port=*/true);
   Listen(port, builder, port_);
   for (const auto make : {MakeBlobService, MakeAgentService})
     builder.RegisterService(parts_->services.emplace_back(make(parts_->backend)).get());
@@ -115,7 +117,7 @@ Server::Server(const Backend& backend, const std::optional<TlsPort>& port)
     : parts_(new ServerParts{backend}) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::ServerBuilder builder;
-  SetLimits(builder);
+  SetLimits(builder, port.has_value());
   if (port) Listen(*port, builder, port_);
   builder.AddListeningPort(backend.home.Address(), grpc::InsecureServerCredentials());
   for (const auto make : {MakeCampaignService, MakeAdminService, MakeBlobService, MakeAgentService})
