@@ -54,7 +54,9 @@ bool SlurmJob::Look() {
   Command command{SqueueCommand(), SlurmClientEnvironment(CurrentEnvironment())};
   command.arguments.push_back("--jobs=" + job_.id);
   const Captured listed = Capture(command, 30s);
-  const std::vector<JobStatus> jobs = ParseSqueue(listed.out);
+  std::vector<JobStatus> jobs = ParseSqueue(listed.out);
+  // One element of an array has the id of the whole.
+  std::erase_if(jobs, [&](const JobStatus& job) { return job.id != job_.id; });
   if (jobs.empty()) {
     complaint_ = LastLines(listed.err, 1);
     Log(Severity::kWarning, "job_not_listed", {{"cause", complaint_}});

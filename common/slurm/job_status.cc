@@ -25,10 +25,11 @@ JobStatus::Phase JobStatus::phase() const {
           state)) {
     return Phase::kEnded;
   }
-  const bool for_ever = MatchesAny(
-      {"*[Hh]eld*", "PartitionConfig", "PartitionNodeLimit", "PartitionTimeLimit", "BadConstraints",
-       "Invalid*", "*NotAllowed", "*PerJob*", "DependencyNeverSatisfied", "QOSMin*"},
-      reason);
+  const bool for_ever =
+      MatchesAny({"*[Hh]eld*", "PartitionConfig", "PartitionNodeLimit", "PartitionTimeLimit",
+                  "BadConstraints", "Invalid*", "*NotAllowed", "*PerJob*", "*PerNode",
+                  "MaxMemPerLimit", "DependencyNeverSatisfied", "QOSMin*"},
+                 reason);
   const bool waits = Contains(Strings{"PENDING", "CONFIGURING", "SUSPENDED", "REQUEUED"}, state);
   return waits && !for_ever ? Phase::kWaiting : Phase::kStuck;
 }
@@ -38,7 +39,8 @@ std::string JobStatus::Describe() const {
 }
 
 Strings SqueueCommand() {
-  return {"squeue", "--noheader", "--all", "--states=all", "--format=qaas|%j|%i|%T|%r|%L|%l|%k"};
+  // Unlike %i, %A is $SLURM_JOB_ID in an array too.
+  return {"squeue", "--noheader", "--all", "--states=all", "--format=qaas|%j|%A|%T|%r|%L|%l|%k"};
 }
 
 std::vector<JobStatus> ParseSqueue(std::string_view output) {

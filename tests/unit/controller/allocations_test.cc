@@ -214,6 +214,8 @@ TEST(SlurmsWords, AreReadBesideWhateverElseASitePrints) {
   EXPECT_EQ(jobs[0].seconds_left, 93'784);
   EXPECT_EQ(jobs[1].seconds_left, std::nullopt);
   EXPECT_EQ(jobs[0].comment + jobs[1].comment, "a|b");
+  EXPECT_EQ((JobStatus{.state = "PENDING", .reason = "QOSMaxCpuPerNode"}.phase()),
+            JobStatus::Phase::kStuck);
   EXPECT_EQ(JobIdIn("Charging p123\n42;cluster\n"), "42");
   EXPECT_EQ(JobIdIn("Submitted batch job 42\n"), "");
   const char* partitions = "debug*|30:00\nlong|2-00:00:00\nopen|infinite\n";
