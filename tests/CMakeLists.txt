@@ -39,6 +39,15 @@ add_dependencies(qaas_project qaas qaas-controller qaas-agent qaas-task qaas-lau
 qaas_tests(end_to_end_tests end_to_end qaas_project)
 qaas_tests(service_tests service qaas_project qaas_connection qaas_invented_work)
 
+qaas_library(qaas_parsers fuzz/parsers qaas_campaign qaas_check qaas_launch qaas_remarks)
+target_compile_definitions(qaas_parsers PRIVATE QAAS_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+qaas_tests(parser_tests fuzz qaas_parsers)
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_executable(fuzzer fuzz/parsers/parsers.h)
+  target_link_libraries(fuzzer PRIVATE qaas_parsers -fsanitize=fuzzer)
+  set_target_properties(fuzzer PROPERTIES LINKER_LANGUAGE CXX)
+endif()
+
 add_subdirectory(unit/analyze)
 qaas_tests(loops_tests unit/loops qaas_analyze)
 qaas_library(qaas_bench bench qaas_invented_run qaas_stats)

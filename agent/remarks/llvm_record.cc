@@ -17,6 +17,7 @@ SourcePoint PointOf(const YAML::Node& remark) {
 VectoriserMessage MessageOf(const YAML::Node& remark) {
   std::string text;
   for (const YAML::Node& argument : remark["Args"]) {
+    if (!argument.IsMap() || argument.size() == 0) continue;
     const auto part = *argument.begin();
     if (part.first.as<std::string>() != "Location") {
       text += part.second.as<std::string>();
