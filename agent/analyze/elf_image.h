@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "agent/analyze/address_map.h"
+#include "agent/analyze/machine/address_map.h"
 #include "common/files.h"
 
 struct Elf;

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "agent/analyze/address_map.h"
+#include "agent/analyze/machine/address_map.h"
 
 namespace qaas {
 

@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "agent/analyze/address_map.h"
+#include "agent/analyze/machine/address_map.h"
 
 namespace qaas {
 

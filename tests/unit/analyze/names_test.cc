@@ -1,7 +1,7 @@
 #include <rapidcheck.h>
 
-#include "agent/analyze/address_map.h"
 #include "agent/analyze/function_names.h"
+#include "agent/analyze/machine/address_map.h"
 #include "agent/analyze/source_paths.h"
 #include "tests/support/testing.h"
 
