@@ -33,5 +33,9 @@ endfunction()
 
 # For programs that start often, and under a user's LD_LIBRARY_PATH.
 function(qaas_standalone name)
-  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
+  target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections)
+  # Loading the C library is a fifth of what a short run costs. Not every system has it as an archive.
+  if(STATIC_LIBC)
+    target_link_options(${name} PRIVATE -static)
+  endif()
 endfunction()

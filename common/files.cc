@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
+#include <span>
 
 #include "common/errors.h"
 
@@ -23,6 +25,12 @@ void Replace(const fs::path& file, std::string_view bytes, bool secret) {
     unlink(draft.c_str());
     throw std::system_error(error.code(), "cannot write " + file.string());
   }
+}
+
+std::size_t ReadInto(const Descriptor& from, std::span<char> bytes) {
+  const ssize_t count = TEMP_FAILURE_RETRY(read(from.get(), bytes.data(), bytes.size()));
+  if (count < 0) ThrowErrno("cannot read");
+  return count;
 }
 
 }  // namespace
@@ -45,9 +53,7 @@ Descriptor MemoryFile() {
 
 std::string ReadSome(const Descriptor& from, std::size_t most_bytes) {
   std::string bytes(most_bytes, '\0');
-  const ssize_t count = TEMP_FAILURE_RETRY(read(from.get(), bytes.data(), bytes.size()));
-  if (count < 0) ThrowErrno("cannot read");
-  bytes.resize(count);
+  bytes.resize(ReadInto(from, bytes));
   return bytes;
 }
 
@@ -61,7 +67,9 @@ void WriteAll(const Descriptor& to, std::string_view bytes) {
 
 std::string ReadAll(const Descriptor& from) {
   std::string content;
-  for (std::string part; !(part = ReadSome(from)).empty();) content += part;
+  // Not cleared, which would cost more than reading a small file does.
+  std::array<char, 32 << 10> part;
+  while (const std::size_t count = ReadInto(from, part)) content.append(part.data(), count);
   return content;
 }
 
@@ -90,12 +98,11 @@ void MakePrivateFolder(const fs::path& folder) {
 
 void RemoveTree(const fs::path& path) {
   std::error_code error;
-  if (fs::is_directory(fs::symlink_status(path, error))) {
-    fs::permissions(path, fs::perms::owner_all, error);
-    for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator();
-         entry.increment(error)) {
-      RemoveTree(entry->path());
-    }
+  if (fs::remove(path, error) || !fs::is_directory(fs::symlink_status(path, error))) return;
+  fs::permissions(path, fs::perms::owner_all, error);
+  for (fs::directory_iterator entry(path, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    RemoveTree(entry->path());
   }
   fs::remove(path, error);
 }

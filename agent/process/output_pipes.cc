@@ -12,8 +12,6 @@ namespace {
 
 using std::chrono::nanoseconds;
 
-// The most that an ordinary user may ask for.
-constexpr int kPipeBytes = 1 << 20;
 // A sudden flood waits for one nap at most.
 constexpr nanoseconds kFirstNap = std::chrono::microseconds(250);
 constexpr nanoseconds kLongestNap = std::chrono::milliseconds(4);
@@ -23,7 +21,7 @@ constexpr nanoseconds kLongestNap = std::chrono::milliseconds(4);
 OutputPipes::OutputPipes(bool merge_streams, Sink sink)
     : pipes_(merge_streams ? 1 : 2),
       sink_(std::move(sink)),
-      buffer_(kPipeBytes),
+      buffer_(std::make_unique_for_overwrite<Buffer>()),
       smallest_capacity_(kPipeBytes) {
   for (const Pipe& pipe : pipes_) {
     const int end = pipe.read_end.get();
@@ -58,11 +56,11 @@ bool OutputPipes::Drain() {
   const auto began = std::chrono::steady_clock::now();
   std::size_t most = 0;
   for (const Pipe& pipe : pipes_) {
-    const ssize_t count = read(pipe.read_end.get(), buffer_.data(), buffer_.size());
+    const ssize_t count = read(pipe.read_end.get(), buffer_->data(), buffer_->size());
     if (count <= 0) continue;
     most = std::max<std::size_t>(most, count);
     const Stream stream = &pipe == &pipes_.front() ? Stream::kStdout : Stream::kStderr;
-    if (sink_) sink_(stream, std::string_view(buffer_.data(), count));
+    if (sink_) sink_(stream, std::string_view(buffer_->data(), count));
   }
   const nanoseconds filled_in = began - std::exchange(drained_at_, began);
   // When the pipe was half full we are falling behind, and read again as soon as there is more.

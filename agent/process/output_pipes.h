@@ -2,8 +2,10 @@
 
 #include <poll.h>
 
+#include <array>
 #include <chrono>
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <vector>
 
@@ -29,10 +31,15 @@ class OutputPipes {
   bool Drain();
 
  private:
+  // The most that an ordinary user may ask for.
+  static constexpr int kPipeBytes = 1 << 20;
+  using Buffer = std::array<char, kPipeBytes>;
+
   // We keep the write ends too: the launcher says when the output is over.
   std::vector<Pipe> pipes_;
   Sink sink_;
-  std::vector<char> buffer_;
+  // Not cleared, since most runs print little.
+  std::unique_ptr<Buffer> buffer_;
   std::size_t smallest_capacity_;
   std::chrono::steady_clock::time_point drained_at_ = std::chrono::steady_clock::now();
   // Zero while the program is silent.
