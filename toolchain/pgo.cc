@@ -69,9 +69,17 @@ std::string WhyProfileWasNotApplied(const std::vector<LoggedStep>& compiles) {
     if (!step.stale_profile.empty())
       return "its profile does not fit the code that was compiled: " + step.stale_profile;
   }
-  return std::ranges::any_of(compiles, &LoggedStep::used_profile)
-             ? ""
-             : "its profile was applied to none of its files";
+  std::set<std::string> served;
+  for (const LoggedStep& step : compiles) {
+    if (step.used_profile) served.insert(step.sources.at(0).path);
+  }
+  for (const LoggedStep& step : compiles) {
+    if (!step.trained_otherwise || served.contains(step.sources.at(0).path)) continue;
+    return fmt::format(
+        "its profile was not applied to {}, whose flags are not those that it was trained with",
+        step.sources[0].path);
+  }
+  return served.empty() ? "its profile was applied to none of its files" : "";
 }
 
 }  // namespace qaas

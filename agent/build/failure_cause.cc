@@ -13,7 +13,7 @@ constexpr std::string_view kOwnMpiRemedy =
 std::string FirstError(const std::string& log) {
   for (const std::string& line : Split(log, '\n')) {
     if (MatchesAny({"*error: *", "Error: *", "*undefined reference*", "*: not found",
-                    "qaas-shim: *", "*No rule to make*"},
+                    "*ld: cannot find *", "qaas-shim: *", "*No rule to make*"},
                    line)) {
       return std::string(Trim(line));
     }

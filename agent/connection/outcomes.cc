@@ -23,6 +23,7 @@ bool RanOutOfDisk(const pb::TaskResult& result) {
     return run.status() != pb::RunResult::OK && TellsOfFullDisk(run.reason() + run.output());
   };
   return TellsOfFullDisk(result.error() + result.unfit() + build.reason() + build.log_tail()) ||
+         failed_so(result.train().run()) ||
          (profile.partial() && std::ranges::any_of(profile.notes(), TellsOfFullDisk)) ||
          std::ranges::any_of(result.round().rounds(), [&](const pb::RoundResult::Round& round) {
            return std::ranges::any_of(round.runs(), failed_so);

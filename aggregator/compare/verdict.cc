@@ -25,8 +25,8 @@ Finding WithoutChallenger(const CampaignRecord& record) {
                 "Nothing was compared: {} builds and runs, but it is the only variant", baseline)};
   }
   if (std::ranges::any_of(record.variants, &VariantRecord::cut_by_budget)) {
-    return {.sentence = fmt::format("Only {} was measured before the budget ran out; a larger "
-                                    "measure.budget would let the other variants run",
+    return {.sentence = fmt::format("Only {} was measured, since measure.budget has no room to "
+                                    "build and run another variant; give a larger one",
                                     baseline)};
   }
   const auto twins = std::size_t(

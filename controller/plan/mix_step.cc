@@ -114,7 +114,9 @@ Mixed Mix(CampaignState& state, std::size_t leader) {
   const std::optional<ProfiledVariant> own = AwaitProfile(state, leader);
   if (!own) return {leader, "None was built, since the leader's sampled run failed."};
   if (HotFiles(*own->profile).size() < 2)
-    return {leader, "None was built, since the leader's profile has no two hot source files."};
+    return {leader,
+            "None was built, since the leader's profile has no two hot source files; inlined code "
+            "counts for its caller's."};
 
   Entries donors;
   std::vector<ProfiledVariant> profiles;

@@ -13,18 +13,20 @@ void RecordStep(CampaignState& state, pb::Search::Step::Kind kind, std::size_t f
   step.set_leader(state.entry(leader).name());
   std::size_t twins = 0;
   std::size_t failed = 0;
+  std::size_t skipped = 0;
   std::size_t cut = 0;
   for (std::size_t index = first; index < state.roster->size(); ++index) {
     const Entry& entry = state.entry(index);
     if (entry.hidden) continue;
     step.add_variants(entry.name());
     twins += entry.same_as ? 1 : 0;
-    failed += entry.failed() ? 1 : 0;
+    (entry.status == pb::VariantReport::SKIPPED ? skipped : failed) += entry.failed() ? 1 : 0;
     cut += entry.cut_by_budget ? 1 : 0;
   }
   Strings fates;
   if (twins > 0) fates.push_back(fmt::format("{} had another's code", twins));
   if (failed > 0) fates.push_back(fmt::format("{} failed", failed));
+  if (skipped > 0) fates.push_back(fmt::format("{} could not be tried here", skipped));
   if (cut > 0) fates.push_back(fmt::format("{} found no time in the budget", cut));
   const std::string tally = CountOf(step.variants_size(), "variant") +
                             (fates.empty() ? "" : ", of which " + ListOf(fates));

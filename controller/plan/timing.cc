@@ -135,10 +135,15 @@ void ReserveBudget(CampaignState& state) {
                BudgetLeftToTime(state) - 1.01 * smallest_race);
   // PGO gains more than the last of the fixed sets, where there is time for it at all. But a
   // night is there for its series.
-  const double half = BudgetLeftToRace(state) / 2;
-  if (state.roster->search() != nullptr && !state.campaign.has_regression() &&
-      std::isfinite(half) && half > 3 * smallest_race)
-    state.search_seconds = half;
+  if (state.roster->search() == nullptr || state.campaign.has_regression() ||
+      !std::isfinite(BudgetLeftToRace(state)))
+    return;
+  // With two compilers these reach -march=native and fast-math, which a search starts from.
+  constexpr std::size_t kFirstSets = 12;
+  const double first_sets = BuildsSeconds(state, kFirstSets, state.build_seconds) +
+                            3 * kFirstSets * BaselineRunSeconds(state);
+  state.search_seconds =
+      std::max(0.0, std::min(BudgetLeftToRace(state) / 2, BudgetLeftToRace(state) - first_sets));
 }
 
 double RaceGuess(const CampaignState& state, std::size_t entrants) {

@@ -101,7 +101,26 @@ variants:
   EXPECT_THAT(Outcome(report, "silent"),
               HasSubstr("BUILD_FAILED: its training run wrote no profile"));
   EXPECT_EQ(Outcome(report, "renamed"),
-            "BUILD_FAILED: its profile was applied to none of its files");
+            "BUILD_FAILED: its profile was not applied to sleeper.c, whose flags are not those "
+            "that it was trained with");
+}
+
+TEST_F(Pgo, OneFileThatLosesItsCountsFailsTheBuildAndHiddenWarningsDoNot) {
+  Write("main.c", "int hot(void);\nint main(void) { int idle; return hot(); }\n");
+  Write("hot.c", "int hot(void) { return 0; }\n");
+  Write("qaas.yaml", R"(build:
+  command: gcc -w -Werror=unused-variable -c main.c && gcc {stamp} -c hot.c && gcc *.o -o p
+  executable: p
+check: exit-code
+measure: {rounds: 1, margin: 50%}
+profile: none
+baseline: steady
+variants:
+  - {name: steady, pgo: true, vars: {stamp: -DSTAMP=1}}
+  - {name: stamped, pgo: true, vars: {stamp: -DSTAMP=$$}}
+)");
+  EXPECT_THAT(Outcome(Verdict(), "stamped"),
+              HasSubstr("BUILD_FAILED: its profile was not applied to hot.c"));
 }
 
 TEST_F(Pgo, ThreadsThatCountAtOnceLoseNoCounts) {

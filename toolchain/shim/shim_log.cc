@@ -53,6 +53,7 @@ std::string Encode(const LoggedStep& step) {
   record.Add("folder", step.folder.native());
   record.Add("remarks", step.remarks_folder.native());
   if (step.used_profile) record.Add("used_profile", "yes");
+  if (step.trained_otherwise) record.Add("trained_otherwise", "yes");
   record.Add("stale_profile", step.stale_profile);
   return record.Encode();
 }
@@ -75,6 +76,7 @@ std::vector<LoggedStep> DecodeShimLog(std::string_view bytes) {
         .folder = record.Get("folder"),
         .remarks_folder = record.Get("remarks"),
         .used_profile = !record.Get("used_profile").empty(),
+        .trained_otherwise = !record.Get("trained_otherwise").empty(),
         .stale_profile = record.Get("stale_profile"),
     });
     const Strings sources = record.GetAll("source");

@@ -47,6 +47,8 @@ struct LoggedStep {
   // Holds its remarks, if it was asked for them.
   fs::path remarks_folder;
   bool used_profile = false;
+  // Its source has counts only for other flags.
+  bool trained_otherwise = false;
   // What the compiler said, if it had a profile of other code.
   std::string stale_profile;
 };

@@ -336,6 +336,13 @@ TEST(Search, NeverLosesTheRacesLeaderToASpentBudget) {
   }
 }
 
+TEST(Search, LeavesASmallBudgetToTheFirstFixedSets) {
+  Deep deep(1, {"gcc", "clang"});
+  deep.campaign.mutable_measure()->set_budget_seconds(90);
+  deep.SetEffects({{"-march=native", 0.7}});
+  EXPECT_THAT(deep.Finish().verdict().best(), HasSubstr("native"));
+}
+
 TEST(Search, GivesATrainingTheTimeOfTheFirstWorkloadButNotTheWholeBudget) {
   Deep deep;
   deep.noise = {};
