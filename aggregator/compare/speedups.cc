@@ -55,6 +55,8 @@ double Rounding(double step, double other_step) {
   return -std::log1p(-step / 2) - std::log1p(-other_step / 2);
 }
 
+}  // namespace
+
 Speedup SpeedupOf(const Shift& shift, const Runs& runs, const Runs& baseline_runs, double margin) {
   Speedup speedup;
   speedup.estimate.set_value(std::exp(shift.value));
@@ -72,7 +74,12 @@ Speedup SpeedupOf(const Shift& shift, const Runs& runs, const Runs& baseline_run
   return speedup;
 }
 
-}  // namespace
+pb::Estimate Scaled(pb::Estimate estimate, double factor) {
+  estimate.set_value(estimate.value() * factor);
+  if (estimate.has_low()) estimate.set_low(estimate.low() * factor);
+  if (estimate.has_high()) estimate.set_high(estimate.high() * factor);
+  return estimate;
+}
 
 Runs ReportedRuns(const VariantRecord& variant) {
   return WithoutUnlessAll(variant.runs, &RunRecord::warm_up);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "aggregator/compare/campaign_record.h"
+#include "aggregator/stats/signed_rank.h"
 
 namespace qaas {
 
@@ -27,6 +28,11 @@ struct Slowdown {
   // That equal builds would seem to differ so clearly.
   double chance = 1;
 };
+
+// From the shift between their costs.
+Speedup SpeedupOf(const Shift& shift, const std::vector<RunRecord>& runs,
+                  const std::vector<RunRecord>& baseline_runs, double margin);
+pb::Estimate Scaled(pb::Estimate estimate, double factor);
 
 // Without its warm-ups, unless it has no other run.
 std::vector<RunRecord> ReportedRuns(const VariantRecord& variant);

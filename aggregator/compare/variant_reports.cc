@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 #include <tuple>
@@ -92,7 +93,7 @@ void AddRuns(const pb::Campaign& campaign, const VariantRecord& variant, pb::Var
     report.set_cpus(result.cpus());
     if (run.result == variant.runs.back().result) *report.mutable_rank_runs() = result.rank_runs();
     for (int i = 0; i < campaign.metrics_size(); ++i) {
-      (*report.mutable_metrics())[campaign.metrics(i).name()] = result.metrics(i).value();
+      (*report.mutable_metrics())[campaign.metrics(i).name()] = result.metrics().at(i).value();
     }
   }
   for (const RunRecord& run : variant.runs) {
@@ -104,44 +105,55 @@ void AddRuns(const pb::Campaign& campaign, const VariantRecord& variant, pb::Var
 
 // Variants leave the race at different times, and so have different shares of each node. The
 // baseline, which is in every round, shows how each node compares with them all.
-template <typename Figure>
-double MedianOverNodes(const VariantRecord& variant, const VariantRecord& baseline,
-                       const Figure& figure) {
-  std::vector<double> all;
-  std::map<std::string, std::vector<double>> by_node;
-  for (const RunRecord& run : ReportedRuns(baseline)) {
-    all.push_back(figure(*run.result));
-    by_node[*run.node].push_back(all.back());
+class MedianOverNodes {
+ public:
+  // Without a metric, of the time.
+  MedianOverNodes(const VariantRecord& baseline, std::optional<int> metric) : metric_(metric) {
+    std::vector<double> all;
+    std::map<std::string, std::vector<double>> by_node;
+    for (const RunRecord& run : ReportedRuns(baseline)) {
+      all.push_back(FigureOf(run));
+      by_node[*run.node].push_back(all.back());
+    }
+    if (by_node.size() < 2) return;
+    const double overall = Median(all);
+    for (const auto& [node, own] : by_node) {
+      // A further metric may be 0, or of either sign.
+      const double factor = overall / Median(own);
+      if (std::isfinite(factor) && factor > 0) factors_[node] = factor;
+    }
   }
-  std::map<std::string, double> factors;
-  for (const auto& [node, own] : by_node)
-    factors[node] = by_node.size() > 1 ? Median(all) / Median(own) : 1;
-  std::vector<double> values;
-  for (const RunRecord& run : ReportedRuns(variant))
-    values.push_back(figure(*run.result) * factors.try_emplace(*run.node, 1).first->second);
-  return Median(values);
-}
 
-void AddMedians(const pb::Campaign& campaign, const VariantRecord& variant,
-                const VariantRecord& baseline, pb::VariantReport& row) {
-  const auto median = [&](const auto& figure) {
+  double Of(const VariantRecord& variant) const {
     std::vector<double> values;
-    for (const pb::RunReport& run : row.runs()) values.push_back(figure(run));
+    for (const RunRecord& run : ReportedRuns(variant)) {
+      const auto factor = factors_.find(*run.node);
+      values.push_back(FigureOf(run) * (factor == factors_.end() ? 1 : factor->second));
+    }
     return Median(values);
-  };
-  row.set_seconds(
-      MedianOverNodes(variant, baseline, [](const pb::RunResult& run) { return run.seconds(); }));
-  row.set_metric(campaign.metrics().empty()
-                     ? row.seconds()
-                     : MedianOverNodes(variant, baseline, [](const pb::RunResult& run) {
-                         return run.metrics(0).value();
-                       }));
-  for (const pb::Metric& metric : campaign.metrics()) {
-    (*row.mutable_metrics())[metric.name()] =
-        median([&](const pb::RunReport& run) { return run.metrics().at(metric.name()); });
   }
-  if (!campaign.metrics().empty())
-    (*row.mutable_metrics())[campaign.metrics(0).name()] = row.metric();
+
+ private:
+  double FigureOf(const RunRecord& run) const {
+    return metric_ ? run.result->metrics().at(*metric_).value() : run.result->seconds();
+  }
+
+  std::optional<int> metric_;
+  std::map<std::string, double> factors_;
+};
+
+struct Medians {
+  MedianOverNodes seconds;
+  std::vector<MedianOverNodes> metrics;
+};
+
+void AddMedians(const pb::Campaign& campaign, const VariantRecord& variant, const Medians& medians,
+                pb::VariantReport& row) {
+  row.set_seconds(medians.seconds.Of(variant));
+  for (int i = 0; i < campaign.metrics_size(); ++i)
+    (*row.mutable_metrics())[campaign.metrics(i).name()] = medians.metrics[i].Of(variant);
+  row.set_metric(campaign.metrics().empty() ? row.seconds()
+                                            : row.metrics().at(campaign.metrics(0).name()));
 }
 
 void AddSpeedup(const CampaignRecord& record, std::size_t index, double margin,
@@ -182,7 +194,7 @@ void AddStatus(const CampaignRecord& record, const VariantRecord& variant, pb::V
 }
 
 pb::VariantReport ReportVariant(const pb::Campaign& campaign, const CampaignRecord& record,
-                                std::size_t index) {
+                                const Medians& medians, std::size_t index) {
   const VariantRecord& variant = record.variants[index];
   pb::VariantReport row;
   row.set_name(variant.name());
@@ -196,7 +208,7 @@ pb::VariantReport ReportVariant(const pb::Campaign& campaign, const CampaignReco
   if (variant.same_as) return row;
   AddRuns(campaign, variant, row);
   if (variant.ok()) {
-    AddMedians(campaign, variant, record.variants[record.baseline], row);
+    AddMedians(campaign, variant, medians, row);
     AddSpeedup(record, index, campaign.measure().margin(), row);
   }
   return row;
@@ -211,10 +223,15 @@ const pb::VariantReport& RowOf(const pb::Report& report, const std::string& name
 std::vector<pb::VariantReport> RankedVariants(const pb::Campaign& campaign,
                                               const CampaignRecord& record,
                                               const std::string& best) {
+  if (record.variants.empty()) return {};
+  const VariantRecord& baseline = record.variants[record.baseline];
+  Medians medians{.seconds = {baseline, std::nullopt}};
+  for (int i = 0; i < campaign.metrics_size(); ++i) medians.metrics.emplace_back(baseline, i);
   std::vector<pb::VariantReport> rows;
   rows.reserve(record.variants.size());
   for (std::size_t index = 0; index < record.variants.size(); ++index) {
-    if (!record.variants[index].hidden) rows.push_back(ReportVariant(campaign, record, index));
+    if (!record.variants[index].hidden)
+      rows.push_back(ReportVariant(campaign, record, medians, index));
   }
   const auto place = [&](const pb::VariantReport& row) {
     return std::tuple(row.name() != best, row.status(), -row.speedup().value());

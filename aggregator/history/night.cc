@@ -41,13 +41,6 @@ double MedianSeconds(const VariantRecord& variant) {
   return Median(seconds);
 }
 
-pb::Estimate Scaled(pb::Estimate estimate, double factor) {
-  estimate.set_value(estimate.value() * factor);
-  if (estimate.has_low()) estimate.set_low(estimate.low() * factor);
-  if (estimate.has_high()) estimate.set_high(estimate.high() * factor);
-  return estimate;
-}
-
 std::string Sentence(const std::string& text) { return text.ends_with('.') ? text : text + "."; }
 
 // One series' night.

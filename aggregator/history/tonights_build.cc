@@ -13,6 +13,7 @@ std::string ConditionsOf(const pb::Campaign& campaign) {
   Hasher hasher;
   hasher.FeedField(run.command());
   hasher.FeedField(run.prepare());
+  hasher.FeedField(run.launcher());
   hasher.FeedField(
       fmt::format("{} {} {} {}", run.ranks(), run.threads(), run.nodes(), int(run.placement())));
   for (const auto& [name, value] : Environment(run.env().begin(), run.env().end())) {

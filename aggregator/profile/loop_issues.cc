@@ -111,10 +111,10 @@ Words WordsFor(const Issue& issue, const pb::Loop& loop, const pb::CpuModel& cpu
 
 }  // namespace
 
-void WordLoopIssues(pb::Profile& profile) {
+void WordLoopIssues(const pb::CpuModel& cpu, pb::Profile& profile) {
   for (pb::Loop& loop : *profile.mutable_loops()) {
     for (Issue& issue : *loop.mutable_issues()) {
-      Words words = WordsFor(issue, loop, profile.loop_summary().cpu());
+      Words words = WordsFor(issue, loop, cpu);
       issue.set_finding(std::move(words.finding));
       issue.set_advice(std::move(words.advice));
     }

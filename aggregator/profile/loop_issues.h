@@ -5,6 +5,6 @@
 namespace qaas {
 
 // Gives each issue of each loop its finding and its advice.
-void WordLoopIssues(pb::Profile& profile);
+void WordLoopIssues(const pb::CpuModel& cpu, pb::Profile& profile);
 
 }  // namespace qaas

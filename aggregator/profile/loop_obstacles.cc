@@ -8,6 +8,7 @@
 #include "aggregator/profile/loop_wording.h"
 #include "common/maths_functions.h"
 #include "common/text.h"
+#include "toolchain/shim/language.h"
 
 namespace qaas {
 namespace {
@@ -17,9 +18,7 @@ using Obstacles = std::vector<LoopObstacle>;
 // Vector code runs every path in each iteration.
 constexpr std::uint32_t kMostPaths = 16;
 
-bool IsFortran(const pb::Loop& loop) {
-  return MatchesAny({"*.[fF]", "*.[fF][0-9][0-9]", "*.for", "*.FOR"}, loop.file());
-}
+bool IsFortran(const pb::Loop& loop) { return LanguageOfFile(loop.file()) == Language::kFortran; }
 
 bool IsSquareRoot(const std::string& callee) { return callee == "sqrt" || callee == "sqrtf"; }
 

@@ -107,7 +107,7 @@ void AddProfiles(const std::vector<const pb::ProfileResult*>& results, pb::Repor
     pb::Profile& profile = *report.add_profiles() = result->profile();
     for (pb::ProfileCheck& check : ChecksOf(profile, report))
       *profile.add_checks() = std::move(check);
-    WordLoopIssues(profile);
+    WordLoopIssues(profile.loop_summary().cpu(), profile);
     if (report.variants().empty()) {
       columns.push_back(LoopColumnOf(profile, *result, 1));
       continue;

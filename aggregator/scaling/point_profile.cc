@@ -54,7 +54,7 @@ void AddPointProfile(const pb::ProfileResult& result, const pb::Report& report,
   }
   for (int i = 0; i < std::min(kMostLoops, whole.loops_size()); ++i)
     *kept.add_loops() = whole.loops(i);
-  WordLoopIssues(kept);
+  WordLoopIssues(whole.loop_summary().cpu(), kept);
   for (pb::Loop& loop : *kept.mutable_loops()) {
     BorrowRemarks(report, kept.variant(), loop);
     loop.clear_parent();

@@ -2,20 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "aggregator/compare/speedups.h"
 #include "aggregator/stats/signed_rank.h"
 #include "common/placement/placement.h"
 
 namespace qaas {
-namespace {
-
-// What the rounding of a printed metric may hide, relative to it.
-double RoundingOf(const pb::RunResult& run) {
-  return run.metrics().empty() ? 0 : run.metrics(0).resolution() / run.metrics(0).value() / 2;
-}
-
-}  // namespace
 
 Growth GrowthOf(const pb::Layout& point, const pb::Layout& reference, bool weak) {
   const double cpus = double(CpuCountOf(point)) / double(CpuCountOf(reference));
@@ -25,25 +18,24 @@ Growth GrowthOf(const pb::Layout& point, const pb::Layout& reference, bool weak)
 
 std::optional<PointSpeedup> PairedRatio(const pb::Campaign& campaign, const PointRecord& point,
                                         const PointRecord& reference) {
+  std::map<std::uint32_t, const pb::RunResult*> partners;
+  for (const PointRecord::Run& run : reference.runs) partners.emplace(run.round, run.result);
   std::vector<double> differences;
-  double rounding = 0;
+  std::vector<RunRecord> own;
+  std::vector<RunRecord> theirs;
   for (const PointRecord::Run& run : point.runs) {
-    const auto partner = std::ranges::find(reference.runs, run.round, &PointRecord::Run::round);
-    if (partner == reference.runs.end()) continue;
-    differences.push_back(CostOf(campaign, *partner->result) - CostOf(campaign, *run.result));
-    if (!campaign.metrics().empty() && &point != &reference) {
-      rounding = RoundingOf(*partner->result) + RoundingOf(*run.result);
-    }
+    const auto partner = partners.find(run.round);
+    if (partner == partners.end()) continue;
+    differences.push_back(CostOf(campaign, *partner->second) - CostOf(campaign, *run.result));
+    own.push_back({.result = run.result});
+    theirs.push_back({.result = partner->second});
   }
   if (differences.empty()) return std::nullopt;
-  const Shift shift = EstimateShift(differences);
-  PointSpeedup ratio{.pairs = std::uint32_t(differences.size())};
-  ratio.estimate.set_value(std::exp(shift.value));
-  if (shift.interval) {
-    ratio.estimate.set_low(std::exp(std::min(shift.interval->low, shift.value - rounding)));
-    ratio.estimate.set_high(std::exp(std::max(shift.interval->high, shift.value + rounding)));
-  }
-  return ratio;
+  // A point equals itself, however it is rounded.
+  const double margin = &point == &reference ? HUGE_VAL : campaign.measure().margin();
+  return PointSpeedup{
+      .estimate = SpeedupOf(EstimateShift(differences), own, theirs, margin).estimate,
+      .pairs = std::uint32_t(differences.size())};
 }
 
 std::optional<PointSpeedup> SpeedupOf(const pb::Campaign& campaign, const PointRecord& point,
@@ -52,12 +44,7 @@ std::optional<PointSpeedup> SpeedupOf(const pb::Campaign& campaign, const PointR
   const bool is_rate = !campaign.metrics().empty() && campaign.metrics(0).higher_is_better();
   if (!speedup || is_rate) return speedup;
   const double work = GrowthOf(point.layout, reference.layout, weak).work;
-  pb::Estimate& estimate = speedup->estimate;
-  estimate.set_value(work * estimate.value());
-  if (estimate.has_low()) {
-    estimate.set_low(work * estimate.low());
-    estimate.set_high(work * estimate.high());
-  }
+  speedup->estimate = Scaled(speedup->estimate, work);
   return speedup;
 }
 

@@ -47,8 +47,6 @@ void CheckWorkload(const Workload& workload) {
   for (const pb::Study& study : workload.studies()) CheckStudy(study);
 }
 
-bool IsTime(double seconds) { return std::isfinite(seconds) && seconds >= 0; }
-
 }  // namespace
 
 void CheckBounds(const pb::Campaign& campaign) {
@@ -77,26 +75,6 @@ void CheckBounds(const pb::Campaign& campaign) {
     AtMost(name.size() + value.size(), 255, "bytes in a label");
   if (std::abs(std::int64_t(campaign.priority())) > kHighestPriority)
     throw UserError(fmt::format("a priority is from -{0} to {0}", kHighestPriority));
-}
-
-std::string FaultIn(const pb::TaskResult& result, const pb::Task& task) {
-  if (result.has_error() || result.has_unfit()) return "";
-  if (int(result.outcome_case()) != int(task.work_case())) return "it is of another kind of task";
-  if (!IsTime(result.seconds()) || !IsTime(result.started_unix())) return "its times are no times";
-  if (result.output_digests_size() > 1000) return "it has too many files";
-  if (result.round().rounds_size() > task.round().rounds_size()) return "it has too many rounds";
-  const auto& entrants = task.round().entrants();
-  for (const pb::RoundResult::Round& round : result.round().rounds()) {
-    if (round.runs_size() > entrants.size()) return "it has too many runs";
-    for (const pb::RunResult& run : round.runs()) {
-      if (run.entrant() >= std::uint32_t(entrants.size()) ||
-          entrants[int(run.entrant())].recipe().variant().name() != run.variant()) {
-        return "it has a run that was not asked for";
-      }
-      if (!IsTime(run.seconds())) return "a run's time is no time";
-    }
-  }
-  return "";
 }
 
 void Admit(pb::Campaign& campaign, std::time_t now,

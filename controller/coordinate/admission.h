@@ -1,4 +1,4 @@
-// The command line and qaas-task check what they send, but a user can change both.
+// The command line checks what it sends, but a user can change it.
 #pragma once
 
 #include <ctime>
@@ -7,7 +7,6 @@
 
 #include "common/text.h"
 #include "proto/campaign.pb.h"
-#include "proto/task.pb.h"
 
 namespace qaas {
 
@@ -18,8 +17,5 @@ void Admit(pb::Campaign& campaign, std::time_t now,
            const std::function<bool(const std::string&)>& id_is_taken);
 // The snapshot, the inputs and the references.
 Strings BlobsOf(const pb::Campaign& campaign);
-
-// Empty where the result is one that the task could give.
-std::string FaultIn(const pb::TaskResult& result, const pb::Task& task);
 
 }  // namespace qaas

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "common/daemon/log.h"
-#include "controller/coordinate/admission.h"
+#include "controller/coordinate/result_faults.h"
 
 namespace qaas {
 

@@ -1,6 +1,7 @@
 #include <csignal>
 
 #include "common/refusal.h"
+#include "controller/coordinate/result_faults.h"
 #include "controller/coordinate/suspect.h"
 #include "tests/support/invented/invented_work.h"
 #include "tests/support/testing.h"
@@ -220,6 +221,24 @@ TEST_F(Coordinating, CampaignsPastALimitAreRefused) {
   EXPECT_THAT(refusal(wide), HasSubstr("threads in one run"));
   EXPECT_EQ(refusal(Campaign(1)), "no error");
   EXPECT_THAT(refusal(Campaign(1)), HasSubstr("limit of 1 campaign"));
+}
+
+TEST(ResultFaults, LoopsMustNestAndChainsNameFunctions) {
+  pb::Task task;
+  task.mutable_profile();
+  pb::TaskResult result;
+  pb::Profile& profile = *result.mutable_profile()->mutable_profile();
+  profile.add_loops()->set_parent(3);
+  profile.add_loops()->set_parent(1);
+  pb::Loop& outermost = *profile.add_loops();
+  EXPECT_EQ(FaultIn(result, task), "");
+  for (const int parent : {0, 2, 3, 4}) {
+    outermost.set_parent(parent);
+    EXPECT_EQ(FaultIn(result, task), "its loops do not nest") << parent;
+  }
+  outermost.clear_parent();
+  result.mutable_profile()->mutable_source_times()->add_chains()->add_frames(0);
+  EXPECT_EQ(FaultIn(result, task), "it has time in no function");
 }
 
 TEST_F(Coordinating, AForgedResultFailsItsOwnCampaignAlone) {
