@@ -44,7 +44,8 @@ class CommandLine {
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     const bool wraps =
         argc > 1 && Contains(Strings{"with", "profile"}, argv[1]) && dashes != argv + argc;
-    if (argc > 1 && argv[1][0] != '-') CheckCommand(argv[1], argc > 3 && !wraps);
+    if (argc > 1 && argv[1][0] != '-')
+      CheckCommand(argv[1], argc > 3 && !wraps && argv[3][0] != '-');
     try {
       app_.parse(wraps ? static_cast<int>(dashes - argv) : argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -142,7 +143,8 @@ class CommandLine {
   }
   void AddOut(CLI::App* command, const std::string& otherwise) {
     command->add_option("--out", arguments_.out, "The results folder (default: " + otherwise + ")")
-        ->type_name("DIR");
+        ->type_name("DIR")
+        ->check(NotEmpty);
   }
   void AddSlurm(CLI::App* command) {
     command->add_flag("--slurm", arguments_.slurm,
@@ -223,7 +225,8 @@ class CommandLine {
     history->add_option("VARIANT", arguments_.variants, "All nights, of these alone")
         ->type_name("");
     history->add_option("--out", arguments_.out, "Also write history.html into this folder")
-        ->type_name("DIR");
+        ->type_name("DIR")
+        ->check(NotEmpty);
     AddJson(history);
 
     CLI::App* accept =
@@ -334,7 +337,8 @@ class CommandLine {
         "Example: qaas profile --start 5s -- ./solver input.dat");
     AddOut(profile, "qaas-results/profile-TIME");
     profile->add_option("--start", arguments_.start, "Leave out the start of the run, such as 5s")
-        ->type_name("TIME");
+        ->type_name("TIME")
+        ->check(NotEmpty);
     profile->positionals_at_end()->add_option("COMMAND", loose_words_, "After --")->type_name("");
 
     CLI::App* doctor = Add(

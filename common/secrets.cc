@@ -49,4 +49,9 @@ std::string Redactor::Redact(std::string text) const {
   return WithoutUrlCredentials(text);
 }
 
+std::string Redactor::Shown(std::string text) const {
+  // Twice: dropping a control character can both spoil a secret and join one up.
+  return Printable(Redact(Printable(Redact(std::move(text)))));
+}
+
 }  // namespace qaas

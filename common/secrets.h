@@ -20,6 +20,8 @@ class Redactor {
 
   // Also hides the credentials in any URL.
   std::string Redact(std::string text) const;
+  // That, and printable.
+  std::string Shown(std::string text) const;
 
  private:
   Strings secrets_;

@@ -27,6 +27,9 @@ std::vector<Spelling> ReadSpellings(const YAML::Node& node) {
   std::vector<Spelling> spellings;
   for (const YAML::Node& item : Items(node)) {
     CheckKeys(item, {"on", "since", "flags", "fortran", "with_lto"}, {"flags"});
+    if (item["on"] &&
+        !Contains(Strings{"x86_64", "aarch64", "ppc64le", "riscv64"}, item["on"].as<std::string>()))
+      throw YAML::Exception(item["on"].Mark(), "expected x86_64, aarch64, ppc64le or riscv64");
     spellings.push_back({.architecture = Optional<std::string>(item["on"]),
                          .flags = Words(item["flags"]),
                          .with_lto = Words(item["with_lto"]),
@@ -181,8 +184,9 @@ void Families::Read(const fs::path& file) {
 
   for (const YAML::Node& node : Items(root["options"])) {
     const Option added = ReadOption(node, options_);
-    std::erase_if(options_, [&](const Option& old) { return old.name == added.name; });
-    options_.push_back(added);
+    // In place, since variants' names follow this order.
+    const auto old = std::ranges::find(options_, added.name, &Option::name);
+    (old == options_.end() ? options_.emplace_back() : *old) = added;
   }
   Strings option_names;
   for (const Option& known : options_) option_names.push_back(known.name);

@@ -94,7 +94,7 @@ class Builder {
  private:
   std::string Shown(std::string text) const {
     boost::replace_all(text, root_.native(), "{build}");
-    return Printable(redactor_.Redact(std::move(text)));
+    return redactor_.Shown(std::move(text));
   }
 
   bool ForRemarks() const { return !task_.remarks_for().empty(); }

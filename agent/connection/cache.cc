@@ -70,8 +70,10 @@ void BlobCache::Provide(uid_t account, const std::string& digest, const Fetch& f
   const AccountFolder blobs(scratch_.Area(account) / "blobs", account);
   std::unique_lock lock(mutex_);
   // One for all accounts, as they share the place that it is fetched to.
-  const std::shared_ptr<Use> turn = uses_.try_emplace(download, new Use).first->second;
-  const std::shared_ptr<Use> use = uses_.try_emplace(blobs.path() / digest, new Use).first->second;
+  const std::shared_ptr<Use> turn =
+      uses_.try_emplace(download, std::make_shared<Use>()).first->second;
+  const std::shared_ptr<Use> use =
+      uses_.try_emplace(blobs.path() / digest, std::make_shared<Use>()).first->second;
   use->last = turn->last = std::time(nullptr);
   lock.unlock();
 

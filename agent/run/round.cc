@@ -21,7 +21,7 @@ struct Loaded {
 
 std::string Redacted(const UserError& error, const pb::Campaign& campaign,
                      const Environment& environment) {
-  return Printable(RedactorFor(campaign, environment).Redact(error.what()));
+  return RedactorFor(campaign, environment).Shown(error.what());
 }
 
 Environment LoadCampaign(const pb::Campaign& campaign) {

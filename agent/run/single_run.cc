@@ -352,9 +352,7 @@ class SingleRun {
     show(temporary_, "$TMPDIR");
     show(folder_, "{run}");
     show(bundle_.parent_path(), "{scratch}");
-    const Redactor redactor = RedactorFor(order_.campaign, environment_);
-    // Twice: dropping a control character can both spoil a secret and join one up.
-    return Printable(redactor.Redact(Printable(redactor.Redact(text))));
+    return RedactorFor(order_.campaign, environment_).Shown(std::move(text));
   }
 
   const RunOrder& order_;

@@ -77,8 +77,7 @@ pb::ProfileResult ProfileVariant(const pb::Campaign& campaign, const pb::Profile
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
-    MarkPartial(Printable(RedactorFor(campaign, {}).Redact(error.what())),
-                *result.mutable_profile());
+    MarkPartial(RedactorFor(campaign, {}).Shown(error.what()), *result.mutable_profile());
   }
   result.mutable_profile()->set_variant(task.entrant().recipe().variant().name());
   return result;

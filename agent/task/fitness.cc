@@ -44,7 +44,7 @@ std::string WhyUnfit(const pb::Assignment& assignment) {
     return MissingCompiler(recipe, RecipeEnvironment(CampaignEnvironment(campaign), recipe));
   } catch (const UserError& error) {
     // It loaded where the survey found the compiler.
-    return Printable(RedactorFor(campaign, {}).Redact(error.what()));
+    return RedactorFor(campaign, {}).Shown(error.what());
   }
 }
 

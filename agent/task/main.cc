@@ -48,7 +48,7 @@ pb::TaskResult Work(const pb::Assignment& assignment, const fs::path& cache, Wor
   } catch (const Cancelled&) {
     throw;
   } catch (const std::exception& error) {
-    result.set_error(Printable(RedactorFor(campaign, {}).Redact(error.what())));
+    result.set_error(RedactorFor(campaign, {}).Shown(error.what()));
   }
   result.mutable_output_digests()->Assign(workspace.published().begin(),
                                           workspace.published().end());

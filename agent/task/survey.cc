@@ -77,7 +77,7 @@ pb::SurveyResult Survey(const pb::Campaign& campaign, const pb::SurveyTask& task
           ResolveChoice(ChoiceNamed(campaign.compilers(), name), families, environment);
       *compiler.add_candidates() = found;
     } catch (const UserError& error) {
-      compiler.set_problem(Printable(RedactorFor(campaign, environment).Redact(error.what())));
+      compiler.set_problem(RedactorFor(campaign, environment).Shown(error.what()));
     }
   }
   if (!task.discover()) return result;

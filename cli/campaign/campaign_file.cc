@@ -170,9 +170,24 @@ void ReadVariants(const YamlMap& top, const Families& families, const PathBase& 
   CheckVarUses(campaign, list);
 }
 
+// `step` is the build, the run or a check.
+void CheckPlaceholdersOf(const YamlNode& step, const pb::Campaign& campaign) {
+  if (step.kind() != YamlNode::Kind::kMap) return;
+  for (const auto& [key, node] : step.Entries()) {
+    if (node.kind() == YamlNode::Kind::kNothing) continue;
+    if (Contains(Strings{"command", "prepare", "train", "launcher"}, key))
+      CheckPlaceholderSpelling(campaign, node);
+    if (key != "env") continue;
+    for (const auto& [name, value] : node.Entries()) {
+      if (value.kind() == YamlNode::Kind::kText) CheckPlaceholderSpelling(campaign, value);
+    }
+  }
+}
+
 // Reads its studies, and checks what needs the variants.
-void CompleteWorkload(const YamlMap& top, const YamlMap& build, const YamlMap& run,
+void CompleteWorkload(const YamlMap& top, const YamlMap& build, const ListedWorkload& own,
                       pb::Campaign narrowed, pb::Workload& workload) {
+  const YamlMap& run = own.run;
   const std::vector<ListedStudy> studies = ReadStudies(top.Find("scaling"), narrowed.run());
   for (const ListedStudy& listed : studies) *narrowed.add_studies() = listed.study;
   CheckOneBuildServesAllPoints(narrowed, build);
@@ -183,10 +198,9 @@ void CompleteWorkload(const YamlMap& top, const YamlMap& build, const YamlMap& r
     workload.mutable_run()->set_ranks(std::max(lender->ranks(), narrowed.run().nodes()));
   *workload.mutable_studies() = narrowed.studies();
 
-  if (const auto launcher = run.Find("launcher")) CheckPlaceholderSpelling(narrowed, *launcher);
-  for (const YamlMap* step : {&build, &run}) {
-    if (const auto command = step->Find("command")) CheckPlaceholderSpelling(narrowed, *command);
-  }
+  std::vector<YamlNode> steps = own.check.Items();
+  steps.insert(steps.end(), {build.node(), run.node()});
+  for (const YamlNode& step : steps) CheckPlaceholdersOf(step, narrowed);
   if (const auto command = run.Find("command")) CheckRunsOwnProgram(narrowed, *command);
 }
 
@@ -236,7 +250,8 @@ void SettleTraining(const std::vector<ListedWorkload>& listed, const Families& f
   for (std::size_t i = 0; i < listed.size(); ++i) {
     pb::Workload& workload = *campaign.mutable_workloads(int(i));
     const bool same_inputs = i == 0 || (!listed[0].has_own_inputs && !listed[i].has_own_inputs);
-    workload.set_times_its_training(same_inputs && workload.run().command() == command);
+    workload.set_times_its_training(same_inputs && Split(Trim(workload.run().command()), ' ') ==
+                                                       Split(Trim(command), ' '));
   }
 }
 
@@ -281,7 +296,7 @@ pb::Campaign ReadCampaign(const CampaignRequest& request, const Families& famili
   ReadVariants(top, families, base, campaign);
   *campaign.mutable_profiling() = ReadProfiling(top.Find("profile"), campaign);
   for (int i = 0; i < campaign.workloads_size(); ++i) {
-    CompleteWorkload(top, build, workloads[i].run, NarrowedTo(campaign, workloads[i].name),
+    CompleteWorkload(top, build, workloads[i], NarrowedTo(campaign, workloads[i].name),
                      *campaign.mutable_workloads(i));
   }
   CheckOneBuildServesAllWorkloads(campaign, build);

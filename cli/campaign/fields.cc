@@ -8,6 +8,7 @@
 
 #include "common/errors.h"
 #include "common/yaml/yaml_file.h"
+#include "toolchain/discovery.h"
 
 namespace qaas {
 namespace {
@@ -31,7 +32,12 @@ pb::CompilerChoice ReadCompilerChoice(const YamlNode& node, const PathBase& base
   if (node.kind() != YamlNode::Kind::kMap) {
     const fs::path compiler = ReadCompiler(node, base);
     choice.set_name(compiler.filename());
-    if (compiler.is_absolute()) choice.set_cc(compiler);
+    if (!compiler.is_absolute()) return choice;
+    const auto known = ParseCommandName(compiler.filename(), Families::Load());
+    const Language language = known ? known->language : Language::kC;
+    *(language == Language::kC     ? choice.mutable_cc()
+      : language == Language::kCxx ? choice.mutable_cxx()
+                                   : choice.mutable_fc()) = compiler;
     return choice;
   }
   const YamlMap map(node, {"name", "cc", "cxx", "fc", "modules", "setup"});

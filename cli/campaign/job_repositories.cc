@@ -74,8 +74,10 @@ JobRepositories ReadJobRepositories(const JobSection& git, const fs::path& job_f
     const std::string& location = folder->location();
     const fs::path own =
         fs::weakly_canonical(fs::absolute(location.substr(0, location.rfind(':')))).parent_path();
+    const fs::path data = PathBase(own / "job", CurrentEnvironment())
+                              .Resolved(TextAt(*folder, git.Line("DATA_COPY_FROM_FS")));
     const bool has_token = !source_login.token.empty() || !read.data_login.token.empty();
-    if (has_token && IsWithin(own, fs::weakly_canonical(own / git.Line("DATA_COPY_FROM_FS"))))
+    if (has_token && IsWithin(own, fs::weakly_canonical(data)))
       folder->Fail("holds this file, whose token would be stored with the data; move one of them");
     read.inputs.push_back(YamlNode::OfMap(
         folder->location(),

@@ -7,7 +7,6 @@
 
 namespace qaas {
 
-// Once the campaign has its `run`.
 void ReadQueueing(const YamlMap& top, pb::Campaign& campaign);
 // `nodes.count`, which ReadQueueing leaves out, for a run that was read from `run_keys`.
 void ReadNodeCount(const YamlMap& top, const YamlMap& run_keys, pb::Run& run);

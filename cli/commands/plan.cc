@@ -91,7 +91,7 @@ void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
   PrintColumns(rows);
 
   fmt::print("\n{}, built with: {}\n", CountOf(preview.variants_size(), "variant"),
-             Printable(RedactorFor(campaign, {}).Redact(campaign.build().command())));
+             RedactorFor(campaign, {}).Shown(campaign.build().command()));
   fmt::print("Profiled afterwards: {}\n", Profiled(campaign.profiling()));
   Strings workloads;
   for (const pb::Workload& workload : campaign.workloads()) workloads.push_back(workload.name());
@@ -104,6 +104,12 @@ void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
   }
   if (preview.may_grow())
     fmt::print("A second stage may add variants that combine the flags that gained.\n");
+  if (Families::Load().SearchOf(ToStrings(campaign.presets())) != nullptr) {
+    fmt::print("A search follows, with PGO, further flags and flags by file; it {}.\n",
+               campaign.measure().has_budget_seconds()
+                   ? "keeps to measure.budget"
+                   : "tries every option, as there is no measure.budget");
+  }
   for (const pb::SurveyResult::Compiler& compiler : preview.survey().compilers()) {
     if (compiler.candidates_size() < 2) continue;
     fmt::print("If {} cannot build the project, {} is tried.\n", Title(compiler.candidates(0)),

@@ -87,7 +87,7 @@ pb::CampaignSummary Summarise(const Strings& command) {
     }
   }
   secrets.merge(CurrentEnvironment());
-  summary.set_run_command(Printable(Redactor(secrets, {}).Redact(ShellJoin(command))));
+  summary.set_run_command(Redactor(secrets, {}).Shown(ShellJoin(command)));
   (*summary.mutable_software())["qaas"] = Version();
   return summary;
 }

@@ -92,8 +92,9 @@ fs::path ResultsFolderFor(const pb::CampaignStatus& status, const Arguments& arg
   std::error_code out_of_reach;
   if (!arguments.out.empty()) {
     folder = OutFolder(arguments.out);
-  } else if (!arguments.access.empty() &&
-             !fs::is_directory(folder.parent_path().parent_path(), out_of_reach)) {
+  } else if (folder.empty() ||
+             (!arguments.access.empty() &&
+              !fs::is_directory(folder.parent_path().parent_path(), out_of_reach))) {
     folder = UsualResultsFolder() / status.id();
   }
   CheckResultsFolder(folder);

@@ -39,8 +39,6 @@ void ReadSharing(const YamlMap& map, pb::Pool& pool) {
 }
 
 double ReadTime(const std::optional<YamlNode>& node, double otherwise) {
-  constexpr double kYear = 365 * 86400;
-  if (node && node->Seconds() > kYear) node->Fail("is more than a year");
   return node ? node->Seconds() : otherwise;
 }
 
@@ -69,7 +67,8 @@ pb::Pool ReadPool(const YamlNode& node, PoolOwner owner) {
   pool.set_wait_seconds(ReadTime(map.Find("wait"), 7 * 86400));
   if (const auto host = map.Find("controller_host")) {
     pool.set_controller_host(std::string(Trim(host->Line())));
-    if (!Pattern(R"(^[\w.-]+(:[1-5]?\d{4})?$)").Find(pool.controller_host()))
+    if (!Pattern(R"(^[\w.-]+(:(?:[1-5]\d{4}|[2-9]\d{3}|1[1-9]\d\d|10[3-9]\d|102[4-9]))?$)")
+             .Find(pool.controller_host()))
       host->Fail("expected HOST, or HOST:PORT with a port from 1024 to 59999");
   }
   return pool;

@@ -44,7 +44,7 @@ std::optional<double> SecondsIn(std::string_view unit) {
 }  // namespace
 
 void FailAt(const std::string& location, const std::string& cause) {
-  throw UserError(Printable(Redactor().Redact(location + ": " + cause)));
+  throw UserError(Redactor().Shown(location + ": " + cause));
 }
 
 std::string Quoted(std::string_view text) {

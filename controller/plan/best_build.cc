@@ -56,8 +56,9 @@ pb::BestBuild BestBuildOf(const pb::Campaign& campaign, const Roster& roster, st
   *file.mutable_keep_flags() = campaign.build().keep_flags();
   *file.mutable_file_target_flags() = roster[index].build->facts().file_target_flags();
 
-  // The build had build.env too, and a variant file has no other place for it.
   const Placeholders known = CommonPlaceholders(campaign, recipe.variant());
+  for (auto& [name, value] : *file.mutable_variant()->mutable_env()) value = known.InText(value);
+  // The build had build.env too, and a variant file has no other place for it.
   for (const auto& [name, value] : campaign.build().env()) {
     file.mutable_variant()->mutable_env()->insert({name, known.InText(value)});
   }

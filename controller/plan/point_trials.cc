@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "common/placement/placement.h"
+#include "controller/plan/rounds.h"
 #include "controller/plan/timing.h"
 
 namespace qaas {
@@ -29,14 +30,13 @@ std::string LastWords(const std::string& output) {
 }  // namespace
 
 void RejectPoint(const Result& run, const std::string& lead, Row& row) {
-  constexpr std::size_t kOutputLines = 20;
   row.set_status(run.status() == Result::WRONG_OUTPUT ? Row::WRONG_OUTPUT
                  : run.status() == Result::TIMED_OUT  ? Row::TIMED_OUT
                                                       : Row::RUN_FAILED);
   const std::string words =
       run.reason().find("exited") != std::string::npos ? LastWords(run.output()) : "";
   row.set_reason(lead + run.reason() + (words.empty() ? "" : "; its output ends with: " + words));
-  row.set_log_tail(LastLines(run.output(), kOutputLines));
+  row.set_log_tail(LogTailOf(run));
 }
 
 PointTrials::PointTrials(CampaignState& state, StudyTasks& tasks, bool weak)

@@ -19,7 +19,6 @@ namespace {
 // An interrupted task is done again, so it must hold little.
 constexpr double kBatchSeconds = 0.25;
 constexpr std::uint64_t kPaddings = 4096;
-constexpr std::size_t kOutputLines = 20;
 
 std::string NameOf(pb::RoundTask::Phase phase) {
   return boost::to_lower_copy(pb::RoundTask::Phase_Name(phase));
@@ -95,7 +94,7 @@ void Reject(const pb::RunResult& run, Entry& entry) {
                  : run.status() == pb::RunResult::TIMED_OUT  ? pb::VariantReport::TIMED_OUT
                                                              : pb::VariantReport::RUN_FAILED;
   entry.reason = run.reason();
-  entry.log_tail = LastLines(run.output(), kOutputLines);
+  entry.log_tail = LogTailOf(run);
 }
 
 void Accept(const RunRecord& run, Entry& entry) {

@@ -9,6 +9,8 @@
 
 namespace qaas {
 
+inline std::string LogTailOf(const pb::RunResult& run) { return LastLines(run.output(), 20); }
+
 struct RoundRequest {
   pb::RoundTask::Phase phase = pb::RoundTask::RACE;
   // In every round. By default the baseline, whose failure then ends the campaign.

@@ -4,6 +4,7 @@
 
 #include "common/placement/placement.h"
 #include "controller/plan/builds.h"
+#include "controller/plan/rounds.h"
 #include "controller/plan/timing.h"
 
 namespace qaas {
@@ -14,10 +15,9 @@ constexpr double kUsualSlowdown = 3;
 constexpr double kWorstSlowdown = 10;
 
 void Reject(Entry& entry, std::string reason, const pb::RunResult& run) {
-  constexpr std::size_t kOutputLines = 20;
   entry.status = pb::VariantReport::BUILD_FAILED;
   entry.reason = std::move(reason);
-  entry.log_tail = LastLines(run.output(), kOutputLines);
+  entry.log_tail = LogTailOf(run);
 }
 
 // One that hangs must end before its job does, and in a search before the budget does.
@@ -54,7 +54,11 @@ const pb::TaskResult* TakeTraining(CampaignState& state, std::size_t index, std:
   if (trained == nullptr) return nullptr;
   const pb::TrainResult& training = trained->train();
   if (training.run().status() != pb::RunResult::OK) {
-    Reject(entry, "its training run failed: " + training.run().reason(), training.run());
+    const std::string last_words = LastLines(training.run().output(), 1).substr(0, 200);
+    Reject(entry,
+           "its training run failed: " + training.run().reason() +
+               (last_words.empty() ? "" : ": " + ValidUtf8(last_words)),
+           training.run());
   } else if (training.counts_digest().empty()) {
     Reject(entry,
            "its training run wrote no profile; that needs a program that ends through exit() or "

@@ -72,8 +72,11 @@ class CampaignService final
       campaign.set_owner(pass.caller.user);
       CheckBounds(campaign);
       const pb::SurveyResult survey = Survey(*call, campaign, request->diagnose());
-      if (!request->diagnose()) *preview = PreviewCampaign(campaign, engine_.families(), survey);
-      *preview->mutable_survey() = survey;
+      if (request->diagnose()) {
+        *preview->mutable_survey() = survey;
+      } else {
+        *preview = PreviewCampaign(campaign, engine_.families(), survey);
+      }
     });
   }
 

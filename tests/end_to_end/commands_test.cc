@@ -168,6 +168,15 @@ TEST_F(Commands, InitWritesAFileThatPlanListsWithoutBuilding) {
   EXPECT_EQ(Qaas({"plan", "--set", "baseline=gcc_O9"}).exit_code, 2);
 }
 
+TEST_F(Commands, APlanInJsonHoldsNoSetupScript) {
+  WriteSleeper("compilers: [{name: own, cc: gcc, setup: env.sh}]\nvariants: quick\n");
+  Write("env.sh", "true sesame\n");
+  const Captured planned = Qaas({"plan", "--json"});
+  ASSERT_THAT(planned.out, HasSubstr("own_O3_native")) << planned.err;
+  // As Protobuf prints bytes.
+  EXPECT_THAT(planned.out, Not(HasSubstr("dHJ1ZSBzZXNhbWUK")));
+}
+
 TEST_F(Commands, WithRebuildsTheWinner) {
   WriteSleeper(
       "variants: [{name: quick, compiler: clang, flags: -O1, files: {sleeper.c: {add_flags: "

@@ -321,6 +321,18 @@ TEST_F(CampaignFile, AVarMayChooseTheExecutable) {
               ElementsAre("kind=a", "kind=b"));
 }
 
+TEST_F(CampaignFile, ACompilersPathCountsForItsOwnLanguage) {
+  const pb::Campaign campaign = Read(kSmallest + "compilers: [/opt/bin/g++, /opt/bin/gfortran-13]");
+  ExpectMessage(campaign.compilers(0), "name: 'g++' cxx: '/opt/bin/g++'");
+  ExpectMessage(campaign.compilers(1), "name: 'gfortran-13' fc: '/opt/bin/gfortran-13'");
+}
+
+TEST_F(CampaignFile, ANearMissOfAPlaceholderIsRefusedWhereverOneIsFilled) {
+  for (const char* setting :
+       {"run.prepare=a {thread}", "run.env.N=a {thread}", "check=[{command: 'a {thread}'}]"})
+    EXPECT_THAT(Refusal(kSmallest, {setting}), HasSubstr("did you mean {threads}?")) << setting;
+}
+
 TEST_F(CampaignFile, ListedCompilersAreTheDefaultOfVariantsAndMatrices) {
   Put(folder / "tools/cc", "#!/bin/sh");
   const pb::Campaign campaign = Read(kSmallest + R"(
