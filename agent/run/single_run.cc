@@ -104,7 +104,7 @@ class SingleRun {
 
   Result Perform(std::string& reference_digest) {
     if (!reference_digest.empty()) reference_ = workspace_.Unpacked(reference_digest);
-    Judge judge(order_.campaign, {folder_, MakeFolder("checks"), reference_}, order_.first_run);
+    Judge judge(order_.campaign, {folder_, home_.path(), reference_}, order_.first_run);
     const bool ran = PlaceInputs() && Prepare() && Stage() && RanksMeet() && Time(judge);
     Gather();
     if (ran && Passes(Result::WRONG_OUTPUT, judge.Fault())) {
@@ -347,8 +347,8 @@ class SingleRun {
       show(*reference_ / "stdout", "{reference_stdout}");
       show(*reference_ / "stderr", "{reference_stderr}");
     }
-    show(home_.path() / "checks/stdout", "{stdout}");
-    show(home_.path() / "checks/stderr", "{stderr}");
+    show(home_.path() / "stdout", "{stdout}");
+    show(home_.path() / "stderr", "{stderr}");
     show(temporary_, "$TMPDIR");
     show(folder_, "{run}");
     show(bundle_.parent_path(), "{scratch}");

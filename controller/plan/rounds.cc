@@ -17,7 +17,7 @@ namespace qaas {
 namespace {
 
 // An interrupted task is done again, so it must hold little.
-constexpr double kBatchSeconds = 0.25;
+constexpr double kBatchSeconds = 1;
 constexpr std::uint64_t kPaddings = 4096;
 
 std::string NameOf(pb::RoundTask::Phase phase) {

@@ -23,7 +23,7 @@ export function runs(qaas) {
     if (report.variants[0].runs.length < rounds) throw new Error('the report lacks runs');
     return wall;
   };
-  const rounds = withProgram(EMPTY_PROGRAM, (program) => shuffledRounds(9, {
+  const rounds = withProgram(EMPTY_PROGRAM, (program) => shuffledRounds(15, {
     many: campaign(RUNS + 1),
     one: campaign(1),
     xargs: () => seconds(() => runQuietly(['xargs', '-P1', '-n1', program], { input: 'x\n'.repeat(RUNS), stdio: 'pipe' })),
@@ -65,7 +65,7 @@ function unit(number) {
 }
 
 export function shim(qaas) {
-  const FILES = 30;
+  const FILES = 10;
   inTemporaryFolder((folder) => {
     const units = Object.fromEntries(Array.from({ length: FILES }, (_, i) => [`u${i}.c`, unit(i)]));
     const cwd = writeProject(`${folder}/project`, { 'p.c': EMPTY_PROGRAM, ...units });
@@ -78,7 +78,7 @@ export function shim(qaas) {
       if (!code.equals(first ??= code)) throw new Error('the two builds gave different code');
       return wall;
     };
-    const rounds = shuffledRounds(21, {
+    const rounds = shuffledRounds(51, {
       ours: build([qaas, 'with', `${folder}/variant.yaml`, '--', 'make', '-B']),
       plain: build(['make', '-B', 'CC=gcc', `CFLAGS=-O3 -g -ffile-prefix-map=${cwd}=.`]),
     });
