@@ -16,8 +16,6 @@
 namespace qaas {
 namespace {
 
-// An interrupted task is done again, so it must hold little.
-constexpr double kBatchSeconds = 1;
 constexpr std::uint64_t kPaddings = 4096;
 
 std::string NameOf(pb::RoundTask::Phase phase) {
@@ -40,6 +38,10 @@ void Shuffle(std::mt19937_64& random, std::size_t entrants, pb::RoundTask::Round
   round.set_padding_bytes(random() % kPaddings);
 }
 
+// An interrupted task is done again, so it must hold little. But where a round is mostly qaas's own
+// work, the start of each task would add much to that.
+double BatchSeconds(double round_seconds) { return round_seconds < 0.01 ? 1 : 0.25; }
+
 // One task's rounds.
 struct Batch {
   std::uint32_t first = 0;
@@ -51,7 +53,8 @@ std::vector<Batch> BatchesFor(CampaignState& state, const RoundRequest& request)
   // A further node first spends a round on warming up.
   constexpr std::size_t kBatchesWorthANode = 3;
   const double seconds = std::max(SecondsOf(state, request), 1e-3);
-  const auto each = std::size_t(std::clamp(kBatchSeconds / seconds, 1.0, double(request.rounds)));
+  const auto each =
+      std::size_t(std::clamp(BatchSeconds(seconds) / seconds, 1.0, double(request.rounds)));
   state.nodes_in_use = std::max(state.nodes_in_use,
                                 std::min<std::size_t>(state.roster->survey().node_count(),
                                                       request.rounds / each / kBatchesWorthANode));
