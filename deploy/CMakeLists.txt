@@ -24,4 +24,5 @@ install(FILES completion/qaas.zsh DESTINATION share/zsh/vendor-completions RENAM
 
 install(SCRIPT systemd/install.cmake)
 add_subdirectory(man)
+add_subdirectory(notices)
 include(debian/package.cmake)

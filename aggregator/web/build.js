@@ -1,4 +1,5 @@
 // node build.js report|dashboard OUT.html: that page as one file.
+// node build.js licences OUT: the licences of the packages in either page.
 import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -15,8 +16,23 @@ const PAGES = {
     content: "<noscript><p>The dashboard needs JavaScript.</p></noscript>",
   },
 };
-const [pageName, outFile] = process.argv.slice(2);
-const page = PAGES[pageName];
+
+function bundle(entryPoints) {
+  return build({
+    absWorkingDir: root,
+    entryPoints,
+    outdir: "out",
+    write: false,
+    bundle: true,
+    minify: true,
+    metafile: true,
+    format: "iife",
+    target: "es2022",
+    legalComments: "none",
+  });
+}
+
+const entryPointsOf = ({ folder }) => [`${folder}/main.tsx`, `${folder}/page.css`];
 
 /** The licence of each package that has code in the bundle. */
 function licenceNotices(metafile) {
@@ -34,38 +50,27 @@ function licenceNotices(metafile) {
   return notices.join("\n\n====\n\n");
 }
 
-const { outputFiles, metafile } = await build({
-  absWorkingDir: root,
-  entryPoints: [`${page.folder}/main.tsx`, `${page.folder}/page.css`],
-  outdir: "out",
-  write: false,
-  bundle: true,
-  minify: true,
-  metafile: true,
-  format: "iife",
-  target: "es2022",
-  legalComments: "none",
-});
-const [script, style] = [".js", ".css"].map(
-  (ending) => outputFiles.find((file) => file.path.endsWith(ending)).text,
-);
-const notices = licenceNotices(metafile);
-if (/<!--|<\/script/i.test(script) || notices.includes("-->")) {
-  throw new Error("the bundle holds text that would end its HTML element");
-}
-const digest = createHash("sha256").update(script).digest("base64");
-const policy = [
-  "default-src 'none'",
-  `script-src 'sha256-${digest}'`,
-  // Plot puts a style element into each chart.
-  "style-src 'unsafe-inline'",
-  "img-src data:",
-  ...page.rules,
-];
+async function htmlOf(pageName) {
+  const page = PAGES[pageName];
+  const { outputFiles, metafile } = await bundle(entryPointsOf(page));
+  const [script, style] = [".js", ".css"].map(
+    (ending) => outputFiles.find((file) => file.path.endsWith(ending)).text,
+  );
+  const notices = licenceNotices(metafile);
+  if (/<!--|<\/script/i.test(script) || notices.includes("-->")) {
+    throw new Error("the bundle holds text that would end its HTML element");
+  }
+  const digest = createHash("sha256").update(script).digest("base64");
+  const policy = [
+    "default-src 'none'",
+    `script-src 'sha256-${digest}'`,
+    // Plot puts a style element into each chart.
+    "style-src 'unsafe-inline'",
+    "img-src data:",
+    ...page.rules,
+  ];
 
-writeFileSync(
-  outFile,
-  `<!doctype html>
+  return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -85,5 +90,13 @@ ${notices}
 -->
 </body>
 </html>
-`,
-);
+`;
+}
+
+async function allLicences() {
+  const { metafile } = await bundle(Object.values(PAGES).flatMap(entryPointsOf));
+  return `${licenceNotices(metafile)}\n`;
+}
+
+const [what, outFile] = process.argv.slice(2);
+writeFileSync(outFile, await (what === "licences" ? allLicences() : htmlOf(what)));

@@ -1,7 +1,6 @@
 # What only the package holds: an installation to a prefix writes nothing outside it.
 set(only_in_package COMPONENT debian EXCLUDE_FROM_ALL)
 install(FILES ../configs/controller.yaml ../configs/agent.yaml DESTINATION /etc/qaas ${only_in_package})
-install(FILES ../LICENSE DESTINATION share/doc/qaas RENAME copyright ${only_in_package})
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_INSTALL_CMAKE_PROJECTS ${PROJECT_BINARY_DIR} qaas Unspecified / ${PROJECT_BINARY_DIR} qaas debian /)
@@ -21,6 +20,10 @@ pinned and checked, profiles the best, and says which is fastest. The package
 also holds the two daemons of a shared service, and starts neither.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+if(built_using)
+  # CPack has no variable for this field, so it follows another's value.
+  string(APPEND CPACK_DEBIAN_PACKAGE_SECTION "\nBuilt-Using: ${built_using}")
+endif()
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS adduser)
 # A controller's host needs none of these, and a cluster may have its compilers as modules.

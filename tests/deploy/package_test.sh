@@ -28,6 +28,26 @@ enter_overlay() {
   exec env -i PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin chroot "$root" /tmp/package_life.sh
 }
 
+# It reads the package itself, since dpkg may be set to leave documentation out.
+expect_notices() {
+  local doc=$work/unpacked/usr/share/doc/qaas built_using name
+  dpkg-deb --extract "$1" "$work/unpacked"
+  built_using=$(dpkg-deb --field "$1" Built-Using)
+  for name in glibc gcc llvm-toolchain cli11 libcereal boost; do
+    grep -qE "(^|, )${name}[-0-9.]* \(= [^ )]+\)" <<<"$built_using" || fail "Built-Using lacks $name: $built_using"
+    grep -q "Source package: $name" "$doc/copyright" || fail "the copyright file lacks $name"
+  done
+  expect_equal "the licences that the copyright file names" \
+    "$(grep -o 'licences/.*' "$doc/copyright" | sort | xargs)" "$(cd "$doc" && printf '%s\n' licences/* | sort | xargs)"
+  for name in glibc LLVM CLI11 cereal npm; do
+    grep -qi copyright "$doc/licences/$name" || fail "licences/$name has no notice"
+  done
+  for name in preact @observablehq/plot d3-scale; do
+    grep -q "^$name [0-9]" "$doc/licences/npm" || fail "licences/npm lacks $name"
+  done
+  rm -r "$work/unpacked"
+}
+
 if [[ ${4:-} == --in-namespaces ]]; then
   work=$5
   enter_overlay
@@ -44,4 +64,5 @@ mkdir "$work/memory"
 # The packager's umask must not reach the package.
 (umask 077 && "$cpack" --config "$build/CPackConfig.cmake" -B "$work")
 umask 022
+expect_notices "$work"/*.deb
 "${namespaces[@]}" "$0" "$@" --in-namespaces "$work"
