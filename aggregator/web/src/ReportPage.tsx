@@ -4,7 +4,7 @@ import { Sections, type Section } from "./components/Sections";
 import { dotted, formatTime, programName } from "./format";
 import type { Profile } from "./profile";
 import { kindOf, loneProfileOf } from "./profiled";
-import { entrantsOf, findVariant, rejectedOf } from "./ranking";
+import { entrantsOf, findVariant, unrankedOf } from "./ranking";
 import type { Report } from "./report";
 import { BlameCard } from "./sections/blame/BlameCard";
 import { BlamedVariants } from "./sections/blame/BlamedVariants";
@@ -20,7 +20,6 @@ import { ProblemCard } from "./sections/ProblemCard";
 import { Explanations } from "./sections/profiles/Explanations";
 import { ProfileCard } from "./sections/profiles/ProfileCard";
 import { campaignProfileSections, loneProfileSections } from "./sections/profiles/profileSections";
-import { Rejected } from "./sections/Rejected";
 import { Reproduce } from "./sections/Reproduce";
 import { RunsPlot } from "./sections/RunsPlot";
 import { Scaling } from "./sections/scaling/Scaling";
@@ -29,6 +28,7 @@ import { SearchSteps } from "./sections/search/SearchSteps";
 import { Worths } from "./sections/search/Worths";
 import { SpeedupPlot } from "./sections/SpeedupPlot";
 import { SweepBody } from "./sections/sweep/SweepBody";
+import { Unranked } from "./sections/Unranked";
 import { VariantTable } from "./sections/VariantTable";
 import { VerdictCard } from "./sections/VerdictCard";
 
@@ -66,7 +66,7 @@ function flagsSection(report: Report): Section {
 function campaignSections(report: Report): Section[] {
   const { campaign, verdict, night, best_build, search } = report;
   const entrants = entrantsOf(report);
-  const rejected = rejectedOf(report);
+  const unranked = unrankedOf(report);
   const best = findVariant(report, verdict?.best);
   const [firstStudy] = report.scaling;
   const ranking = { campaign, entrants, searched: Boolean(search) };
@@ -108,9 +108,9 @@ function campaignSections(report: Report): Section[] {
       body: firstStudy && <Scaling report={report} first={firstStudy} />,
     },
     {
-      id: "rejected",
-      title: "Rejected",
-      body: rejected.length > 0 && <Rejected variants={rejected} />,
+      id: "unranked",
+      title: "Not ranked",
+      body: unranked.length > 0 && <Unranked variants={unranked} />,
     },
     flagsSection(report),
     {

@@ -1,6 +1,6 @@
 // Picks and labels a report's variants. Computes no figure.
 import { formatSpeedup } from "./format";
-import type { Estimate, Report, Variant } from "./report";
+import type { Estimate, Report, Status, Variant } from "./report";
 
 export type Evidence = "confirmed" | "race" | "baseline";
 
@@ -46,8 +46,13 @@ export function speedupText({ speedup, evidence }: Entrant): string {
   return `${evidence === "race" ? "≈" : ""}${formatSpeedup(speedup?.value)}`;
 }
 
-export function rejectedOf({ variants }: Report): Variant[] {
-  return variants.filter(({ status }) => status !== "OK" && status !== "SAME_CODE");
+/** It has no figures: neither its own, nor those of a variant with the same code. */
+export function isUnranked({ status }: { status: Status }): boolean {
+  return status !== "OK" && status !== "SAME_CODE";
+}
+
+export function unrankedOf({ variants }: Report): Variant[] {
+  return variants.filter(isUnranked);
 }
 
 export function findVariant({ variants }: Report, name?: string): Variant | undefined {

@@ -225,14 +225,15 @@ describe("the dashboard", () => {
         "race: round 3, 5 variants left",
         "≈ 13 min",
       ]);
-      assert.match(await textOf(page, "#nodes tbody tr >> nth=0"), /n0007.*Troubled.*disk/s);
+      assert.match(await textOf(page, "#nodes tbody tr >> nth=0"), /n0007.*Troubled.*its scratch/s);
+      assert.match((await rowOf(page, "#past", "Cancelled"))[2], /; qaas run starts/);
       assert.equal((await rowOf(page, "#past", "Failed"))[2], "The baseline does not build.");
 
       await search(page, "#queue", "chen limit");
       await search(page, "#nodes", "rack=r24");
       await press(page, "#nodes", "Show all");
-      overview.trouble = "the controller's disk is nearly full";
-      await appears(page, "[role=alert]", overview.trouble);
+      overview.trouble = "the controller's disk has less free than its `reserve`";
+      await appears(page, "[role=alert] code", "reserve");
       assert.equal(await countOf(page, "#nodes tbody tr"), 40);
       assert.match(await textOf(page, "#queue .more >> nth=0"), /30 of 250/);
       // A campaign that waits has no end in sight.

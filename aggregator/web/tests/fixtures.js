@@ -123,6 +123,22 @@ export function faster() {
   ]);
 }
 
+export const LINKER_ERROR = "in function `main': undefined reference to `solve' (`a')(`b')";
+
+/** With backquotes in its sentences. */
+export function withQuotes() {
+  const result = { ...faster(), problem: "The disk is full; `qaas resume` carries on." };
+  const change = (name, fields) =>
+    Object.assign(
+      result.variants.find((v) => v.name === name),
+      fields,
+    );
+  change("gcc-O3", { notes: ["`run.train` gives the training a command of its own."] });
+  change("gcc-Ofast", { reason: "comparing with 0 needs `absolute`", notes: ["`prepare` hung"] });
+  change("clang-lto", { reason: LINKER_ERROR });
+  return result;
+}
+
 export function undecided(kind) {
   return report({ kind, summary: "Keep orig: no variant is shown to beat it." }, [
     ranked("orig", "", 1, 20, 12),

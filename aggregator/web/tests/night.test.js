@@ -23,7 +23,7 @@ describe("a night's report.html", () => {
     assert.equal(items.length, 3);
     assert.match(items[0], /^Build failed.*clang-lto.*LLVMgold/s);
     assert.match(items[1], /^Slower\s+1\.124×\s+95% interval 1\.111–1\.137.*gcc went.*vectorized/s);
-    assert.deepEqual(await textsOf(page, ".clues code"), ["relax", "relax", "halo_exchange"]);
+    assert.deepEqual(await textsOf(page, ".clues code"), ["env", "relax", "relax", "halo_exchange"]);
     assert.match(await textOf(page, "#night .notes"), /qaas accept/);
     assert.equal(await historyLink(page), "history.html");
   });

@@ -9,7 +9,7 @@ const SLOWER = {
   kind: "SLOWER",
   slowdown: around(1.124),
   summary: "gcc-O3 is 1.12× as slow as its reference of 2025-02-20.",
-  changes: ["gcc went from 15.0.0 20250220 to 15.0.0 20250301.", "The source is the same."],
+  changes: ["gcc went from 15.0.0 20250220 to 15.0.0 20250301.", "The variant's `env` has changed."],
   causes: ["`relax` lost 0.18 s: its loop at solver.c:41 is no longer vectorized."],
   functions: ["relax", "halo_exchange"],
 };

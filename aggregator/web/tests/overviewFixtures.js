@@ -54,7 +54,7 @@ function node(index) {
     version: "0.1.0",
     tasks: state === "BUSY" ? [{ campaign: id, owner, title, cpu_count: 192 }] : [],
   };
-  return index === 7 ? { ...status, state: "TROUBLED", note: "its disk is nearly full" } : status;
+  return index === 7 ? { ...status, state: "TROUBLED", note: "its `scratch` is nearly full" } : status;
 }
 
 function past(index) {
@@ -62,7 +62,7 @@ function past(index) {
     [
       ["FINISHED", "gcc_O3_native is 1.42× as fast as orig (95% interval 1.39–1.45)."],
       ["FAILED", "The baseline does not build.\nmake: *** No rule to make target 'heat'."],
-      ["CANCELLED", "The campaign was cancelled."],
+      ["CANCELLED", "It was cancelled; `qaas run` starts afresh."],
     ],
     index,
   );

@@ -5,9 +5,9 @@ import { join } from "node:path";
 import { describe } from "node:test";
 import { countOf, overflow, pageTests, textOf } from "./browser.js";
 import * as fixtures from "./fixtures.js";
+import { PHONE, press, sectionsOf, textsOf } from "./reader.js";
 
 const names = (page) => page.locator("#ranking td.name strong").allInnerTexts();
-const press = (page, name) => page.getByRole("button", { name }).click();
 const isDark = (page) =>
   page
     .evaluate(() => getComputedStyle(document.querySelector(".panel")).backgroundColor)
@@ -17,16 +17,33 @@ describe("report.html", () => {
   const shows = pageTests();
 
   shows("puts the verdict first, then the evidence", fixtures.faster(), async (page) => {
-    assert.deepEqual(
-      await page.locator("section").evaluateAll((all) => all.map((section) => section.id)),
-      "verdict speedups ranking runs rejected flags reproduce campaign machine".split(" "),
+    assert.equal(
+      await sectionsOf(page),
+      "verdict speedups ranking runs unranked flags reproduce campaign machine",
     );
     assert.match(
       await textOf(page, "#verdict"),
       /^Faster\s+gcc-O3-native-lto wins.*1\.420×\s+95% interval 1\.387–1\.450.*did not separate/s,
     );
-    assert.match(await textOf(page, "#rejected"), /gcc-Ofast.*baseline's.*energy = 1\.0412/s);
+    assert.match(await textOf(page, "#unranked"), /gcc-Ofast.*baseline's.*energy = 1\.0412/s);
     assert.match(await textOf(page, "#machine"), /EPYC 9654.*768 GiB/s);
+  });
+
+  shows("counts as rejected only those that failed", fixtures.faster(), async (page) => {
+    assert.match(
+      await textOf(page, "#verdict .figures"),
+      /11\s+7 ranked, 1 same code, 2 rejected, 1 skipped/,
+    );
+  });
+
+  shows("sets backquoted words as code", fixtures.withQuotes(), async (page) => {
+    assert.deepEqual(await textsOf(page, "#problem code"), ["qaas resume"]);
+    assert.deepEqual(await textsOf(page, "#ranking code.function"), ["run.train"]);
+    assert.deepEqual(await textsOf(page, "#unranked code.function"), ["absolute", "prepare"]);
+  });
+
+  shows("keeps a linker's quotes", fixtures.withQuotes(), async (page) => {
+    assert.ok((await textOf(page, "#unranked")).includes(fixtures.LINKER_ERROR));
   });
 
   shows("draws speed-ups to scale, the race's apart", fixtures.faster(), async (page) => {
@@ -67,10 +84,10 @@ describe("report.html", () => {
   });
 
   shows("sorts by value, with absent figures last", fixtures.faster(), async (page) => {
-    await press(page, "Speed-up");
+    await press(page, "body", "Speed-up");
     assert.equal((await names(page))[0], "clang-O3-native-fastmath");
     for (const first of ["orig", "clang-O3-native-width512"]) {
-      await press(page, "Code");
+      await press(page, "body", "Code");
       const order = await names(page);
       assert.deepEqual([order[0], order.at(-1)], [first, "clang"]);
     }
@@ -102,9 +119,9 @@ describe("report.html", () => {
       await page.emulateMedia({ media: "print" });
       assert.equal(await isDark(page), false);
       await page.emulateMedia({ media: "screen" });
-      await press(page, "Light theme");
+      await press(page, "body", "Light theme");
       assert.equal(await isDark(page), false);
-      await press(page, "Dark theme");
+      await press(page, "body", "Dark theme");
       assert.equal(await isDark(page), true);
     },
     { colorScheme: "dark" },
@@ -136,7 +153,7 @@ describe("report.html", () => {
     shows(`ranks by a metric of which ${direction}`, fixtures.withMetric(higher), async (page) => {
       assert.match(await textOf(page, "#verdict"), new RegExp(`${median} zones/s`));
       assert.match(await page.locator("#runs svg").textContent(), new RegExp(`s\\), ${direction}`));
-      await press(page, "rate (zones/s)");
+      await press(page, "body", "rate (zones/s)");
       assert.equal((await names(page)).at(-1), "clang");
     });
   }
@@ -154,13 +171,13 @@ describe("report.html", () => {
     "keeps hostile text as text, even on a phone",
     fixtures.hostile(),
     async (page) => {
-      for (const selector of ["h1", ".sentence", "#rejected pre", "#ranking tr.winner strong"]) {
+      for (const selector of ["h1", ".sentence", "#unranked pre", "#ranking tr.winner strong"]) {
         assert.ok((await textOf(page, selector)).startsWith(fixtures.HOSTILE), selector);
       }
       assert.equal(await countOf(page, "img"), 0);
       assert.equal(await overflow(page), 0);
     },
-    { viewport: { width: 340, height: 700 } },
+    PHONE,
   );
 
   shows(

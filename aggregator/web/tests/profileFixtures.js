@@ -69,7 +69,7 @@ function withWaiting(categories, share) {
 const CHECKS = [
   { score: 3, out_of: 3, finding: "All user code has -O2 or more." },
   { score: 0, out_of: 4, finding: "The profile is 1.8 s long.", advice: "Run for 10 s or more." },
-  { score: 2.4, out_of: 3, finding: "80% of user code has a target CPU.", advice: "Add -march." },
+  { score: 2.97, out_of: 3, finding: "99% of user code has a target CPU.", advice: "Add -march." },
   { out_of: 4, finding: "The sampler cannot tell which CPUs the threads ran on." },
   { out_of: 0, finding: "Fast math was not tried.", advice: "Try -ffast-math." },
 ];

@@ -278,7 +278,7 @@ describe("the report of `qaas profile`", () => {
 
   shows("tells checks, libraries and options apart", fixtures.lone(), async (page) => {
     const marks = await textsOf(page, "#checks .badge");
-    assert.deepEqual(marks, ["0 of 4", "2.4 of 3", "Advice", "Not judged", "3 of 3"]);
+    assert.deepEqual(marks, ["0 of 4", "2.97 of 3", "Advice", "Not judged", "3 of 3"]);
     assert.match(await textOf(page, "#checks li >> nth=0"), /1\.8 s long.*Run for 10 s/s);
     assert.match((await rowOf(page, "#libraries", "libgomp"))[0], /truncated/);
     assert.equal((await rowOf(page, "#libraries", "libz"))[1], "not seen");

@@ -1,11 +1,12 @@
 import type { ComponentChildren } from "preact";
 import { Badge, type Tone } from "./Badge";
+import { Sentence } from "./Sentence";
 
 interface Props {
   id: string;
   label: string;
   mark: [Tone, string];
-  sentence: ComponentChildren;
+  sentence: string;
   children?: ComponentChildren;
 }
 
@@ -14,7 +15,9 @@ export function Card({ id, label, mark: [tone, word], sentence, children }: Prop
   return (
     <section id={id} class={`panel verdict ${tone}`} aria-label={label}>
       <Badge tone={tone}>{word}</Badge>
-      <p class="sentence">{sentence}</p>
+      <p class="sentence">
+        <Sentence text={sentence} />
+      </p>
       {children}
     </section>
   );

@@ -1,4 +1,5 @@
 import { SearchableTable } from "../components/SearchableTable";
+import { Sentence } from "../components/Sentence";
 import type { Column } from "../components/SortableTable";
 import { ABSENT, counted, dotted, formatCount } from "../format";
 import { groupedBy } from "../lists";
@@ -33,7 +34,11 @@ function Doing({ node }: { node: NodeStatus }) {
   const more = campaigns.length - MOST_CAMPAIGNS_SHOWN;
   return (
     <>
-      {node.note && <p class={node.state === "TROUBLED" ? "problem" : "muted"}>{node.note}</p>}
+      {node.note && (
+        <p class={node.state === "TROUBLED" ? "problem" : "muted"}>
+          <Sentence text={node.note} />
+        </p>
+      )}
       {campaigns.slice(0, MOST_CAMPAIGNS_SHOWN).map(([campaign, tasks]) => (
         <CampaignWork campaign={campaign} tasks={tasks} />
       ))}

@@ -1,4 +1,5 @@
 import { Sections } from "../components/Sections";
+import { Sentence } from "../components/Sentence";
 import { dotted } from "../format";
 import { Alert } from "./Alert";
 import { HistoryTable } from "./HistoryTable";
@@ -29,7 +30,7 @@ function OverviewBody({ overview, stale }: { overview: Overview; stale: boolean 
     <main class={stale ? "overview stale" : "overview"}>
       {overview.trouble && (
         <Alert tone="bad" word="No task can start">
-          {overview.trouble}
+          <Sentence text={overview.trouble} />
         </Alert>
       )}
       <Summary overview={overview} />

@@ -1,4 +1,5 @@
 import { SearchableTable } from "../components/SearchableTable";
+import { Sentence } from "../components/Sentence";
 import type { Column } from "../components/SortableTable";
 import { ABSENT, shorten } from "../format";
 import { nameColumn, ownerColumn, submittedColumn, wordsOf } from "./campaignColumns";
@@ -27,7 +28,11 @@ export function PastTable({ overview }: { overview: Overview }) {
     nameColumn(overview),
     ...(admin ? [ownerColumn] : []),
     stateColumn,
-    { heading: "Verdict", class: "prose", cell: (campaign) => outcomeOf(campaign) || ABSENT },
+    {
+      heading: "Verdict",
+      class: "prose",
+      cell: (campaign) => <Sentence text={outcomeOf(campaign) || ABSENT} />,
+    },
     { ...submittedColumn, largestFirst: true, sortsAtFirst: true },
   ];
   return (

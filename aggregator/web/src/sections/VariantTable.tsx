@@ -1,4 +1,5 @@
 import { Badge } from "../components/Badge";
+import { Details } from "../components/Details";
 import { Flags } from "../components/Flags";
 import { SearchableTable } from "../components/SearchableTable";
 import type { Column } from "../components/SortableTable";
@@ -22,9 +23,7 @@ function nameCell({ variant, winner, sameCode }: Entrant, searched: boolean) {
         <div class="detail">{line ? <Flags line={line} /> : "The project's own flags"}</div>
       ))}
       {sameCode.length > 0 && <div class="detail">Same code: {sameCode.join(", ")}</div>}
-      {variant.notes.map((note) => (
-        <div class="detail">{note}</div>
-      ))}
+      <Details sentences={variant.notes} />
     </>
   );
 }

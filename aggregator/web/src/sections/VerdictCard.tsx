@@ -3,9 +3,16 @@ import { Card } from "../components/Card";
 import { Figure } from "../components/Figure";
 import { Flags } from "../components/Flags";
 import { Notes } from "../components/Notes";
-import { compilerLabel, counted, formatRanked, formatSpeedup, intervalWords } from "../format";
-import { entrantsOf, findVariant, rejectedOf } from "../ranking";
-import type { Report, Verdict } from "../report";
+import {
+  compilerLabel,
+  counted,
+  formatCount,
+  formatRanked,
+  formatSpeedup,
+  intervalWords,
+} from "../format";
+import { entrantsOf, findVariant } from "../ranking";
+import type { Report, Status, Variant, Verdict } from "../report";
 
 const KINDS: Record<Verdict["kind"], [Tone, string]> = {
   FASTER: ["good", "Faster"],
@@ -13,11 +20,23 @@ const KINDS: Record<Verdict["kind"], [Tone, string]> = {
   INCONCLUSIVE: ["warn", "Inconclusive"],
 };
 
+const FATES: [string, Status[]][] = [
+  ["ranked", ["OK"]],
+  ["same code", ["SAME_CODE"]],
+  ["rejected", ["WRONG_OUTPUT", "BUILD_FAILED", "RUN_FAILED", "TIMED_OUT"]],
+  ["skipped", ["SKIPPED"]],
+];
+
+function tallyOf(variants: Variant[]): string {
+  return FATES.flatMap(([fate, statuses]) => {
+    const count = variants.filter(({ status }) => statuses.includes(status)).length;
+    return count > 0 ? `${formatCount(count)} ${fate}` : [];
+  }).join(", ");
+}
+
 function KeyFigures({ report, verdict }: { report: Report; verdict: Verdict }) {
   const { campaign, variants } = report;
   const entrants = entrantsOf(report);
-  const rejected = rejectedOf(report).length;
-  const merged = variants.length - entrants.length - rejected;
   const median = (label: string, name: string) => {
     const value = entrants.find((entrant) => entrant.variant.name === name)?.median;
     return (
@@ -39,17 +58,7 @@ function KeyFigures({ report, verdict }: { report: Report; verdict: Verdict }) {
       )}
       {median(faster ? "Winner" : "Challenger", verdict.challenger)}
       {median("Baseline", campaign.baseline)}
-      <Figure
-        label="Variants"
-        value={String(variants.length)}
-        detail={[
-          `${entrants.length} ranked`,
-          merged > 0 && `${merged} same code`,
-          rejected > 0 && `${rejected} rejected`,
-        ]
-          .filter(Boolean)
-          .join(", ")}
-      />
+      <Figure label="Variants" value={formatCount(variants.length)} detail={tallyOf(variants)} />
     </dl>
   );
 }

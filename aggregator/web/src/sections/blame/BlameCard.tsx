@@ -3,7 +3,6 @@ import type { Tone } from "../../components/Badge";
 import { Card } from "../../components/Card";
 import { Figure } from "../../components/Figure";
 import { Notes } from "../../components/Notes";
-import { Sentence } from "../../components/Sentence";
 import { counted, formatSpeedup, intervalWords } from "../../format";
 import type { Estimate } from "../../report";
 
@@ -33,12 +32,7 @@ export function BlameCard({ blame }: { blame: Blame }) {
   const { files, symptom, good, bad } = blame;
   const [cause, causeDetail] = causeOf(blame);
   return (
-    <Card
-      id="blame"
-      label="Blame"
-      mark={markOf(blame)}
-      sentence={<Sentence text={blame.summary} />}
-    >
+    <Card id="blame" label="Blame" mark={markOf(blame)} sentence={blame.summary}>
       {files.length > 0 && (
         <p class="recipe chips guilty">
           {blame.cause === "SPREAD" ? "Files that stand out: " : "Guilty: "}

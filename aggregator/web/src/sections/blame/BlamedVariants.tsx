@@ -1,6 +1,7 @@
 import { Badge } from "../../components/Badge";
 import { Flags } from "../../components/Flags";
 import { LogTail } from "../../components/LogTail";
+import { Sentence } from "../../components/Sentence";
 import { compilerLabel } from "../../format";
 import type { Variant } from "../../report";
 
@@ -24,7 +25,11 @@ export function BlamedVariants({ variants, good }: { variants: Variant[]; good: 
                 {compilerLabel(variant)} with{" "}
                 {variant.flags ? <Flags line={variant.flags} /> : "the project's own flags"}
               </div>
-              {variant.reason && <p>{variant.reason}</p>}
+              {variant.reason && (
+                <p>
+                  <Sentence text={variant.reason} />
+                </p>
+              )}
               <LogTail text={variant.log_tail} open />
             </div>
           </li>

@@ -2,7 +2,6 @@ import { useContext } from "preact/hooks";
 import type { Tone } from "../../components/Badge";
 import { Card } from "../../components/Card";
 import { Notes } from "../../components/Notes";
-import { Sentence } from "../../components/Sentence";
 import { LinksContext } from "../../links";
 import type { Night } from "../../night";
 import { markOfRegressions, startsAnew } from "../../outcomes";
@@ -26,7 +25,7 @@ export function NightCard({ report: { night, regressions, campaign } }: { report
       id="night"
       label="Against the references"
       mark={markOfRegressions(regressions) ?? quietMark(night)}
-      sentence={<Sentence text={night.summary} />}
+      sentence={night.summary}
     >
       {toHistory(campaign)}
       <Regressions regressions={regressions} />

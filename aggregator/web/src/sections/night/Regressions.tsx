@@ -9,6 +9,8 @@ import type { Regression } from "../../night";
 
 const MOST_SHOWN = 5;
 
+const sentences = (texts: string[]) => texts.map((text) => <Sentence text={text} />);
+
 function Clue({ label, lines }: { label: string; lines: ComponentChildren[] }) {
   if (lines.length === 0) return null;
   return (
@@ -41,13 +43,8 @@ function Item({ regression, open }: { regression: Regression; open: boolean }) {
           <Sentence text={summary} />
         </p>
         <dl class="clues">
-          <Clue label="What changed" lines={changes} />
-          <Clue
-            label="Where the time went"
-            lines={causes.map((text) => (
-              <Sentence text={text} />
-            ))}
-          />
+          <Clue label="What changed" lines={sentences(changes)} />
+          <Clue label="Where the time went" lines={sentences(causes)} />
           <Clue label="Functions that lost time" lines={names.length > 0 ? [names] : []} />
         </dl>
         <LogTail text={regression.log_tail} open={open} />

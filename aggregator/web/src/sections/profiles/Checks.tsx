@@ -9,9 +9,8 @@ const ORDER: Tone[] = ["bad", "warn", "info", "plain", "good"];
 function markOf({ score, out_of }: ProfileCheck): { tone: Tone; text: string } {
   if (out_of === 0) return { tone: "info", text: "Advice" };
   if (score === undefined) return { tone: "plain", text: "Not judged" };
-  const points = Number(score.toFixed(1));
-  const tone = points >= out_of ? "good" : points > 0 ? "warn" : "bad";
-  return { tone, text: `${points} of ${out_of}` };
+  const tone = score >= out_of ? "good" : score > 0 ? "warn" : "bad";
+  return { tone, text: `${Number(score.toFixed(2))} of ${out_of}` };
 }
 
 export function Checks({ checks }: { checks: ProfileCheck[] }) {

@@ -5,8 +5,8 @@ import { Chart, PLOT_STYLE } from "../../components/Chart";
 import { formatCount } from "../../format";
 import { ascending } from "../../lists";
 import type { Estimate } from "../../report";
-import { bestAtEachCount, type Series } from "../../series";
 import { cpusOf, type RatedPoint } from "../../studies";
+import { bestAtEachCount, type Series } from "./lines";
 import type { Pen } from "./pens";
 
 /** A line that was not measured. */

@@ -2,7 +2,6 @@ import type { Tone } from "../../components/Badge";
 import { Card } from "../../components/Card";
 import { Notes } from "../../components/Notes";
 import { Sections } from "../../components/Sections";
-import { Sentence } from "../../components/Sentence";
 import { markOfRegressions } from "../../outcomes";
 import type { Report } from "../../report";
 import type { Sweep } from "../../sweep";
@@ -33,7 +32,7 @@ export function SweepBody({ report, sweep }: { report: Report; sweep: Sweep }) {
         id="sweep"
         label="Sweep"
         mark={refused ? ["bad", "Bad input"] : (markOfRegressions(regressions) ?? quietMark)}
-        sentence={<Sentence text={summary} />}
+        sentence={summary}
       >
         <Regressions regressions={regressions} />
         <Notes notes={notes} />

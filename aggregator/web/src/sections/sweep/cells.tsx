@@ -4,6 +4,7 @@ import { StatusBadge } from "../../components/StatusBadge";
 import { ABSENT, formatEstimate, formatSeconds, formatSpeedup } from "../../format";
 import { isAlarm, wordOf } from "../../outcomes";
 import { figureOf } from "../../profile";
+import { isUnranked } from "../../ranking";
 import type { Mean, Program, SweepCell } from "../../sweep";
 import { SLOWDOWN, SPEEDUP, type SweepView } from "./views";
 
@@ -18,7 +19,6 @@ function tintOf(gain?: number) {
 }
 
 const isJudged = ({ outcome }: SweepCell) => outcome !== "KIND_UNSPECIFIED";
-const isRejected = ({ status }: SweepCell) => status !== "OK" && status !== "SAME_CODE";
 
 function tipOf(program: Program, variant: string, cell: SweepCell): string {
   const { speedup, seconds, outcome, slowdown } = cell;
@@ -44,8 +44,8 @@ function badgeOf({ outcome }: SweepCell, view: SweepView) {
 
 function contentOf(cell: SweepCell, view: SweepView, baseline: boolean) {
   const { status, outcome } = cell;
-  if (isRejected(cell) && !isAlarm(outcome)) return <StatusBadge status={status} />;
-  if (isRejected(cell)) return <OutcomeBadge outcome={outcome} />;
+  if (isUnranked(cell) && !isAlarm(outcome)) return <StatusBadge status={status} />;
+  if (isUnranked(cell)) return <OutcomeBadge outcome={outcome} />;
   if (view === SLOWDOWN && !isJudged(cell)) return ABSENT;
   return (
     <>

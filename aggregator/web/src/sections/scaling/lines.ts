@@ -1,8 +1,8 @@
 // Which points of a study are joined into which lines.
-import { counted } from "./format";
-import { ascending, distinct, groupedBy } from "./lists";
-import type { ScalingStudy } from "./scaling";
-import { cpusOf, ratedPoints, type RatedPoint } from "./studies";
+import { counted } from "../../format";
+import { ascending, distinct, groupedBy } from "../../lists";
+import type { ScalingStudy } from "../../scaling";
+import { cpusOf, ratedPoints, type RatedPoint } from "../../studies";
 
 /** Points that share a colour and a symbol. */
 export interface Family {

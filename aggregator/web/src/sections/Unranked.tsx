@@ -1,11 +1,13 @@
+import { Details } from "../components/Details";
 import { Flags } from "../components/Flags";
 import { areFewLogs, LogTail } from "../components/LogTail";
+import { Sentence } from "../components/Sentence";
 import { StatusBadge } from "../components/StatusBadge";
 import { useFirstRows } from "../components/useFirstRows";
 import { compilerLabel } from "../format";
 import type { Variant } from "../report";
 
-function Rejection({ variant, open }: { variant: Variant; open: boolean }) {
+function Item({ variant, open }: { variant: Variant; open: boolean }) {
   return (
     <li>
       <div>
@@ -16,27 +18,28 @@ function Rejection({ variant, open }: { variant: Variant; open: boolean }) {
         <div class="detail">
           {compilerLabel(variant)} <Flags line={variant.flags} />
         </div>
-        <p>{variant.reason}</p>
-        {variant.notes.map((note) => (
-          <div class="detail">{note}</div>
-        ))}
+        <p>
+          <Sentence text={variant.reason} />
+        </p>
+        <Details sentences={variant.notes} />
         <LogTail text={variant.log_tail} open={open} />
       </div>
     </li>
   );
 }
 
-export function Rejected({ variants }: { variants: Variant[] }) {
+export function Unranked({ variants }: { variants: Variant[] }) {
   const { shown, control } = useFirstRows(variants);
   const open = areFewLogs(variants);
   return (
     <>
       <p class="lead">
-        These are not ranked, however fast they ran. Their logs are in <code>logs/</code>.
+        A variant that fails is rejected, however fast it ran. <code>qaas logs</code> and the results
+        folder have the logs.
       </p>
       <ul class="panel badged-list">
         {shown.map((variant) => (
-          <Rejection variant={variant} open={open} />
+          <Item variant={variant} open={open} />
         ))}
       </ul>
       {control}
