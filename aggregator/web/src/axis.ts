@@ -1,4 +1,11 @@
+import type { Estimate } from "./report";
+
 type Domain = [number, number];
+
+/** All that an axis must reach in order to show an estimate. */
+export function reachOf({ value, low, high }: Partial<Estimate>): number[] {
+  return [value, low, high].filter((end) => end !== undefined);
+}
 
 /** The values' range with some air, which also gives a single value a width. */
 export function domainOf(values: number[], log: boolean): Domain {

@@ -94,7 +94,7 @@ export const formatDifference = orAbsent((seconds) => {
 
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 6 });
 export const formatTick = (tick: number) => compact.format(tick).replace("-", "−");
-export const formatSpeedupTick = (tick: number) => `${Number(tick.toPrecision(6))}×`;
+export const formatSpeedupTick = (tick: number) => `${formatTick(tick)}×`;
 
 export function formatPlace({ file, line }: SourcePlace): string {
   return file && line ? `${file}:${line}` : file;
@@ -161,11 +161,6 @@ export function formatRanked({ metrics: [metric] }: Campaign, value?: number): s
   return `${formatNumber(value)} ${metric.unit}`.trim();
 }
 
-export function formatVars(values: Record<string, string> = {}): string {
-  const words = Object.entries(values).map(([name, value]) => `${name}=${shellQuote(value)}`);
-  return words.sort().join(" ");
-}
-
 export function metricLabel({ name, unit }: MetricInfo): string {
   return unit ? `${name} (${unit})` : name;
 }
@@ -176,11 +171,6 @@ export function direction(metric?: MetricInfo): string {
 
 export function compilerLabel({ compiler, compiler_version }: Variant): string {
   return `${compiler} ${compiler_version}`.trim();
-}
-
-/** One word for a POSIX shell, quoted only where it must be. */
-export function shellQuote(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
 /** Cuts in the middle, since names often differ only at their ends. */

@@ -1,6 +1,7 @@
 // The parts of proto/series.proto that a report has.
 import type { Estimate } from "./report";
 
+/** `Regression.Kind` in the proto. */
 export type Outcome =
   | "KIND_UNSPECIFIED"
   | "STARTED"

@@ -82,7 +82,7 @@ export interface Worker {
   categories: Figures;
 }
 
-export interface ProcessProfile extends Worker {
+interface ProcessProfile extends Worker {
   node: string;
   pid: number;
   rank?: number;

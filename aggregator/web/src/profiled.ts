@@ -1,4 +1,5 @@
 // Picks and orders a report's profiles. Computes no figure.
+import { distinct } from "./lists";
 import type { Explanation, Profile } from "./profile";
 import type { Report } from "./report";
 
@@ -25,7 +26,7 @@ export function againstOf({ explanations, profiles }: Report): string | undefine
 
 function withFirst<Item extends { variant: string }>(items: Item[], names: (string | undefined)[]) {
   const first = names.flatMap((name) => items.filter((item) => item.variant === name));
-  return [...new Set([...first, ...items])];
+  return distinct([...first, ...items]);
 }
 
 export function orderedProfiles(report: Report): Profile[] {

@@ -54,6 +54,7 @@ export interface Machine {
   cpus: Cpu[];
 }
 
+/** `CampaignSummary` in the proto. */
 export interface Campaign {
   id: string;
   name: string;
@@ -99,6 +100,7 @@ export interface RankRun {
   node: string;
 }
 
+/** `RunReport` in the proto. */
 export interface Run {
   seconds: number;
   metric?: number;
@@ -129,6 +131,7 @@ export type Status =
   | "TIMED_OUT"
   | "SKIPPED";
 
+/** `VariantReport` in the proto. */
 export interface Variant {
   name: string;
   compiler: string;

@@ -27,7 +27,7 @@ export interface Search {
   why_not_plain: string;
 }
 
-export type Effect = "helps" | "hurts" | "unproven";
+type Effect = "helps" | "hurts" | "unproven";
 
 /** Only an interval that leaves out 1 shows an effect. */
 export function effectOf({ low, high }: Estimate): Effect {

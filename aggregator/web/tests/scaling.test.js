@@ -308,7 +308,7 @@ describe("the scaling part of report.html", () => {
   shows("marks kinds of core, and needs no profile", fixtures.unprofiled(), async (page) => {
     assert.match(
       await sectionsOf(page),
-      / scaling scaling-curves points point point-placement rej/,
+      / scaling scaling-curves points point point-placement unranked/,
     );
     assert.match(await textOf(page, "#point"), /no profile/);
     assert.deepEqual(await tipsOf(page, `${NODE} .outside`), [

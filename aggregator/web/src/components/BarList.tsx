@@ -1,4 +1,4 @@
-export interface Bar {
+interface Bar {
   label: string;
   tip?: string;
   /** From 0 to 1. */

@@ -1,10 +1,10 @@
 import { gridX, plot, ruleY, text, type Markish } from "@observablehq/plot";
 import { domainOf, ticksOf } from "../axis";
 import { shorten } from "../format";
-import { bottomAxis } from "./axes";
+import { bottomAxis, GRID_STYLE } from "./axes";
 import { Chart, FONT_SIZE, PLOT_STYLE } from "./Chart";
 
-export interface PlotRow {
+interface PlotRow {
   label: string;
   /** Stands at the right. */
   figure: string;
@@ -83,7 +83,7 @@ function draw(
     x: { type: axis.log ? "log" : "linear", domain },
     y: { type: "linear", domain: [rows.length - 0.5, -0.5], axis: null },
     marks: [
-      gridX({ ticks, stroke: "var(--line)", strokeOpacity: 1 }),
+      gridX({ ...GRID_STYLE, ticks }),
       bottomAxis(axis.label, ticks, axis.format),
       ruleY(rows.keys(), { stroke: "var(--line)", strokeDasharray: "1 3" }),
       ...marks,

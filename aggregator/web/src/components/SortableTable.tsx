@@ -26,15 +26,6 @@ export interface TableProps<Row> {
   expansion?: (row: Row) => ComponentChildren;
 }
 
-export function numberColumn<Row>(
-  heading: ComponentChildren,
-  value: (row: Row) => number | undefined,
-  format: (value?: number) => ComponentChildren,
-): Column<Row> {
-  const cell = (row: Row) => format(value(row));
-  return { heading, class: "number", cell, sortKey: value, largestFirst: true };
-}
-
 const collator = new Intl.Collator("en", { numeric: true });
 
 function sorted<Row>(rows: Row[], column: Column<Row> | undefined, descending: boolean): Row[] {

@@ -1,11 +1,10 @@
-import { areaY, axisY, gridY, plot, ruleY } from "@observablehq/plot";
+import { areaY, plot, ruleY } from "@observablehq/plot";
 import { ticksOf } from "../axis";
-import { formatTick } from "../format";
-import { AXIS_STYLE, bottomAxis } from "./axes";
+import { bottomAxis, leftAxis } from "./axes";
 import { Chart, PLOT_STYLE } from "./Chart";
 import { Legend } from "./Legend";
 
-export interface Layer {
+interface Layer {
   label: string;
   colour: string;
   /** One for each step. */
@@ -41,8 +40,7 @@ function draw({ description, layers, step, xLabel, yLabel }: Props, width: numbe
     y: { zero: true, nice: 4 },
     color: { type: "identity" },
     marks: [
-      gridY({ ticks: 4, stroke: "var(--line)", strokeOpacity: 1 }),
-      axisY({ ...AXIS_STYLE, ticks: 4, text: formatTick, label: yLabel }),
+      leftAxis(yLabel, 4),
       bottomAxis(xLabel, ticksOf([0, end], false, Math.max(4, width / 90))),
       areaY(points, { x: "x", y: "y", z: "layer", fill: "colour", curve: "step-after" }),
       ruleY([0], { stroke: "var(--muted)" }),

@@ -1,6 +1,7 @@
 import { Badge } from "../components/Badge";
+import { numberColumn } from "../components/columns";
 import { SearchableTable } from "../components/SearchableTable";
-import { numberColumn, type Column } from "../components/SortableTable";
+import type { Column } from "../components/SortableTable";
 import { counted, formatCount, formatTime } from "../format";
 import { ownerColumn } from "./campaignColumns";
 import { ViewLink } from "./navigation";

@@ -1,6 +1,7 @@
+import { numberColumn } from "../components/columns";
 import { SearchableTable } from "../components/SearchableTable";
 import { Sentence } from "../components/Sentence";
-import { numberColumn, type Column } from "../components/SortableTable";
+import type { Column } from "../components/SortableTable";
 import { ABSENT, formatCount, formatDuration } from "../format";
 import { nameColumn, ownerColumn, submittedColumn, wordsOf } from "./campaignColumns";
 import type { Overview, QueueEntry } from "./overview";

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 
 /** With none of these, the overview. */
-export interface Place {
+interface Place {
   /** A campaign's id. */
   report?: string;
   /** The name of one of that report's programs. */

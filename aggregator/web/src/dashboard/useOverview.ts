@@ -8,7 +8,7 @@ const LONGEST_PAUSE_MS = 15_000;
 /** A controller that is slow to answer is asked less often. */
 const PAUSE_PER_ANSWER_TIME = 10;
 
-export interface Reading {
+interface Reading {
   latest?: { overview: Overview; at: Date };
   /** Why the last request failed. */
   failure?: string;

@@ -1,7 +1,8 @@
 import { useContext, useMemo } from "preact/hooks";
+import { intervalColumn, numberColumn } from "../components/columns";
 import { OutcomeBadge } from "../components/OutcomeBadge";
 import { SearchableTable } from "../components/SearchableTable";
-import { numberColumn, type Column } from "../components/SortableTable";
+import type { Column } from "../components/SortableTable";
 import * as format from "../format";
 import { LinksContext, type Links } from "../links";
 import { urgencyOf, wordOf } from "../outcomes";
@@ -41,7 +42,7 @@ function columnsOf(program: string, { toCampaign }: Links): Column<SeriesNight>[
     { heading: "Outcome", cell: (n) => <OutcomeBadge outcome={n.outcome} />, sortKey: urgencyOf },
     numberColumn("Level", (night) => night.level?.value, format.formatSpeedup),
     numberColumn("Slowdown", (night) => night.slowdown?.value, format.formatSpeedup),
-    { heading: "95% interval", class: "number", cell: (n) => format.formatInterval(n.slowdown) },
+    intervalColumn((n) => n.slowdown),
     numberColumn("Time", (night) => night.seconds, format.formatSeconds),
     {
       heading: "Events",

@@ -1,8 +1,9 @@
 import { useMemo } from "preact/hooks";
+import { intervalColumn, numberColumn } from "../components/columns";
 import { OutcomeBadge } from "../components/OutcomeBadge";
 import { SearchableTable } from "../components/SearchableTable";
-import { numberColumn, type Column } from "../components/SortableTable";
-import { formatCount, formatDay, formatInterval, formatSpeedup } from "../format";
+import type { Column } from "../components/SortableTable";
+import { formatCount, formatDay, formatSpeedup } from "../format";
 import { urgencyOf, wordOf } from "../outcomes";
 import type { ListedSeries } from "./nights";
 import { Sparkline } from "./Sparkline";
@@ -43,7 +44,7 @@ function columnsOf(all: ListedSeries[], plot: Props["plot"]): Column<ListedSerie
       sortsAtFirst: true,
     },
     numberColumn("Slowdown", ({ latest }) => latest.slowdown?.value, formatSpeedup),
-    { heading: "95% interval", class: "number", cell: (s) => formatInterval(s.latest.slowdown) },
+    intervalColumn((s) => s.latest.slowdown),
     numberColumn("Level", ({ latest }) => latest.level?.value, formatSpeedup),
     { heading: "Course", cell: (series) => <Sparkline series={series} /> },
     numberColumn("Nights", ({ points }) => points.length, formatCount),

@@ -1,20 +1,9 @@
 // One series' nights side by side, over lanes that say what else happened in each.
-import {
-  axisX,
-  axisY,
-  dot,
-  gridY,
-  line,
-  plot,
-  rect,
-  ruleX,
-  ruleY,
-  type DotOptions,
-} from "@observablehq/plot";
+import { axisX, dot, line, plot, rect, ruleX, ruleY, type DotOptions } from "@observablehq/plot";
 import { domainOf, ticksOf } from "../axis";
-import { AXIS_STYLE } from "../components/axes";
+import { AXIS_STYLE, leftAxis } from "../components/axes";
 import { PLOT_STYLE } from "../components/Chart";
-import { formatDay, formatTick, formatTime } from "../format";
+import { formatDay, formatSpeedupTick, formatTick, formatTime } from "../format";
 import { startsAnew } from "../outcomes";
 import { depthOf, FRAME_HEIGHT, laneMarks, lanesOf } from "./lanes";
 import { MARKERS } from "./markers";
@@ -78,7 +67,6 @@ export function drawSeries(
   const lanesHeight = depthOf(lanes.length - 0.5);
   const spacing = Math.max(1, width - MARGIN_LEFT - MARGIN_RIGHT) / nights.length;
   const halfBand = Math.min(0.5, 20 / spacing);
-  const tickText = (tick: number) => `${formatTick(tick)}${isLevel ? "×" : ""}`;
   return plot({
     width,
     height: MARGIN_TOP + FRAME_HEIGHT + lanesHeight + DATES_HEIGHT,
@@ -91,8 +79,7 @@ export function drawSeries(
     x: { type: "linear", domain: [-0.5, nights.length - 0.5] },
     y: { type: isLevel ? "log" : "linear", domain },
     marks: [
-      gridY({ ticks, stroke: "var(--line)", strokeOpacity: 1 }),
-      axisY({ ...AXIS_STYLE, ticks, text: tickText, label: null }),
+      leftAxis(null, ticks, isLevel ? formatSpeedupTick : formatTick),
       dateAxis(nights, spacing, lanesHeight),
       isLevel ? ruleY([1], { stroke: "var(--muted)" }) : null,
       rect(intervals, {

@@ -4,7 +4,7 @@ import { Chart } from "../components/Chart";
 import type { Outcome } from "../night";
 import { isAlarm } from "../outcomes";
 
-export interface Marker {
+interface Marker {
   name: string;
   label: string;
   style: DotOptions & { r: number };

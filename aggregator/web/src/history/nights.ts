@@ -3,7 +3,7 @@ import { programName } from "../format";
 import { startsAnew, urgencyOf } from "../outcomes";
 import type { HistorySeries, Point, SeriesHistory } from "./history";
 
-export const INGREDIENTS = ["compiler", "source", "flags"] as const;
+const INGREDIENTS = ["compiler", "source", "flags"] as const;
 export type Ingredient = (typeof INGREDIENTS)[number];
 
 export interface ListedSeries extends HistorySeries {

@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
 import { Select } from "../components/Select";
-import { counted, shellQuote } from "../format";
+import { counted } from "../format";
 import type { FlagGroup, Report, Variant } from "../report";
+import { shellQuote } from "../shell";
 
 const STEPS = new Map([
   ["c", "C"],

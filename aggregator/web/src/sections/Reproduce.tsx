@@ -2,9 +2,10 @@ import { Command } from "../components/Command";
 import { Facts } from "../components/Facts";
 import { Flags } from "../components/Flags";
 import { Sentence } from "../components/Sentence";
-import { compilerLabel, formatVars, shellQuote } from "../format";
+import { compilerLabel } from "../format";
 import type { BestBuild, Campaign, Variant } from "../report";
 import type { Search } from "../search";
+import { formatVars, shellQuote } from "../shell";
 import { runFacts } from "./Conditions";
 
 function assignments(values?: Record<string, string>) {

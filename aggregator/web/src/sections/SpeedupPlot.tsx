@@ -1,4 +1,5 @@
 import { dot, rect, ruleX, ruleY } from "@observablehq/plot";
+import { reachOf } from "../axis";
 import { Legend } from "../components/Legend";
 import { RowPlot } from "../components/RowPlot";
 import { useFirstRows } from "../components/useFirstRows";
@@ -68,9 +69,7 @@ export function SpeedupPlot({ campaign, entrants, searched }: Props) {
       }),
     ),
   ];
-  const values = points.flatMap(({ value, low, high }) =>
-    [value ?? [], low ?? [], high ?? []].flat(),
-  );
+  const values = points.flatMap(reachOf);
   return (
     <>
       <p class="lead">

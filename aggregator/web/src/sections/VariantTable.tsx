@@ -1,4 +1,5 @@
 import { Badge } from "../components/Badge";
+import { intervalColumn } from "../components/columns";
 import { Details } from "../components/Details";
 import { Flags } from "../components/Flags";
 import { SearchableTable } from "../components/SearchableTable";
@@ -66,7 +67,7 @@ function columnsOf(campaign: Campaign, searched: boolean): Column<Entrant>[] {
       sortKey: (e) => e.speedup?.value,
       largestFirst: true,
     },
-    { heading: "95% interval", class: "number", cell: (e) => format.formatInterval(e.speedup) },
+    intervalColumn((e) => e.speedup),
     { heading: "Evidence", cell: EvidenceCell, sortKey: (e) => e.evidence },
     ...campaign.metrics.map(metricColumn),
     {

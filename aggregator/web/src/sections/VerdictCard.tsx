@@ -1,16 +1,9 @@
 import type { Tone } from "../components/Badge";
+import { BuiltWith } from "../components/BuiltWith";
 import { Card } from "../components/Card";
 import { Figure } from "../components/Figure";
-import { Flags } from "../components/Flags";
 import { Notes } from "../components/Notes";
-import {
-  compilerLabel,
-  counted,
-  formatCount,
-  formatRanked,
-  formatSpeedup,
-  intervalWords,
-} from "../format";
+import { counted, formatCount, formatRanked, formatSpeedup, intervalWords } from "../format";
 import { entrantsOf, findVariant } from "../ranking";
 import type { Report, Status, Variant, Verdict } from "../report";
 
@@ -69,8 +62,7 @@ export function VerdictCard({ report, verdict }: { report: Report; verdict: Verd
     <Card id="verdict" label="Verdict" mark={KINDS[verdict.kind]} sentence={verdict.summary}>
       {winner && (
         <p class="recipe">
-          {compilerLabel(winner)} with{" "}
-          {winner.flags ? <Flags line={winner.flags} /> : "the project's own flags"}
+          <BuiltWith variant={winner} />
         </p>
       )}
       <KeyFigures report={report} verdict={verdict} />

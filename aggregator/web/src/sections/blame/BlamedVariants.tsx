@@ -1,8 +1,7 @@
 import { Badge } from "../../components/Badge";
-import { Flags } from "../../components/Flags";
+import { BuiltWith } from "../../components/BuiltWith";
 import { LogTail } from "../../components/LogTail";
 import { Sentence } from "../../components/Sentence";
-import { compilerLabel } from "../../format";
 import type { Variant } from "../../report";
 
 export function BlamedVariants({ variants, good }: { variants: Variant[]; good: string }) {
@@ -22,8 +21,7 @@ export function BlamedVariants({ variants, good }: { variants: Variant[]; good: 
             <div>
               <strong>{variant.name}</strong>
               <div class="detail">
-                {compilerLabel(variant)} with{" "}
-                {variant.flags ? <Flags line={variant.flags} /> : "the project's own flags"}
+                <BuiltWith variant={variant} />
               </div>
               {variant.reason && (
                 <p>

@@ -1,7 +1,8 @@
 import { useMemo } from "preact/hooks";
+import { narrowColumn, numberColumn } from "../../components/columns";
 import { FunctionName } from "../../components/FunctionName";
 import { SearchableTable } from "../../components/SearchableTable";
-import { numberColumn, type Column } from "../../components/SortableTable";
+import type { Column } from "../../components/SortableTable";
 import * as format from "../../format";
 import type { Loop } from "../../loop";
 import { BOTTLENECKS, LEVELS, placeOf, WHAT_IFS } from "../../loopTerms";
@@ -38,8 +39,7 @@ function figureColumn(
   detailOf?: (loop: Loop) => string,
 ): Column<Loop> {
   return {
-    ...numberColumn(heading, value, formatter),
-    class: "number wraps",
+    ...narrowColumn(heading, value, formatter),
     cell: (loop) => (
       <>
         {formatter(value(loop))}

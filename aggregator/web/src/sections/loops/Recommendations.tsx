@@ -2,6 +2,7 @@ import { Advice } from "../../components/Advice";
 import { FunctionName } from "../../components/FunctionName";
 import { Sentence } from "../../components/Sentence";
 import { formatLoopSpeedup, formatPlace } from "../../format";
+import { distinct } from "../../lists";
 import type { Recommendation } from "../../loop";
 import { findLoop } from "../../loopAddress";
 import { placeOf } from "../../loopTerms";
@@ -34,7 +35,7 @@ function Step({ step, report }: { step: Recommendation; report: Report }) {
 export function Recommendations({ report }: { report: Report }) {
   const steps = report.recommendations;
   if (steps.length === 0) return null;
-  const variants = [...new Set(steps.map((step) => step.variant))].join(", ");
+  const variants = distinct(steps.map((step) => step.variant)).join(", ");
   return (
     <section id="first" class="panel explanations recommendations" aria-label="What to do first">
       <h2>What to do first</h2>

@@ -1,8 +1,8 @@
-import { axisY, dot, gridY, line, plot } from "@observablehq/plot";
+import { dot, line, plot } from "@observablehq/plot";
 import { ticksOf } from "../../axis";
-import { AXIS_STYLE, bottomAxis } from "../../components/axes";
+import { bottomAxis, leftAxis } from "../../components/axes";
 import { Chart, PLOT_STYLE } from "../../components/Chart";
-import { counted, formatCount, formatSpeedup, formatTick } from "../../format";
+import { counted, formatCount, formatSpeedup, formatSpeedupTick } from "../../format";
 import { WHAT_IFS } from "../../loopTerms";
 import type { Profile } from "../../profile";
 
@@ -55,13 +55,7 @@ function draw(curves: Curve[], width: number) {
     x: { type: "symlog", domain: [0, end] },
     y: { domain: [1, top] },
     marks: [
-      gridY({ ticks: speedups, stroke: "var(--line)", strokeOpacity: 1 }),
-      axisY({
-        ...AXIS_STYLE,
-        ticks: speedups,
-        text: (tick: number) => `${formatTick(tick)}×`,
-        label: "Speed-up of the program",
-      }),
+      leftAxis("Speed-up of the program", speedups, formatSpeedupTick),
       bottomAxis("Loops changed, largest gain first", counts),
       ...curves.map(marksOf),
     ],

@@ -1,9 +1,10 @@
 import { useContext } from "preact/hooks";
 import { Badge } from "../../components/Badge";
+import { intervalColumn, numberColumn } from "../../components/columns";
 import { OutcomeBadge } from "../../components/OutcomeBadge";
 import { SearchableTable } from "../../components/SearchableTable";
 import { Sentence } from "../../components/Sentence";
-import { numberColumn, type Column } from "../../components/SortableTable";
+import type { Column } from "../../components/SortableTable";
 import * as format from "../../format";
 import { LinksContext } from "../../links";
 import type { Night, NightEntry } from "../../night";
@@ -49,7 +50,7 @@ function columnsOf(program: string): Column<NightEntry>[] {
       sortsAtFirst: true,
     },
     numberColumn("Slowdown", (entry) => entry.slowdown?.value, format.formatSpeedup),
-    { heading: "95% interval", class: "number", cell: (e) => format.formatInterval(e.slowdown) },
+    intervalColumn((e) => e.slowdown),
     numberColumn("Pairs", (entry) => entry.pairs || undefined, format.formatCount),
     {
       heading: "Reference",

@@ -1,5 +1,6 @@
 import { useMemo } from "preact/hooks";
-import { numberColumn, SortableTable, type Column } from "../../components/SortableTable";
+import { numberColumn } from "../../components/columns";
+import { SortableTable, type Column } from "../../components/SortableTable";
 import { ABSENT, formatCount, formatCpus, formatSeconds } from "../../format";
 import { groupedBy } from "../../lists";
 import type { RankRun } from "../../report";

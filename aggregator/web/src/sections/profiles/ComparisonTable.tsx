@@ -1,7 +1,8 @@
 import { differenceOf, largestDifferenceOf, type Comparison } from "../../comparison";
+import { numberColumn } from "../../components/columns";
 import { fullName } from "../../components/FunctionName";
 import { SearchableTable } from "../../components/SearchableTable";
-import { numberColumn, type Column } from "../../components/SortableTable";
+import type { Column } from "../../components/SortableTable";
 import { useFirstRows } from "../../components/useFirstRows";
 import { VariantName } from "../../components/VariantName";
 import { formatDifference, formatPlace, formatSampledSeconds } from "../../format";

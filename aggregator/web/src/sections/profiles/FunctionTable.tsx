@@ -1,7 +1,8 @@
 import { colourOf, type Category } from "../../categories";
+import { narrowColumn } from "../../components/columns";
 import { fullName, FunctionName } from "../../components/FunctionName";
 import { SearchableTable } from "../../components/SearchableTable";
-import { numberColumn, type Column } from "../../components/SortableTable";
+import type { Column } from "../../components/SortableTable";
 import { formatCount, formatFinePercent, formatPlace, formatSampledSeconds } from "../../format";
 import type { FunctionProfile, HotLine } from "../../profile";
 import { categoryColumn, functionColumn, shareColumn } from "./columns";
@@ -35,24 +36,19 @@ function expansion({ name, lines }: FunctionProfile) {
   return parts.some(Boolean) && parts;
 }
 
-const figureColumn = (...parts: Parameters<typeof numberColumn<FunctionProfile>>) => ({
-  ...numberColumn(...parts),
-  class: "number wraps",
-});
-
-const DEVIATION_COLUMNS = [
-  figureColumn("Share deviation", (f) => f.share_deviation, formatFinePercent),
-  figureColumn("Time deviation", (f) => f.seconds_deviation, formatSampledSeconds),
+const DEVIATION_COLUMNS: Column<FunctionProfile>[] = [
+  narrowColumn("Share deviation", (f) => f.share_deviation, formatFinePercent),
+  narrowColumn("Time deviation", (f) => f.seconds_deviation, formatSampledSeconds),
 ];
 
 function columnsOf(categories: Category[]): Column<FunctionProfile>[] {
   return [
     functionColumn((f) => f.name),
     shareColumn((f) => colourOf(categories, f.category)),
-    figureColumn("Wall time", (f) => f.seconds, formatSampledSeconds),
+    narrowColumn("Wall time", (f) => f.seconds, formatSampledSeconds),
     categoryColumn(categories),
-    figureColumn("Busiest thread", (f) => f.max_thread_seconds, formatSampledSeconds),
-    figureColumn("Threads", (f) => f.threads || undefined, formatCount),
+    narrowColumn("Busiest thread", (f) => f.max_thread_seconds, formatSampledSeconds),
+    narrowColumn("Threads", (f) => f.threads || undefined, formatCount),
   ];
 }
 

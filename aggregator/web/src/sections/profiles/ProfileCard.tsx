@@ -5,6 +5,7 @@ import { Sentence } from "../../components/Sentence";
 import * as format from "../../format";
 import type { Profile, Sampling } from "../../profile";
 import { flawOf, isEmpty } from "../../profiled";
+import { SamplesFigure } from "./SamplesFigure";
 
 const SAMPLERS: Record<Sampling["sampler"], string> = {
   SAMPLER_UNSPECIFIED: "None",
@@ -14,16 +15,10 @@ const SAMPLERS: Record<Sampling["sampler"], string> = {
 const MOST_SUBJECT_LETTERS = 200;
 
 function SamplingFigures({ sampling }: { sampling: Sampling }) {
-  const { sampler, samples, lost_samples, period_seconds } = sampling;
-  const lost = Number(lost_samples) > 0;
+  const { sampler, period_seconds } = sampling;
   return (
     <>
-      <Figure
-        label="Samples"
-        class={lost ? "lossy" : undefined}
-        value={format.formatCount(samples)}
-        detail={lost ? `${format.formatCount(lost_samples)} lost` : "None lost"}
-      />
+      <SamplesFigure sampling={sampling} />
       <Figure
         label="Sampler"
         value={SAMPLERS[sampler]}

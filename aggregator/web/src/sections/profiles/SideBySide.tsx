@@ -7,7 +7,7 @@ import { flawOf } from "../../profiled";
 
 export const MOST_VARIANT_COLUMNS = { most: 5, plural: "variants" };
 
-export interface FigureRow {
+interface FigureRow {
   name: ComponentChildren;
   definition: string;
   figure: (profile: Profile) => string;

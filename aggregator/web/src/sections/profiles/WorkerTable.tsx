@@ -1,7 +1,8 @@
 import { presentIn, shareOf, type Category } from "../../categories";
+import { numberColumn } from "../../components/columns";
 import { Legend } from "../../components/Legend";
 import { SearchableTable } from "../../components/SearchableTable";
-import { numberColumn, type Column } from "../../components/SortableTable";
+import type { Column } from "../../components/SortableTable";
 import { StepPlot } from "../../components/StepPlot";
 import { PAGE_ROWS } from "../../components/usePages";
 import { formatCount, formatPercent, formatSampledSeconds } from "../../format";
@@ -11,7 +12,7 @@ import { largestCategoryColumns } from "./columns";
 
 const LEAST_BUSY_SHARE = 0.02;
 
-export interface LabelledWorker extends Worker {
+interface LabelledWorker extends Worker {
   label: string;
   detail: string;
   rank?: number;

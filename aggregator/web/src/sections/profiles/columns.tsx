@@ -1,7 +1,8 @@
 // Columns that several of the profiles' tables have.
 import { colourOf, keysByShare, shareOf, type Category } from "../../categories";
+import { numberColumn } from "../../components/columns";
 import { FunctionName } from "../../components/FunctionName";
-import { numberColumn, type Column } from "../../components/SortableTable";
+import type { Column } from "../../components/SortableTable";
 import { dotted, formatFinePercent, formatPercent, formatPlace } from "../../format";
 import type { Figures, SourcePlace } from "../../profile";
 import { CategoryName } from "./CategoryBar";

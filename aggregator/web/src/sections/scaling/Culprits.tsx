@@ -1,5 +1,6 @@
+import { narrowColumn } from "../../components/columns";
 import { fullName, FunctionName } from "../../components/FunctionName";
-import { numberColumn, SortableTable, type Column } from "../../components/SortableTable";
+import { SortableTable, type Column } from "../../components/SortableTable";
 import * as format from "../../format";
 import type { ScalingCulprit, ScalingPoint } from "../../scaling";
 import { PlaceLink } from "../loops/PlaceLink";
@@ -42,23 +43,22 @@ const LOOP_COLUMN: Column<ScalingCulprit> = {
   sortKey: format.formatPlace,
 };
 
-const figureColumn = (...parts: Parameters<typeof numberColumn<ScalingCulprit>>) => ({
-  ...numberColumn(...parts),
-  class: "number wraps",
-});
-
 /** `all` gives the bars of both tables one scale. */
 function figureColumns(all: ScalingCulprit[]): Column<ScalingCulprit>[] {
   const causes = CAUSES.filter(({ key }) => all.some(({ loss }) => loss?.[key]));
   return [
     {
-      ...figureColumn("To win back", (c) => c.lost_share, format.formatSignedPercent),
+      ...narrowColumn<ScalingCulprit>(
+        "To win back",
+        (c) => c.lost_share,
+        format.formatSignedPercent,
+      ),
       sortsAtFirst: true,
     },
     ...lossColumns(all, (culprit) => culprit.loss, causes),
-    figureColumn("Time at reference", (c) => c.reference_seconds, format.formatSampledSeconds),
-    figureColumn("Time here", (c) => c.seconds, format.formatSampledSeconds),
-    figureColumn("Efficiency", (c) => c.efficiency, format.formatPercent),
+    narrowColumn("Time at reference", (c) => c.reference_seconds, format.formatSampledSeconds),
+    narrowColumn("Time here", (c) => c.seconds, format.formatSampledSeconds),
+    narrowColumn("Efficiency", (c) => c.efficiency, format.formatPercent),
   ];
 }
 

@@ -1,6 +1,6 @@
-import { axisY, dot, gridY, line, plot, ruleX } from "@observablehq/plot";
-import { domainOf, ticksOf } from "../../axis";
-import { AXIS_STYLE, bottomAxis } from "../../components/axes";
+import { dot, line, plot, ruleX } from "@observablehq/plot";
+import { domainOf, reachOf, ticksOf } from "../../axis";
+import { bottomAxis, leftAxis } from "../../components/axes";
 import { Chart, PLOT_STYLE } from "../../components/Chart";
 import { formatCount } from "../../format";
 import { ascending } from "../../lists";
@@ -97,7 +97,7 @@ function draw({ quantity, series, cpus, tipOf }: Props, width: number) {
     path: placed(bestAtEachCount(one.points), one),
   }));
   const dots = curves.flatMap((curve) => curve.dots);
-  const values = dots.flatMap(({ value, low, high }) => [value, low ?? value, high ?? value]);
+  const values = dots.flatMap(reachOf);
   const drawable = [...values, ...quantity.reaches].filter((value) => !quantity.log || value > 0);
   const yDomain = domainOf(drawable, quantity.log);
   const yTicks = ticksOf(yDomain, quantity.log, quantity.log ? 9 : 7);
@@ -112,8 +112,7 @@ function draw({ quantity, series, cpus, tipOf }: Props, width: number) {
     x: { type: cpus.log ? "log" : "linear", domain: xDomain },
     y: { type: quantity.log ? "log" : "linear", domain: yDomain },
     marks: [
-      gridY({ ticks: yTicks, stroke: "var(--line)", strokeOpacity: 1 }),
-      axisY({ ...AXIS_STYLE, ticks: yTicks, text: quantity.formatTick, label: quantity.label }),
+      leftAxis(quantity.label, yTicks, quantity.formatTick),
       bottomAxis(cpus.label, xTicks, formatCount),
       ...quantity.guides.map((guide) => guideMark(guide, Math.max(...cpus.counts))),
       ...curves.map(({ look, path }) => line(path, { ...at, ...look.line, className: "curve" })),

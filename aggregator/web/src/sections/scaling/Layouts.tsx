@@ -1,9 +1,10 @@
 import { dot, ruleY } from "@observablehq/plot";
 import { useState } from "preact/hooks";
+import { reachOf } from "../../axis";
 import { RowPlot } from "../../components/RowPlot";
 import { Switch } from "../../components/Switch";
 import { useFirstRows } from "../../components/useFirstRows";
-import { counted, dotted, formatLargeSpeedup, formatTick } from "../../format";
+import { counted, dotted, formatLargeSpeedup, formatSpeedupTick } from "../../format";
 import { distinct, groupedBy } from "../../lists";
 import type { Campaign } from "../../report";
 import type { ScalingStudy } from "../../scaling";
@@ -56,7 +57,7 @@ function VariantLayouts({ campaign, study, points, span }: Props) {
           label: "Speed-up, higher is better",
           values: span,
           log: false,
-          format: (tick) => `${formatTick(tick)}×`,
+          format: formatSpeedupTick,
         }}
         marks={[
           ruleY(dots, { y: "y", x1: "low", x2: "high", stroke: COLOUR, strokeWidth: 2 }),
@@ -76,9 +77,7 @@ export function Layouts({ campaign, variants, chosen }: PlotProps) {
   const plots = variants
     .map((study) => ({ study, points: ratedPoints(study).filter((p) => cpusOf(p) === count) }))
     .filter(({ points }) => points.length > 0);
-  const span = plots
-    .flatMap(({ points }) => points)
-    .flatMap(({ speedup: { value, low, high } }) => [value, low ?? value, high ?? value]);
+  const span = plots.flatMap(({ points }) => points).flatMap(({ speedup }) => reachOf(speedup));
   return (
     <>
       <p class="lead">

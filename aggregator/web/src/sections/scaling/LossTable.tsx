@@ -1,5 +1,6 @@
+import { numberColumn } from "../../components/columns";
 import { Legend } from "../../components/Legend";
-import { numberColumn, SortableTable } from "../../components/SortableTable";
+import { SortableTable } from "../../components/SortableTable";
 import { formatSignedPercent } from "../../format";
 import type { ScalingPoint, ScalingStudy } from "../../scaling";
 import { ratedPoints } from "../../studies";

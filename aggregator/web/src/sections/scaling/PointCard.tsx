@@ -8,7 +8,9 @@ import { distinct } from "../../lists";
 import { flawOf } from "../../profiled";
 import type { Campaign } from "../../report";
 import type { ScalingPoint, ScalingStudy } from "../../scaling";
+import { formatVars } from "../../shell";
 import { hasCurves } from "../../studies";
+import { SamplesFigure } from "../profiles/SamplesFigure";
 import { efficiencyRange, speedupRange } from "./pointTexts";
 
 interface Props {
@@ -24,7 +26,6 @@ function PointFigures({ campaign, study, point }: Props) {
     if (point.name === study.reference) return "The reference point";
     return range ? `95% interval ${range}` : "No interval";
   };
-  const lost = Number(profile?.sampling?.lost_samples);
   return (
     <dl class="figures">
       <Figure
@@ -49,14 +50,7 @@ function PointFigures({ campaign, study, point }: Props) {
           />
         </>
       )}
-      {profile?.sampling && (
-        <Figure
-          label="Samples"
-          class={lost > 0 ? "lossy" : undefined}
-          value={format.formatCount(profile.sampling.samples)}
-          detail={lost > 0 ? `${format.formatCount(lost)} lost` : "None lost"}
-        />
-      )}
+      {profile?.sampling && <SamplesFigure sampling={profile.sampling} />}
     </dl>
   );
 }
@@ -66,7 +60,7 @@ export function PointCard(props: Props) {
   const { name, status, reason, log_tail, vars, seconds, notes, profile } = props.point;
   const flaw = profile && flawOf(profile);
   const [tone] = status === "OK" ? [flaw ? "warn" : "info"] : markOfStatus(status);
-  const variables = format.formatVars(vars);
+  const variables = formatVars(vars);
   return (
     <>
       <p class="lead on-screen">Choose another in the bar above, or by its link in a table.</p>

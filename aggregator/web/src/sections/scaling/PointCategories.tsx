@@ -1,7 +1,8 @@
 import { presentIn, type Category } from "../../categories";
 import { Badge } from "../../components/Badge";
+import { numberColumn } from "../../components/columns";
 import { Legend } from "../../components/Legend";
-import { numberColumn, SortableTable } from "../../components/SortableTable";
+import { SortableTable } from "../../components/SortableTable";
 import { StatusBadge } from "../../components/StatusBadge";
 import { formatSeconds, shorten } from "../../format";
 import { isEmpty } from "../../profiled";

@@ -1,10 +1,12 @@
 import { Badge } from "../../components/Badge";
+import { numberColumn } from "../../components/columns";
 import { Sentence } from "../../components/Sentence";
-import { numberColumn, SortableTable, type Column } from "../../components/SortableTable";
+import { SortableTable, type Column } from "../../components/SortableTable";
 import { StatusBadge } from "../../components/StatusBadge";
 import * as format from "../../format";
 import type { Campaign, MetricInfo } from "../../report";
 import type { ScalingPoint, ScalingStudy } from "../../scaling";
+import { formatVars } from "../../shell";
 import { cpusOf, EFFICIENT, hasCurves } from "../../studies";
 import { pointColumn, pointRows, type PointChoice } from "./pointColumn";
 import { efficiencyRange, speedupRange } from "./pointTexts";
@@ -34,7 +36,7 @@ function Remarks({ study, point }: { study: ScalingStudy; point: ScalingPoint })
 }
 
 function expansion({ vars, runs, log_tail }: ScalingPoint) {
-  const variables = format.formatVars(vars);
+  const variables = formatVars(vars);
   const times = runs.map((run) => format.formatSeconds(run.seconds)).join(", ");
   const parts = [
     variables && (

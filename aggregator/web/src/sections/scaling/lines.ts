@@ -5,7 +5,7 @@ import type { ScalingStudy } from "../../scaling";
 import { cpusOf, ratedPoints, type RatedPoint } from "../../studies";
 
 /** Points that share a colour and a symbol. */
-export interface Family {
+interface Family {
   label: string;
   /** The same in every view, so that colours keep their meaning. */
   pen: number;

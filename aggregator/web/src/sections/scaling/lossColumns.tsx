@@ -1,6 +1,7 @@
 // A loss and its four causes, as a bar and as figures.
+import { numberColumn } from "../../components/columns";
 import { ColourSwatch } from "../../components/Legend";
-import { numberColumn, type Column } from "../../components/SortableTable";
+import type { Column } from "../../components/SortableTable";
 import { formatSignedPercent } from "../../format";
 import type { ScalingLoss } from "../../scaling";
 

@@ -1,5 +1,5 @@
 // What the scaling plots show, and the lines that it is held against.
-import { direction, formatShare, formatTick, metricLabel } from "../../format";
+import { direction, formatShare, formatSpeedupTick, formatTick, metricLabel } from "../../format";
 import { ascending } from "../../lists";
 import type { Campaign } from "../../report";
 import type { ScalingStudy } from "../../scaling";
@@ -18,7 +18,7 @@ export function scaled(label: string, log: boolean): string {
   return log ? `${label}, log scale` : label;
 }
 
-export function referenceCpusOf(study: ScalingStudy): number {
+function referenceCpusOf(study: ScalingStudy): number {
   const reference = findPoint(study, study.reference);
   return reference ? cpusOf(reference) : Math.min(...study.points.map(cpusOf));
 }
@@ -56,7 +56,7 @@ export function speedupOf(
     name: "Speed-up",
     label: scaled(chosen.mode === "weak" ? "Speed-up with the added work" : "Speed-up", log),
     estimateOf: (point) => point.speedup,
-    formatTick: (tick) => `${formatTick(tick)}×`,
+    formatTick: formatSpeedupTick,
     log,
     guides: guidesOf(variants, chosen),
     reaches: [log ? EFFICIENT : 0, most],

@@ -1,4 +1,5 @@
 import { dot, ruleX, ruleY } from "@observablehq/plot";
+import { reachOf } from "../../axis";
 import { Legend } from "../../components/Legend";
 import { RowPlot } from "../../components/RowPlot";
 import { counted, formatEstimate, formatSpeedup, formatSpeedupTick } from "../../format";
@@ -33,7 +34,7 @@ export function WorthPlot({ worths }: { worths: Worth[] }) {
     dot(unproven, { ...place, ...DOT_STYLES.race, className: "unproven-dots" }),
     dot(proven, { ...place, ...DOT_STYLES.confirmed, className: "proven-dots" }),
   ];
-  const values = points.flatMap(({ value, low, high }) => [value, low ?? value, high ?? value]);
+  const values = points.flatMap(reachOf);
   return (
     <div class="panel chart">
       <Legend

@@ -1,4 +1,5 @@
 import { Badge } from "../../components/Badge";
+import { intervalColumn } from "../../components/columns";
 import { Flags } from "../../components/Flags";
 import { Sentence } from "../../components/Sentence";
 import { SortableTable, type Column } from "../../components/SortableTable";
@@ -37,7 +38,7 @@ function SettingCell({ setting, file, speedup, problem }: Worth) {
 const COLUMNS: Column<Worth>[] = [
   { heading: "Setting", class: "name", cell: SettingCell },
   { heading: "Speed-up", class: "number speedup", cell: (w) => formatSpeedup(w.speedup?.value) },
-  { heading: "95% interval", class: "number", cell: (w) => formatInterval(w.speedup) },
+  intervalColumn((w) => w.speedup),
   { heading: "Pairs", class: "number", cell: (w) => formatCount(w.pairs || undefined) },
   {
     heading: "Variant without it",
