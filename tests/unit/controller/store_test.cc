@@ -3,6 +3,7 @@
 #include <SQLiteCpp/Database.h>
 
 #include "common/blobs/digest.h"
+#include "controller/store/schema.h"
 #include "tests/support/testing.h"
 
 namespace qaas {
@@ -116,6 +117,43 @@ TEST_F(Storing, ATokenIsKeptOnlyAsItsDigest) {
   }
   EXPECT_EQ(ReadFile(file_).find(token.substr(5)), std::string::npos);
   EXPECT_EQ(Store{Database(file_)}.users.Tokens().at(DigestOf(token)).user, "ann");
+}
+
+TEST_F(Storing, AStoreOfTheFirstFormatKeepsItsDataAndGainsSeries) {
+  const fs::path source = folder_.path() / "source";
+  std::uint64_t bytes = 0;
+  std::uint32_t attempt = 0;
+  {
+    Store store{Database(source)};
+    store.users.Add("ann", "account");
+    Add(store, "c");
+    store.campaigns.AddResult("c", Done("a"), 0);
+    store.blobs.Hold("ann", "blob", 5000, 1);
+    store.blobs.Use("c", "ann", "blob");
+    attempt = store.fleet.AddLease({});
+    bytes = store.blobs.BytesOf("ann");
+    store.database.Commit();
+  }
+  {
+    SQLite::Database old(file_.string(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    old.exec(kMigrations[0]);
+    old.exec("PRAGMA user_version = 1; ATTACH '" + source.string() + "' AS source");
+    for (const std::string table :
+         {"users", "campaigns", "documents", "results", "holdings", "blob_uses", "leases"})
+      old.exec("INSERT INTO main." + table + " SELECT * FROM source." + table);
+  }
+  {
+    Store store{Database(file_)};
+    EXPECT_EQ(store.users.AccountOf("ann"), "account");
+    EXPECT_EQ(store.campaigns.Campaign("c").owner(), "ann");
+    EXPECT_EQ(store.campaigns.Results("c").at(0).DebugString(), Done("a").DebugString());
+    EXPECT_TRUE(store.blobs.Holds("ann", "blob"));
+    EXPECT_EQ(store.blobs.BytesOf("ann"), bytes);
+    EXPECT_TRUE(store.fleet.EndLease(attempt));
+    store.series.FindOrAdd("ann", "heat");
+    store.database.Commit();
+  }
+  EXPECT_TRUE(Store{Database(file_)}.series.Find("ann", "heat"));
 }
 
 TEST_F(Storing, ANewerOrDamagedStoreIsRefusedAndLeftAsItIs) {
