@@ -38,7 +38,7 @@ void Intake::Lose(const std::vector<EndedLease>& leases) {
     if (active->errand) {
       docket_.Fail(lease.campaign, lease.cause_of_loss);
     } else if (const int count = situation_.store.campaigns.CountLoss(lease.campaign, key);
-               count >= situation_.policy.most_losses) {
+               count >= situation_.policy.attempts) {
       docket_.Fail(lease.campaign,
                    fmt::format("the task '{}' was lost {}, so it may be what kills its nodes. The "
                                "last time, {}. `qaas resume` tries again",

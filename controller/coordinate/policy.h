@@ -25,8 +25,8 @@ struct Policy {
   bool shared = false;
   std::string admin_account;
   double lease_seconds = 60;
-  // Of one task, or of Slurm jobs in a row that do no work, before the campaign fails.
-  int most_losses = 3;
+  // The campaign fails once a task is lost so often, or so many Slurm jobs in a row do no work.
+  int attempts = 3;
 
   UserLimits limits;
   std::map<std::string, UserLimits> limits_by_user;

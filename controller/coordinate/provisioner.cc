@@ -144,7 +144,7 @@ void Provisioner::ProvideFirst(const Want& want) {
   const pb::Campaign& campaign = want.active->brief;
   const pb::Pool& pool = PoolOf(campaign, situation_.policy);
   if (!supply.dead_end.empty()) throw std::runtime_error(supply.dead_end);
-  if (supply.failures >= situation_.policy.most_losses) {
+  if (supply.failures >= situation_.policy.attempts) {
     throw std::runtime_error(
         fmt::format("no Slurm job did any work, in {} in a row. The last time: {}",
                     CountOf(supply.failures, "attempt"), supply.last_failure));
@@ -196,7 +196,7 @@ void Provisioner::ProvideFurther(const Want& want, const std::vector<Want>& want
     want.active->supply.waiting = Awaited(*want.served_by.front());
     return;
   }
-  if (want.active->supply.further_failures >= situation_.policy.most_losses) return;
+  if (want.active->supply.further_failures >= situation_.policy.attempts) return;
   const pb::Pool& pool = PoolOf(campaign, situation_.policy);
   if (allocations_.MustWait(campaign.owner(), pool.name()) || !LimitReached(want, pool).empty())
     return;

@@ -72,8 +72,7 @@ Policy ReadPolicy(const YamlMap& top) {
     if (policy.lease_seconds < 1 || policy.lease_seconds > 3600)
       lease->Fail("must be from 1s to 1h");
   }
-  if (const auto attempts = top.Find("attempts"))
-    policy.most_losses = int(attempts->Integer(1, 1000));
+  if (const auto attempts = top.Find("attempts")) policy.attempts = int(attempts->Integer(1, 1000));
   if (const auto reserve = top.Find("reserve")) policy.reserve_bytes = reserve->Size();
   ReadLimits(top.OrNothing("limits"), policy.limits);
   for (const auto& [name, limits] : top.OrNothing("users").Entries()) {

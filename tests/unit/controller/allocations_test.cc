@@ -15,7 +15,7 @@ using Job = SimulatedSlurm::Job;
 class Allocating : public testing::Test {
  protected:
   void Start(std::uint32_t at_once, double time_seconds = 3600, std::uint64_t seed = 1) {
-    Policy policy{.shared = true, .lease_seconds = 8, .most_losses = attempts_};
+    Policy policy{.shared = true, .lease_seconds = 8, .attempts = attempts_};
     for (const char* cpu : {"zen4", "zen5"}) {
       pb::Pool& pool = policy.pools.emplace_back();
       pool.set_name(cpu);
