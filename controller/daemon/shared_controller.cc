@@ -12,7 +12,9 @@
 #include "common/yaml/access_file.h"
 #include "common/yaml/yaml_node.h"
 #include "controller/daemon/clerk.h"
-#include "controller/dashboard/dashboard.h"
+#include "controller/dashboard/https_server.h"
+#include "controller/dashboard/routes.h"
+#include "controller/service/documents.h"
 #include "controller/service/server.h"
 
 namespace qaas {
@@ -130,9 +132,13 @@ void ServeShared(const Home& home, const ControllerSettings& settings) {
     return AccessFileText({access.address, token, access.authority, access.server_name}, holder);
   };
   {
-    std::optional<Dashboard> dashboard;
-    if (const auto& at = settings.dashboard)
-      dashboard.emplace(at->host, at->port, keys, SourceFor(engine, gate));
+    std::optional<HttpsServer> dashboard;
+    if (const auto& at = settings.dashboard) {
+      dashboard.emplace(at->host, at->port, keys,
+                        [source = SourceFor(engine, gate)](const HttpRequest& request) {
+                          return Respond(request, source);
+                        });
+    }
     const Server server(
         {home, engine, gate, nullptr, access_file},
         settings.listen ? std::optional(TlsPort{settings.listen->Text(), keys}) : std::nullopt);

@@ -7,6 +7,7 @@
 #include "aggregator/export/export.h"
 #include "common/names.h"
 #include "common/refusal.h"
+#include "common/text.h"
 #include "controller/dashboard/metrics.h"
 #include "controller/dashboard/page.h"
 

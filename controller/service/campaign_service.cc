@@ -1,4 +1,5 @@
 #include "controller/coordinate/admission.h"
+#include "controller/service/documents.h"
 #include "controller/service/logs.h"
 #include "controller/service/outbox.h"
 #include "controller/service/services.h"

@@ -23,11 +23,6 @@ struct Backend {
   std::function<std::string(const std::string& token, const std::string& holder)> access_file;
 };
 
-// Of a campaign that has not ended too. It is made on the caller's thread, which may take a while.
-pb::Report ReportFor(Engine& engine, const Caller& caller, const std::string& id);
-// By its number in the overview.
-pb::SeriesHistory HistoryFor(Engine& engine, const Caller& caller, std::int64_t book);
-
 struct ServerParts;
 
 struct TlsPort {
