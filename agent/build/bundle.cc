@@ -40,7 +40,7 @@ class Stage {
     fs::create_directory(root() / "lib");
     for (const fs::path& file : built.linked) {
       own_[file.filename()] = Moved(file);
-      if (const std::string soname = ReadElf(Moved(file)).value().soname; !soname.empty()) {
+      if (const std::string soname = SonameOf(Moved(file)); !soname.empty()) {
         own_[soname] = Moved(file);
       }
     }

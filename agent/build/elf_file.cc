@@ -164,6 +164,16 @@ std::string RelocatedSearchPath(const std::string& old, const fs::path& folder,
   return Join(entries, ":");
 }
 
+// Empty for a static program, and for a library.
+std::string InterpreterOf(const fs::path& file) {
+  const ElfReader reader(file);
+  for (const Section& section : reader.LoadedSections()) {
+    const std::string_view bytes = Bytes(section);
+    if (section.name == ".interp") return std::string(bytes.substr(0, bytes.find('\0')));
+  }
+  return "";
+}
+
 void Patch(const fs::path& file, off_t offset, const void* bytes, std::size_t size) {
   fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
   if (pwrite(Open(file, O_WRONLY).get(), bytes, size, offset) != ssize_t(size))
@@ -189,8 +199,6 @@ std::optional<ElfFile> ReadElf(const fs::path& file) {
     for (Hasher* each : {&hasher, &instructions}) each->FeedField(DigestOfFile(file));
   }
   for (const Section& section : sections) {
-    if (section.name == ".interp")
-      elf.interpreter = Bytes(section).substr(0, Bytes(section).find('\0'));
     if ((section.header.sh_flags & SHF_EXECINSTR) != 0) {
       elf.code_bytes += section.header.sh_size;
       instructions.FeedField(Bytes(section));
@@ -204,12 +212,18 @@ std::optional<ElfFile> ReadElf(const fs::path& file) {
     }
   }
   for (const DynamicString& name : reader.DynamicStrings()) {
-    if (name.entry.d_tag == DT_SONAME) elf.soname = name.text;
     if (name.entry.d_tag == DT_NEEDED) hasher.FeedField(fs::path(name.text).filename().native());
   }
   elf.instructions_digest = instructions.Finish();
   elf.code_digest = hasher.Finish();
   return elf;
+}
+
+std::string SonameOf(const fs::path& file) {
+  for (const DynamicString& name : ElfReader(file).DynamicStrings()) {
+    if (name.entry.d_tag == DT_SONAME) return name.text;
+  }
+  return "";
 }
 
 Strings SourceNames(std::string image) {
@@ -273,7 +287,7 @@ bool SetSearchPathLast(const fs::path& file, bool last) {
 }
 
 std::map<std::string, fs::path> LoadedLibraries(const fs::path& program, Environment environment) {
-  const std::string interpreter = ReadElf(program).value().interpreter;
+  const std::string interpreter = InterpreterOf(program);
   if (interpreter.empty()) return {};
   environment["LD_TRACE_LOADED_OBJECTS"] = "1";
   const Captured listed =

@@ -11,9 +11,6 @@ namespace qaas {
 
 // A linked program or shared library.
 struct ElfFile {
-  // Empty for a static program, and for a library.
-  std::string interpreter;
-  std::string soname;
   std::uint64_t code_bytes = 0;
   // Of what gets loaded. Build ids, debug information and search paths don't count.
   std::string code_digest;
@@ -24,6 +21,8 @@ struct ElfFile {
 // From its header alone, where ReadElf hashes all of it.
 bool IsLinkedElf(const fs::path& file);
 std::optional<ElfFile> ReadElf(const fs::path& file);
+// Empty where it has none.
+std::string SonameOf(const fs::path& file);
 
 // The names of the source files of an object or library, as far as its symbols tell.
 Strings SourceNames(std::string image);
