@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "aggregator/export/escape.h"
 #include "aggregator/export/formats.h"
@@ -79,6 +80,10 @@ struct Totals {
 class Suite {
  public:
   Suite(const pb::Report& report, Totals& all) : report_(report), all_(all) {
+    for (const pb::Regression& regression : report.regressions())
+      regressions_.try_emplace(regression.variant(), &regression);
+    for (const pb::Night::Entry& entry : report.night().series())
+      night_lines_[entry.variant()] += "\n" + entry.summary();
     for (const Variant& variant : report.variants()) {
       AddCase(variant.name(), Time(variant.has_seconds(), variant.seconds()), Outcome(variant));
     }
@@ -125,17 +130,11 @@ class Suite {
   }
 
   std::string Outcome(const Variant& variant) {
-    const auto& regressions = report_.regressions();
-    const auto regression =
-        std::ranges::find(regressions, variant.name(), &pb::Regression::variant);
-    if (regression != regressions.end()) return Outcome(*regression);
+    const auto regression = regressions_.find(variant.name());
+    if (regression != regressions_.end()) return Outcome(*regression->second);
     if (variant.status() != Variant::OK && variant.status() != Variant::SAME_CODE)
       return Skipped(variant);
-    std::string text = Figures(variant);
-    for (const pb::Night::Entry& entry : report_.night().series()) {
-      if (entry.variant() == variant.name()) text += "\n" + entry.summary();
-    }
-    return Element("system-out", "", text);
+    return Element("system-out", "", Figures(variant) + night_lines_[variant.name()]);
   }
 
   std::string Outcome(const Point& point) {
@@ -160,6 +159,9 @@ class Suite {
 
   const pb::Report& report_;
   Totals& all_;
+  // Both by variant.
+  std::map<std::string, const pb::Regression*> regressions_;
+  std::map<std::string, std::string> night_lines_;
   Totals own_;
   std::string cases_;
 };

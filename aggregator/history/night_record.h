@@ -29,6 +29,8 @@ struct SeriesRecord {
 struct NightRecord {
   std::vector<SeriesRecord> series;
   std::vector<Duel> duels;
+  // By their references' identity.
+  std::map<std::string, std::size_t> stand_ins;
   // Of both sides of each slowdown: several of a short program.
   std::map<std::size_t, std::vector<const pb::ProfileResult*>> profiles;
   // The baseline fails just as its reference does, so the fault is not in tonight's build.

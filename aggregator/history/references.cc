@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
+#include <tuple>
 
 #include "aggregator/compare/wording.h"
 #include "common/errors.h"
@@ -11,21 +13,36 @@
 namespace qaas {
 namespace {
 
-pb::Reference* Find(pb::References& references, const std::string& workload,
-                    const std::string& node_class, const std::string& variant) {
-  for (pb::Reference& reference : *references.mutable_references()) {
-    if (reference.variant() == variant && reference.workload() == workload &&
-        reference.node_class() == node_class) {
-      return &reference;
-    }
+// Nothing else may change the references while it lives.
+class ReferenceIndex {
+ public:
+  explicit ReferenceIndex(pb::References& references) : references_(references) {
+    for (pb::Reference& reference : *references.mutable_references())
+      places_.try_emplace(KeyOf(reference), &reference);
   }
-  return nullptr;
-}
 
-void Put(const pb::Reference& build, pb::References& references) {
-  pb::Reference* place = Find(references, build.workload(), build.node_class(), build.variant());
-  *(place != nullptr ? place : references.add_references()) = build;
-}
+  pb::Reference* Find(const std::string& workload, const std::string& node_class,
+                      const std::string& variant) {
+    const auto place = places_.find({workload, node_class, variant});
+    return place == places_.end() ? nullptr : place->second;
+  }
+
+  void Put(const pb::Reference& build) {
+    pb::Reference*& place = places_[KeyOf(build)];
+    if (place == nullptr) place = references_.add_references();
+    *place = build;
+  }
+
+ private:
+  using Key = std::tuple<std::string, std::string, std::string>;
+
+  static Key KeyOf(const pb::Reference& build) {
+    return {build.workload(), build.node_class(), build.variant()};
+  }
+
+  pb::References& references_;
+  std::map<Key, pb::Reference*> places_;
+};
 
 bool HasSucceeded(const pb::Report& part) { return part.has_verdict() && part.problem().empty(); }
 
@@ -49,16 +66,16 @@ void DropRestarted(const pb::Report& report, pb::References& references) {
   all.erase(std::remove_if(all.begin(), all.end(), goes), all.end());
 }
 
-void FollowNight(const pb::Report& report, pb::References& references) {
+void FollowNight(const pb::Report& report, ReferenceIndex& references) {
   const pb::Night& night = report.night();
   const std::string& workload = report.campaign().workload();
   const std::string& node_class = report.campaign().machine().node_class();
   for (const pb::Night::Entry& entry : night.series()) {
-    pb::Reference* current = Find(references, workload, node_class, entry.variant());
+    pb::Reference* current = references.Find(workload, node_class, entry.variant());
     if (current != nullptr && current->origin().campaign_id() != entry.reference().campaign_id())
       continue;
     if (entry.becomes_reference()) {
-      Put(entry.build(), references);
+      references.Put(entry.build());
     } else if (current != nullptr) {
       if (entry.has_level()) current->set_unresolved(entry.outcome() == pb::Regression::UNRESOLVED);
       if (!entry.has_reference_seconds()) continue;
@@ -84,7 +101,8 @@ std::set<std::string> BlobsOf(const pb::References& references) {
 
 void FollowNights(const pb::Report& report, pb::References& references) {
   DropRestarted(report, references);
-  for (const pb::Report* part : PartsOf(report)) FollowNight(*part, references);
+  ReferenceIndex index(references);
+  for (const pb::Report* part : PartsOf(report)) FollowNight(*part, index);
 }
 
 Accepted ChooseBuilds(const pb::Report& report, const Strings& variants) {
@@ -125,7 +143,8 @@ Accepted ChooseBuilds(const pb::Report& report, const Strings& variants) {
 }
 
 void Replace(const pb::References& builds, pb::References& references) {
-  for (const pb::Reference& build : builds.references()) Put(build, references);
+  ReferenceIndex index(references);
+  for (const pb::Reference& build : builds.references()) index.Put(build);
 }
 
 }  // namespace qaas

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 
 #include "controller/plan/phases.h"
 #include "controller/plan/profile_run.h"
@@ -15,20 +16,20 @@ double ThresholdOf(const CampaignState& state) { return state.campaign.regressio
 
 void PairUp(CampaignState& state) {
   std::vector<Duel>& duels = state.night.duels;
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> numbers;
   for (SeriesRecord& series : state.night.series) {
     if (series.reference == nullptr || series.HasCodeOf(state.entry(series.variant))) continue;
     const std::size_t build = RunnerOf(state, series.variant);
     if (!state.entry(build).built() || state.entry(build).failed()) continue;
     const std::size_t reference = StandInFor(state, series);
-    auto duel = std::ranges::find_if(duels, [&](const Duel& known) {
-      return known.reference == reference && known.build == build;
-    });
-    if (duel == duels.end()) duel = duels.insert(duel, {reference, build});
+    const auto [number, is_new] = numbers.try_emplace({reference, build}, duels.size());
+    if (is_new) duels.push_back({reference, build});
+    series.duel = number->second;
     if (series.reference->unresolved()) {
-      duel->left_open = true;
-      duel->trial_pairs = kMostTrialPairs;
+      Duel& duel = duels[number->second];
+      duel.left_open = true;
+      duel.trial_pairs = kMostTrialPairs;
     }
-    series.duel = duel - duels.begin();
   }
 }
 

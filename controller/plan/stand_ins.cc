@@ -60,13 +60,10 @@ std::vector<SeriesRecord*> Witnesses(CampaignState& state) {
 }  // namespace
 
 std::size_t StandInFor(CampaignState& state, SeriesRecord& series) {
-  const auto twin = std::ranges::find_if(state.night.series, [&](const SeriesRecord& other) {
-    return other.stand_in && other.reference->identity() == series.reference->identity();
-  });
-  series.stand_in =
-      twin != state.night.series.end()
-          ? twin->stand_in.value()
-          : state.roster->AddHidden(RecipeFor(state, series), BuildOf(*series.reference));
+  const auto [known, is_new] = state.night.stand_ins.try_emplace(series.reference->identity());
+  if (is_new)
+    known->second = state.roster->AddHidden(RecipeFor(state, series), BuildOf(*series.reference));
+  series.stand_in = known->second;
   Entry& entry = state.entry(*series.stand_in);
   entry.inputs_digest = TonightsInputs(state, series.variant);
   entry.known_seconds = series.reference->seconds();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "aggregator/scaling/point_profile.h"
 #include "aggregator/scaling/point_speedup.h"
@@ -29,6 +30,12 @@ void Skip(Row& row) {
 void NoteOnce(const std::string& note, StudyRecord& study) {
   if (!Contains(study.notes, note)) study.notes.push_back(note);
 }
+
+// One variant's points.
+struct Siblings {
+  const Subject* largest = nullptr;
+  Subjects admitted;
+};
 
 // Each step returns false once it has listed a task.
 class StudyRun {
@@ -66,37 +73,38 @@ class StudyRun {
 
   // A tight budget is better spent on intervals for a few points than on warm-ups for all, so
   // beside the reference point it keeps room for the largest.
-  bool HasRoomFor(const Subject& subject, Subjects admitted) {
-    const auto is_sibling = [&](const Subject* other) { return other->study == subject.study; };
-    const auto siblings = std::ranges::count_if(admitted, is_sibling);
+  bool HasRoomFor(const Subject& subject, const Siblings& siblings, double admitted_seconds) const {
     Subject guess = subject;
-    for (const Subject* other : admitted) {
-      if (is_sibling(other)) guess.seconds = other->seconds;
-    }
-    const Subjects alive = Alive();
-    const bool largest = &subject == *std::find_if(alive.rbegin(), alive.rend(), is_sibling);
-    const bool essential = siblings == 0 || (largest && siblings == 1);
-    admitted.insert(admitted.end(), essential || largest ? 1 : 2, &guess);
-    return (essential ? 1 : double(kFewestPairs)) * tasks_.SecondsOf(admitted) +
-               tasks_.SecondsOf({&guess}) <=
-           Allowance();
+    if (!siblings.admitted.empty()) guess.seconds = siblings.admitted.back()->seconds;
+    const double run = tasks_.SecondsOf({&guess});
+    const bool largest = &subject == siblings.largest;
+    const bool essential = siblings.admitted.empty() || (largest && siblings.admitted.size() == 1);
+    const double round = admitted_seconds + (essential || largest ? 1 : 2) * run;
+    return (essential ? 1 : double(kFewestPairs)) * round + run <= Allowance();
   }
 
   bool TryPoints() {
     Subjects waiting = Alive();
+    std::map<const StudyRecord*, Siblings> by_variant;
+    for (const Subject* subject : waiting) by_variant[subject->study].largest = subject;
     // Each variant's first point before any's second.
     std::ranges::stable_sort(waiting, {}, [](const Subject* subject) {
       return subject->point - subject->study->points.data();
     });
-    Subjects admitted;
+    double waiting_seconds = tasks_.SecondsOf(waiting);
+    double admitted_seconds = 0;
     for (Subject* subject : waiting) {
-      tasks_.Expect((kFewestPairs + 2) * tasks_.SecondsOf(Alive()));
-      if (!HasRoomFor(*subject, admitted)) {
+      tasks_.Expect((kFewestPairs + 2) * (admitted_seconds + waiting_seconds));
+      waiting_seconds -= tasks_.SecondsOf({subject});
+      Siblings& siblings = by_variant.at(subject->study);
+      if (!HasRoomFor(*subject, siblings, admitted_seconds)) {
         Skip(subject->point->row);
       } else if (!trials_.Try(*subject)) {
         return false;
       }
-      if (subject->point->alive()) admitted.push_back(subject);
+      if (!subject->point->alive()) continue;
+      siblings.admitted.push_back(subject);
+      admitted_seconds += tasks_.SecondsOf({subject});
     }
     return true;
   }
@@ -113,11 +121,12 @@ class StudyRun {
   // A variant's reference point runs as long as any of its others.
   Subjects InRound(std::uint32_t round) {
     std::map<const StudyRecord*, Subject*> references;
+    std::set<const Subject*> chosen_references;
     Subjects chosen;
     for (Subject* subject : Alive()) {
       Subject* reference = references.try_emplace(subject->study, subject).first->second;
       if (!NeedsRound(*subject->point, *reference->point, round)) continue;
-      if (std::ranges::count(chosen, reference) == 0) chosen.push_back(reference);
+      if (chosen_references.insert(reference).second) chosen.push_back(reference);
       if (subject != reference) chosen.push_back(subject);
     }
     return chosen;
@@ -158,14 +167,17 @@ class StudyRun {
   std::vector<Subjects> BlocksOf(const Subjects& subjects) const {
     std::map<const StudyRecord*, Subject*> references;
     std::vector<Subjects> blocks(1);
+    double block_seconds = 0;
     for (Subject* subject : subjects) {
       Subject* reference = references.try_emplace(subject->study, subject).first->second;
       Subjects& block = blocks.back();
       if (!block.empty() && block.back() != reference &&
-          tasks_.SecondsOf(block) + tasks_.SecondsOf({subject}) > LongestTaskSeconds(state_)) {
+          block_seconds + tasks_.SecondsOf({subject}) > LongestTaskSeconds(state_)) {
         blocks.push_back(subject == reference ? Subjects() : Subjects{reference});
+        block_seconds = tasks_.SecondsOf(blocks.back());
       }
       blocks.back().push_back(subject);
+      block_seconds += tasks_.SecondsOf({subject});
     }
     return blocks;
   }
@@ -243,11 +255,13 @@ class StudyRun {
     std::ranges::stable_partition(left, [](const Subject* subject) {
       return subject->point == &*std::ranges::find_if(subject->study->points, &PointRecord::alive);
     });
-    for (; !left.empty(); left.erase(left.begin())) {
-      tasks_.Expect(tasks_.SecondsOf(left));
+    double seconds_left = tasks_.SecondsOf(left);
+    for (Subject* subject : left) {
+      tasks_.Expect(seconds_left);
+      seconds_left -= tasks_.SecondsOf({subject});
       if (!Profiled()) {
-        NoteOnce("With `profile: none`, the causes of a loss are not known.", *left.front()->study);
-      } else if (!TakeProfile(*left.front())) {
+        NoteOnce("With `profile: none`, the causes of a loss are not known.", *subject->study);
+      } else if (!TakeProfile(*subject)) {
         return false;
       }
     }
