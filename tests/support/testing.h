@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +19,18 @@ using testing::Not;
 
 // Creates the folders on the way. A text that starts with "#!" is made executable.
 fs::path Put(const fs::path& file, std::string_view text);
+
+// Sets a variable of this process's environment, for as long as it lives.
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::string& value);
+  ScopedVariable(const ScopedVariable&) = delete;
+  ~ScopedVariable();
+
+ private:
+  const char* name_;
+  std::optional<std::string> before_;
+};
 
 // The message of the Error that `action` throws, or "no error".
 template <typename Error, typename Action>

@@ -377,6 +377,16 @@ TEST_F(JobData, PutsTheFilesOfARepositoryOrOfAPathInItIntoTheRunsFolder) {
   EXPECT_THAT(PackRefusal(), HasSubstr(":9: run.inputs.from: the repository has no 'decks/mesh/"));
 }
 
+TEST_F(JobFile, NoDataFolderMayHoldAFileWithAToken) {
+  const ScopedVariable home("HOME", top.path());
+  for (const char* data : {".", "..", "~/heat"}) {
+    EXPECT_THAT(
+        RefusalOf(JobWith({{"USER", "ann"}, {"TOKEN", "hush"}, {"DATA_COPY_FROM_FS", data}})),
+        HasSubstr("holds this file"))
+        << data;
+  }
+}
+
 TEST_F(JobData, CopiesALocalFolderSoThatNoRunWritesIntoIt) {
   changes["DATA_DOWNLOAD_PATH"] = "other";
   changes["DATA_COPY_FROM_FS"] = Put(top.path() / "local/d.in", "d").parent_path();
