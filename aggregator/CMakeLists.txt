@@ -1,6 +1,6 @@
 qaas_library(qaas_stats stats Boost::headers)
 qaas_library(qaas_compare compare qaas_stats qaas_placement)
-qaas_library(qaas_explain profile qaas_compare qaas_shim)
+qaas_library(qaas_explain profile qaas_compare)
 qaas_library(qaas_scaling scaling qaas_explain)
 qaas_library(qaas_history history qaas_blobs qaas_explain)
 qaas_library(qaas_sweep sweep qaas_compare)

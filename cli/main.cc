@@ -1,4 +1,6 @@
 // qaas: the command line.
+#include <fmt/format.h>
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 
@@ -6,6 +8,7 @@
 #include "common/environment.h"
 #include "common/errors.h"
 #include "common/installation.h"
+#include "common/names.h"
 #include "common/yaml/yaml_node.h"
 
 namespace qaas {
@@ -44,8 +47,7 @@ class CommandLine {
     char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
     const bool wraps =
         argc > 1 && Contains(Strings{"with", "profile"}, argv[1]) && dashes != argv + argc;
-    if (argc > 1 && argv[1][0] != '-')
-      CheckCommand(argv[1], argc > 3 && !wraps && argv[3][0] != '-');
+    if (argc > 1 && argv[1][0] != '-') CheckCommand(argv[1]);
     try {
       app_.parse(wraps ? static_cast<int>(dashes - argv) : argc, argv);
     } catch (const CLI::ParseError& error) {
@@ -53,6 +55,8 @@ class CommandLine {
         throw UserError("`qaas user` takes add, agent, remove or list");
       return app_.exit(error) == 0 ? 0 : kExitBadInput;
     }
+    if (!app_.get_subcommand("with")->remaining().empty())
+      throw UserError("put -- before the command, as in: qaas with variant.yaml -- make");
     if (!loose_words_.empty())
       throw UserError("put -- before the command, as in: qaas profile -- ./solver input.dat");
     if (wraps) arguments_.command.assign(dashes + 1, argv + argc);
@@ -65,16 +69,14 @@ class CommandLine {
   }
 
  private:
-  // The parser would only call these unexpected.
-  void CheckCommand(const std::string& name, bool has_loose_words) const {
+  // The parser would only call it unexpected.
+  void CheckCommand(const std::string& name) const {
     Strings names;
     for (const CLI::App* command : app_.get_subcommands(nullptr))
       names.push_back(command->get_name());
     if (!Contains(names, name))
       throw UserError("this version has no command " + Quoted(name) + "; " +
                       Suggestion(name, names));
-    if (name == "with" && has_loose_words)
-      throw UserError("put -- before the command, as in: qaas with variant.yaml -- make");
   }
 
   CLI::App* Add(const std::string& name, Action action, const std::string& summary,
@@ -282,7 +284,9 @@ class CommandLine {
         Add("priority", PriorityCommand, "Move a campaign up or down the queue",
             "A user's priority orders that user's campaigns. The admin's orders everybody's.");
     AddId(priority)->required();
-    priority->add_option("N", arguments_.priority, "From -1000 to 1000; the highest goes first")
+    priority
+        ->add_option("N", arguments_.priority,
+                     fmt::format("From -{0} to {0}; the highest goes first", kHighestPriority))
         ->type_name("")
         ->required();
   }
@@ -324,6 +328,7 @@ class CommandLine {
         "Run your own build command under a variant: qaas with VARIANT.yaml -- COMMAND",
         "Run it in the source's top folder, on a clean build. It exits as the command does.\n\n"
         "Example: qaas with qaas-results/ID/best/variant.yaml -- make -j8")
+        ->prefix_command()
         ->add_option("VARIANT.yaml", arguments_.file,
                      "Such as best/variant.yaml of a results folder")
         ->type_name("")

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "common/errors.h"
+#include "common/text.h"
 
 namespace qaas {
 namespace {
@@ -45,11 +46,17 @@ Descriptor Open(const fs::path& file, int flags, int mode) {
   return opened;
 }
 
-Descriptor MemoryFile() {
+Descriptor MemoryFile(std::string_view content) {
   Descriptor file(memfd_create("qaas", MFD_CLOEXEC));
   if (!file) ThrowErrno("cannot create a file in memory");
+  if (!content.empty()) {
+    WriteAll(file, content);
+    Rewind(file);
+  }
   return file;
 }
+
+void Rewind(const Descriptor& file) { lseek(file.get(), 0, SEEK_SET); }
 
 std::string ReadSome(const Descriptor& from, std::size_t most_bytes) {
   std::string bytes(most_bytes, '\0');
@@ -107,9 +114,20 @@ void RemoveTree(const fs::path& path) {
   fs::remove(path, error);
 }
 
+fs::path WithoutLastSlash(const fs::path& path) {
+  return path.has_filename() ? path : path.parent_path();
+}
+
 bool IsWithin(const fs::path& path, const fs::path& folder) {
   const fs::path relative = path.lexically_normal().lexically_relative(folder.lexically_normal());
   return !relative.empty() && *relative.begin() != "..";
+}
+
+bool IsLibraryName(const std::string& name) { return MatchesAny({"*.so", "*.so.*"}, name); }
+
+std::string ChangeStamp(const struct stat& status) {
+  return std::to_string(status.st_ino) + " " + std::to_string(status.st_size) + " " +
+         std::to_string(status.st_ctim.tv_sec) + "." + std::to_string(status.st_ctim.tv_nsec);
 }
 
 TemporaryFolder::TemporaryFolder(const fs::path& parent) {

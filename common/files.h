@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -30,8 +32,9 @@ class Descriptor {
 
 // Adds close-on-exec to `flags`.
 Descriptor Open(const fs::path& file, int flags, int mode = 0666);
-// An empty file that has no name.
-Descriptor MemoryFile();
+// A file that has no name, open at its start.
+Descriptor MemoryFile(std::string_view content = {});
+void Rewind(const Descriptor& file);
 // Empty at the end of the file.
 std::string ReadSome(const Descriptor& from, std::size_t most_bytes = 1 << 16);
 std::string ReadAll(const Descriptor& from);
@@ -49,8 +52,14 @@ void SyncToDisk(const fs::path& path);
 void MakePrivateFolder(const fs::path& folder);
 // Also removes read-only folders. Follows no link, and never throws.
 void RemoveTree(const fs::path& path);
+fs::path WithoutLastSlash(const fs::path& path);
 // By their text alone. A folder is within itself.
 bool IsWithin(const fs::path& path, const fs::path& folder);
+
+// Of a shared library.
+bool IsLibraryName(const std::string& name);
+// Differs once the file is replaced or changed, whatever is done to its time of modification.
+std::string ChangeStamp(const struct stat& status);
 
 // A fresh private folder that goes with its owner. Names under one parent are equally long.
 class TemporaryFolder {

@@ -11,7 +11,7 @@ namespace qaas {
 std::string Version();
 // qaas, qaas-controller or qaas-agent.
 fs::path MainProgram(std::string_view name);
-// qaas-task, qaas-launch or qaas-shim.
+// A file in libexec/qaas, such as qaas-task or the preloaded timer.
 fs::path HelperProgram(std::string_view name);
 fs::path DataFolder();
 

@@ -1,4 +1,4 @@
-// The names that pass between admin, controller and nodes.
+// The names that pass between command line, controller and nodes.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +8,8 @@ namespace qaas {
 
 // The owner of the admin's campaigns, and of all those of a private controller.
 inline constexpr std::string_view kAdminName = "admin";
+// The variant that is built as the project ships.
+inline constexpr const char* kOriginalVariant = "orig";
 inline constexpr int kHighestPriority = 1000;
 inline constexpr std::size_t kMostLabels = 64;
 

@@ -51,7 +51,7 @@ int Spawn(pid_t& pid, const fs::path& program, const Command& command) {
 std::string Contents(const Descriptor& file) {
   constexpr off_t kMostBytes = 16 << 20;
   const off_t size = lseek(file.get(), 0, SEEK_END);
-  lseek(file.get(), 0, SEEK_SET);
+  Rewind(file);
   return ReadSome(file, std::min(size, kMostBytes));
 }
 

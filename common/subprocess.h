@@ -36,8 +36,6 @@ class Subprocess {
   explicit Subprocess(const Command& command);
 
   pid_t pid() const { return pid_; }
-  // Readable once the child has ended.
-  int pidfd() const { return pidfd_.get(); }
   // Safe from any thread, and after the child has ended.
   void Signal(int signal) const;
   // The exit code, or 128 plus the signal.

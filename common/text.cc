@@ -66,6 +66,12 @@ std::string CountOf(std::size_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
+std::string FirstFew(const Strings& names, std::size_t most) {
+  if (names.size() <= most) return Join(names, ", ");
+  return Join(std::span(names).first(most), ", ") + " and " + std::to_string(names.size() - most) +
+         " more";
+}
+
 std::string FormatDuration(double seconds) {
   std::array<char, 64> text{};
   const long whole = std::lround(seconds);

@@ -53,6 +53,8 @@ std::string LastLines(std::string_view bytes, std::size_t count);
 
 // "1 run", "2 runs".
 std::string CountOf(std::size_t count, std::string_view noun);
+// "a, b, c", or with more than `most` names "a, b and 7 more".
+std::string FirstFew(const Strings& names, std::size_t most);
 // "850 ms", "12.3 s", "4 min 10 s", "2 h 5 min".
 std::string FormatDuration(double seconds);
 // "512 KiB", "1.5 GiB".

@@ -8,11 +8,11 @@
 
 #include "common/environment.h"
 #include "common/files.h"
+#include "common/language.h"
 #include "common/text.h"
 #include "proto/machine.pb.h"
 #include "proto/recipe.pb.h"
 #include "toolchain/shim/flag_rules.h"
-#include "toolchain/shim/language.h"
 
 namespace qaas {
 

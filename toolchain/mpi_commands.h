@@ -7,8 +7,8 @@
 
 #include "common/environment.h"
 #include "common/files.h"
+#include "common/language.h"
 #include "common/text.h"
-#include "toolchain/shim/language.h"
 
 namespace qaas {
 

@@ -6,16 +6,6 @@
 
 namespace qaas {
 
-const pb::Tool& ToolOf(const pb::Toolchain& toolchain, Language language) {
-  if (language == Language::kC) return toolchain.c();
-  return language == Language::kCxx ? toolchain.cxx() : toolchain.fortran();
-}
-
-pb::Tool& MutableToolOf(pb::Toolchain& toolchain, Language language) {
-  if (language == Language::kC) return *toolchain.mutable_c();
-  return language == Language::kCxx ? *toolchain.mutable_cxx() : *toolchain.mutable_fortran();
-}
-
 const pb::Tool& LeadingTool(const pb::Toolchain& toolchain) {
   if (toolchain.has_c()) return toolchain.c();
   return toolchain.has_cxx() ? toolchain.cxx() : toolchain.fortran();
@@ -40,9 +30,7 @@ std::string Describe(const pb::Tool& tool) {
 
 Strings ReplacingFlags(const pb::Flags& flags, Language language) {
   Strings words = ToStrings(flags.all());
-  Append(words, language == Language::kC     ? flags.c()
-                : language == Language::kCxx ? flags.cxx()
-                                             : flags.fortran());
+  Append(words, FlagsOnlyFor(flags, language));
   return words;
 }
 
@@ -53,7 +41,7 @@ bool RunReachesBuild(const pb::Campaign& campaign, const pb::Variant& variant) {
     for (const auto& [name, value] : *environment) texts += value;
   }
   return MatchesAny({"*{executable}*", "*{build}*"}, texts) ||
-         MatchesAny({"*.so", "*.so.*"}, campaign.build().executable()) ||
+         IsLibraryName(campaign.build().executable()) ||
          std::ranges::any_of(run.inputs(), &pb::Input::has_build_path);
 }
 

@@ -3,17 +3,15 @@
 
 #include <string>
 
+#include "common/language.h"
 #include "common/shell.h"
 #include "common/text.h"
+#include "proto/by_language.h"
 #include "proto/campaign.pb.h"
 #include "proto/recipe.pb.h"
-#include "toolchain/shim/language.h"
 
 namespace qaas {
 
-// Its path is empty where the toolchain has none.
-const pb::Tool& ToolOf(const pb::Toolchain& toolchain, Language language);
-pb::Tool& MutableToolOf(pb::Toolchain& toolchain, Language language);
 // The first that it has.
 const pb::Tool& LeadingTool(const pb::Toolchain& toolchain);
 // Null for the project's own compiler, whose name is empty.

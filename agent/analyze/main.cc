@@ -32,7 +32,7 @@ std::string AnalyzeInChild(const pb::AnalysisRequest& request) {
   }
   int status = 0;
   if (child < 0 || waitpid(child, &status, 0) != child || status != 0) return {};
-  lseek(answer.get(), 0, SEEK_SET);
+  Rewind(answer);
   return ReadAll(answer);
 }
 

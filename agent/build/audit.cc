@@ -19,13 +19,7 @@ constexpr std::string_view kBypassRemedy =
     "If it is left over from an earlier build, clean the source. If the build names a compiler by "
     "its full path, let it use {cc}, {cxx} and {fc}";
 
-std::string FirstFew(Strings names) {
-  constexpr std::size_t kMost = 5;
-  if (names.size() <= kMost) return Join(names, ", ");
-  const std::size_t rest = names.size() - kMost;
-  names.resize(kMost);
-  return fmt::format("{} and {} more", Join(names, ", "), rest);
-}
+constexpr std::size_t kMostNamed = 5;
 
 bool IsSharedLibrary(const LoggedStep& step) {
   return step.links && step.exit_code == 0 && Contains(step.flags, "-shared");
@@ -39,7 +33,7 @@ void RequireMatch(std::string_view key, const std::string& glob,
     for (const LoggedSource& source : step.sources) compiled.push_back(source.path);
   }
   throw UserError(fmt::format("{} names '{}', which matches none of the compiled files ({})", key,
-                              glob, FirstFew(compiled)));
+                              glob, FirstFew(compiled, kMostNamed)));
 }
 
 Evidence Gather(std::vector<LoggedStep> compiles, const LoggedStep& link, CompilerFinder& finder) {
@@ -110,9 +104,9 @@ fs::path FindExecutable(const std::string& stated, const fs::path& root,
       if (linked.filename() == stated) namesakes.push_back(linked);
     }
     if (namesakes.size() != 1) {
-      throw UserError(
-          fmt::format("the build ended without making {}; {}", stated,
-                      made.empty() ? "it linked nothing" : "it linked " + FirstFew(made)));
+      throw UserError(fmt::format(
+          "the build ended without making {}; {}", stated,
+          made.empty() ? "it linked nothing" : "it linked " + FirstFew(made, kMostNamed)));
     }
     file = namesakes.front();
   }
@@ -157,13 +151,13 @@ void Audit(const Audited& build, const Families& families, CompilerFinder& finde
   Provenance provenance =
       TraceLinks(build.log, links, build.root, build.campaign.source().origin());
   if (!provenance.bypassed.empty()) {
-    object_to(FirstFew(provenance.bypassed) + " did not come through qaas's compilers");
+    object_to(FirstFew(provenance.bypassed, kMostNamed) + " did not come through qaas's compilers");
   } else if (provenance.compiles.empty()) {
     object_to("no source of " + name + " came through qaas's compilers");
   }
   if (!provenance.prebuilt.empty()) {
-    result.add_notes(
-        ValidUtf8("Linked as found, without a source: " + FirstFew(provenance.prebuilt) + "."));
+    result.add_notes(ValidUtf8(
+        "Linked as found, without a source: " + FirstFew(provenance.prebuilt, kMostNamed) + "."));
   }
   for (const pb::FileRule& rule : variant.files()) RequireMatch("files", rule.glob(), build.log);
   for (const std::string& glob : build.campaign.build().keep_flags())

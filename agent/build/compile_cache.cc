@@ -1,6 +1,5 @@
 #include "agent/build/compile_cache.h"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -16,8 +15,7 @@ namespace {
 void HashState(const fs::path& file, Hasher& hasher) {
   struct stat status{};
   stat(file.c_str(), &status);
-  hasher.FeedField(fmt::format("{} {} {} {}.{}", file.string(), status.st_ino, status.st_size,
-                               status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+  hasher.FeedField(file.string() + " " + ChangeStamp(status));
 }
 
 // ccache's own check sees only the driver, and takes -march=native for the same on any CPU.

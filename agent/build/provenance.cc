@@ -61,7 +61,7 @@ class Tracer {
         VisitArchive(input.path);
       } else if (const LoggedStep* maker = MakerOf(input)) {
         Visit(*maker);
-      } else if (MatchesAny({"*.so", "*.so.*"}, input.path.filename())) {
+      } else if (IsLibraryName(input.path.filename())) {
         VisitSharedLibrary(input.path);
       } else if (input.path.extension() == ".o" && !input.fingerprint.empty()) {
         Meet(input.path);

@@ -1,6 +1,5 @@
 #include "agent/connection/cache.h"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -23,8 +22,7 @@ struct CachedItem {
 std::string StateOf(const Descriptor& file) {
   struct stat status{};
   fstat(file.get(), &status);
-  return fmt::format("{} {} {}.{}", status.st_ino, status.st_size, status.st_ctim.tv_sec,
-                     status.st_ctim.tv_nsec);
+  return ChangeStamp(status);
 }
 
 // A task could make one of terabytes, to keep the agent reading.

@@ -89,7 +89,7 @@ pb::Completion TaskProcess::Run(const pb::Assignment& assignment, uid_t account,
   if (revoked_) return completion;
 
   if (exit_code != 0 || !ReadResult(file, *completion.mutable_result())) {
-    lseek(words.get(), 0, SEEK_SET);
+    Rewind(words);
     const std::string last = LastLines(ReadSome(words), 1);
     completion.set_cause_of_death("qaas-task ended with status " + std::to_string(exit_code) +
                                   (last.empty() ? "" : " (" + std::string(Trim(last)) + ")"));

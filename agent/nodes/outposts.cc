@@ -45,7 +45,7 @@ Outposts::~Outposts() {
 
 void Outposts::Fail(const std::string& otherwise) {
   srun_->WaitFor(2s);
-  lseek(complaints_.get(), 0, SEEK_SET);
+  Rewind(complaints_);
   const std::string words = Join(Split(LastLines(ReadSome(complaints_), 4), '\n'), "; ");
   throw Cancelled("cannot use the job's other nodes: " + (words.empty() ? otherwise : words));
 }

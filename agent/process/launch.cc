@@ -63,9 +63,7 @@ class StepAside {
 Subprocess StartLauncher(const Launch& launch, const OutputPipes& output,
                          const Descriptor& report) {
   const Descriptor nothing = Open("/dev/null", O_RDONLY);
-  const Descriptor request = MemoryFile();
-  WriteAll(request, Encode(RequestFor(launch)));
-  lseek(request.get(), 0, SEEK_SET);
+  const Descriptor request = MemoryFile(Encode(RequestFor(launch)));
   // In its own session it survives a SIGKILL to our process group, and can end the tree.
   Command command{.arguments = {HelperProgram("qaas-launch")},
                   .environment = {},
@@ -186,8 +184,6 @@ void CancelIfSuspended() { CancelOn(SIGCONT); }
 
 bool WasSuspended() { return suspended; }
 
-void EndDescendants() { EndChildren(); }
-
 void ThrowIfCancelled() {
   if (cancelled) throw Cancelled();
 }
@@ -199,7 +195,7 @@ Launched RunCommand(const Launch& launch) {
   ThrowIfCancelled();
   if (!report) {
     // Its orphans have come to us.
-    if (cancel_event >= 0) EndDescendants();
+    if (cancel_event >= 0) EndChildren();
     return {.signal = SIGKILL, .stopped_because = "its launcher was killed"};
   }
   if (!report->error.empty()) throw std::runtime_error("qaas-launch: " + report->error);

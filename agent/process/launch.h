@@ -72,8 +72,6 @@ void SuperviseLaunches(int held_descriptor);
 // Makes SIGCONT do the same, since a run that was suspended has no time that means anything.
 void CancelIfSuspended();
 bool WasSuspended();
-// Kills and reaps every descendant that is left.
-void EndDescendants();
 // For long work between commands.
 void ThrowIfCancelled();
 

@@ -1,6 +1,5 @@
 #include "agent/process/workspace.h"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include "agent/process/unpacked_name.h"
@@ -17,9 +16,7 @@ std::string StateOf(const fs::path& folder) {
     struct stat status{};
     lstat(entry.path().c_str(), &status);
     // A sum, since the order of entries is not fixed.
-    state +=
-        std::hash<std::string>()(fmt::format("{} {} {}.{}", entry.path().native(), status.st_size,
-                                             status.st_ctim.tv_sec, status.st_ctim.tv_nsec));
+    state += std::hash<std::string>()(entry.path().native() + " " + ChangeStamp(status));
   }
   return std::to_string(state);
 }

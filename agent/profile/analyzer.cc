@@ -1,7 +1,6 @@
 #include "agent/profile/analyzer.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
@@ -53,11 +52,9 @@ bool Answers(const pb::Analysis& analysis, const pb::AnalysisRequest& request) {
 }
 
 pb::Analysis Ask(const pb::AnalysisRequest& request) {
-  const Descriptor in = MemoryFile();
+  const Descriptor in = MemoryFile(request.SerializeAsString());
   const Descriptor out = MemoryFile();
   const Descriptor nowhere = Open("/dev/null", O_WRONLY);
-  WriteAll(in, request.SerializeAsString());
-  lseek(in.get(), 0, SEEK_SET);
   Subprocess analyzer({.arguments = {HelperProgram("qaas-analyze")},
                        .descriptors = {{0, in.get()}, {1, out.get()}, {2, nowhere.get()}},
                        .own_session = true});
@@ -66,7 +63,7 @@ pb::Analysis Ask(const pb::AnalysisRequest& request) {
     ThrowIfCancelled();
     if (std::chrono::steady_clock::now() > deadline) analyzer.Signal(SIGKILL);
   }
-  lseek(out.get(), 0, SEEK_SET);
+  Rewind(out);
   pb::Analysis analysis;
   if (analyzer.Wait() != 0 || !analysis.ParseFromString(ReadAll(out)) ||
       !Answers(analysis, request)) {

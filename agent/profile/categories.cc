@@ -75,6 +75,4 @@ std::string CategoryRules::KindOf(const CodeName& code) const {
   return "";
 }
 
-bool IsLibraryName(const std::string& name) { return MatchesAny({"*.so", "*.so.*"}, name); }
-
 }  // namespace qaas

@@ -24,8 +24,6 @@ struct CodeName {
   bool may_be_libc = false;
 };
 
-bool IsLibraryName(const std::string& name);
-
 class CategoryRules {
  public:
   explicit CategoryRules(const fs::path& file, bool across_nodes = false);

@@ -88,11 +88,8 @@ pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& tas
       // One at a time, since each holds a copy of the campaign.
       const SeatedEntrant seated = Seat(campaign, task.entrants(static_cast<int>(index)), nodes);
       const pb::RoundTask::Entrant& entrant = seated.entrant;
-      const RunOrder order{.campaign = seated.campaign,
-                           .entrant = entrant,
+      const RunOrder order{.seated = seated,
                            .recipe_environment = loaded.environment,
-                           .seating = seated.seating,
-                           .node_of_rank = seated.nodes,
                            .nodes = nodes,
                            .padding_bytes = round.padding_bytes(),
                            .first_run = have_run.insert(index).second && entrant.first_run()};

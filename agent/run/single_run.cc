@@ -30,8 +30,8 @@ constexpr double kUntimedSeconds = 3600;
 
 // Of the task's own node.
 std::vector<int> CpusHere(const RunOrder& order) {
-  return AllCpus(
-      {order.seating.begin(), order.seating.begin() + std::ranges::count(order.node_of_rank, 0)});
+  return AllCpus({order.seated.seating.begin(),
+                  order.seated.seating.begin() + std::ranges::count(order.seated.nodes, 0)});
 }
 
 // The files that checks and metrics read.
@@ -47,14 +47,14 @@ Strings FilesRead(const pb::Campaign& campaign, bool first_run) {
 }
 
 void RecordRanks(const RunOrder& order, const std::vector<Launched>& ranks, Result& result) {
-  const Seating& seating = order.seating;
+  const Seating& seating = order.seated.seating;
   std::set<int> reached;
   for (std::size_t index = 0; index < ranks.size(); ++index) {
     const Launched& launched = ranks[index];
     pb::RankRun& rank = *result.add_rank_runs();
     rank.mutable_cpus()->Assign(seating[index].begin(), seating[index].end());
-    if (order.campaign.run().nodes() > 1)
-      rank.set_node(order.nodes.all()[order.node_of_rank[index]].name);
+    if (order.seated.campaign.run().nodes() > 1)
+      rank.set_node(order.nodes.all()[order.seated.nodes[index]].name);
     rank.set_seconds(launched.seconds);
     rank.set_cpu_seconds(launched.cpu_seconds);
     reached.insert(launched.cpus.begin(), launched.cpus.end());
@@ -73,21 +73,21 @@ class SingleRun {
  public:
   SingleRun(const RunOrder& order, Workspace& workspace)
       : order_(order),
-        run_(order.campaign.run()),
+        campaign_(order.seated.campaign),
+        entrant_(order.seated.entrant),
+        seating_(order.seated.seating),
+        run_(campaign_.run()),
         workspace_(workspace),
         home_(workspace.folder()),
         folder_(MakeFolder("run")),
         temporary_(MakeFolder("tmp")),
-        bundle_(workspace.Unpacked(order.entrant.bundle().digest())) {
-    const pb::Variant& variant = order.entrant.recipe().variant();
-    placeholders_ = CommonPlaceholders(order.campaign, variant);
-    placeholders_.paths["executable"] = bundle_ / order.entrant.bundle().executable();
+        bundle_(workspace.Unpacked(entrant_.bundle().digest())) {
+    const pb::Variant& variant = entrant_.recipe().variant();
+    placeholders_ = CommonPlaceholders(campaign_, variant);
+    placeholders_.paths["executable"] = bundle_ / entrant_.bundle().executable();
     placeholders_.paths["build"] = bundle_ / "tree";
-    environment_ = EnvironmentOf(order.seating.front());
+    environment_ = EnvironmentOf(seating_.front());
     result_.set_variant(variant.name());
-    const std::vector<int> all = AllCpus(order.seating);
-    const std::set<int> given(all.begin(), all.end());
-    result_.set_placement(FormatCpus({given.begin(), given.end()}));
   }
 
   Result TimeEmptyRanks() {
@@ -104,16 +104,13 @@ class SingleRun {
 
   Result Perform(std::string& reference_digest) {
     if (!reference_digest.empty()) reference_ = workspace_.Unpacked(reference_digest);
-    Judge judge(order_.campaign, {folder_, home_.path(), reference_}, order_.first_run);
+    Judge judge(campaign_, {folder_, home_.path(), reference_}, order_.first_run);
     const bool ran = PlaceInputs() && Prepare() && Stage() && RanksMeet() && Time(judge);
     Gather();
-    if (ran && Passes(Result::WRONG_OUTPUT, judge.Fault())) {
-      const std::string digest = reference_ ? reference_digest : PublishReference(judge);
-      if (RunCheckCommands(judge)) {
-        reference_digest = digest;
-        result_.set_status(Result::OK);
-        for (const pb::MetricValue& metric : judge.metrics()) *result_.add_metrics() = metric;
-      }
+    if (ran && Passes(Result::WRONG_OUTPUT, judge.Fault()) &&
+        (order_.training || CheckAgainstReference(judge, reference_digest))) {
+      result_.set_status(Result::OK);
+      for (const pb::MetricValue& metric : judge.metrics()) *result_.add_metrics() = metric;
     }
     if (order_.first_run || result_.status() != Result::OK) result_.set_output(Shown(log_));
     return result_;
@@ -137,7 +134,7 @@ class SingleRun {
   bool PlaceInputs() {
     return std::ranges::all_of(run_.inputs(), [&](const pb::Input& input) {
       return Passes(Result::RUN_FAILED, PlaceRunInput(input, placeholders_, workspace_, folder_,
-                                                      order_.entrant.inputs_digest()));
+                                                      entrant_.inputs_digest()));
     });
   }
 
@@ -159,16 +156,15 @@ class SingleRun {
     }
     staged_ = true;
     order_.nodes.Stage(run_.nodes(), temporary_);
-    return Passes(
-        Result::RUN_FAILED,
-        order_.nodes.Stage(run_.nodes(), folder_, BlobsOfRun(run_, order_.entrant), node_paths));
+    return Passes(Result::RUN_FAILED, order_.nodes.Stage(run_.nodes(), folder_,
+                                                         BlobsOfRun(run_, entrant_), node_paths));
   }
 
   void Gather() {
     if (!staged_) return;
     order_.nodes.Gather(run_.nodes(), temporary_, {});
     const Strings clashes =
-        order_.nodes.Gather(run_.nodes(), folder_, FilesRead(order_.campaign, order_.first_run));
+        order_.nodes.Gather(run_.nodes(), folder_, FilesRead(campaign_, order_.first_run));
     if (clashes.empty()) return;
     result_.add_findings(
         "Ranks on several nodes each wrote their own " + Shown(clashes.front()) +
@@ -184,18 +180,18 @@ class SingleRun {
 
   ProgramRun Program() const {
     ProgramRun program{.run = run_,
-                       .bundle = order_.entrant.bundle(),
+                       .bundle = entrant_.bundle(),
                        .placeholders = placeholders_,
                        .environment = environment_,
                        .spare_folder = home_.path(),
-                       .node_of_rank = order_.node_of_rank,
+                       .node_of_rank = order_.seated.nodes,
                        .nodes = order_.nodes};
-    for (std::size_t rank = 0; rank < order_.seating.size(); ++rank) {
+    for (std::size_t rank = 0; rank < seating_.size(); ++rank) {
       Launch& launch =
           program.ranks.emplace_back(LaunchOf(placeholders_.InCommand(run_.command())));
-      launch.cpus = order_.seating[rank];
+      launch.cpus = seating_[rank];
       launch.environment = WithBundle(EnvironmentOf(launch.cpus));
-      launch.timeout_seconds = order_.entrant.timeout_seconds();
+      launch.timeout_seconds = entrant_.timeout_seconds();
       launch.watch_threads = true;
       if (order_.sampling != nullptr) launch.sampling = order_.sampling->request(rank);
     }
@@ -243,17 +239,16 @@ class SingleRun {
 
   bool Record(const LaunchedRanks& launched) {
     RecordRanks(order_, launched.ranks, result_);
-    Strings findings = CpuFindings(order_.seating, launched.ranks);
-    if (findings.empty() && !order_.entrant.has_layout())
-      findings = IdleFindings(order_.seating, launched.ranks);
+    Strings findings = CpuFindings(seating_, launched.ranks);
+    if (findings.empty() && !entrant_.has_layout())
+      findings = IdleFindings(seating_, launched.ranks);
     for (const std::string& finding : findings) result_.add_findings(finding);
-    if (run_.ranks() > 1 && !order_.entrant.bundle().has_mpi()) {
+    if (run_.ranks() > 1 && !entrant_.bundle().has_mpi()) {
       result_.add_findings(
           "The program is linked with no MPI library, so each rank may be a copy that does all the "
           "work.");
     }
-    if (!Passes(Result::RUN_FAILED,
-                PlacementFault(order_.seating, launched.ranks, run_.ranks() > 0))) {
+    if (!Passes(Result::RUN_FAILED, PlacementFault(seating_, launched.ranks, run_.ranks() > 0))) {
       return false;
     }
     result_.set_seconds(launched.seconds);
@@ -261,6 +256,13 @@ class SingleRun {
       result_.set_cpu_seconds(result_.cpu_seconds() + rank.cpu_seconds);
       result_.set_max_rss_bytes(std::max(result_.max_rss_bytes(), rank.max_rss_bytes));
     }
+    return true;
+  }
+
+  bool CheckAgainstReference(const Judge& judge, std::string& reference_digest) {
+    const std::string digest = reference_ ? reference_digest : PublishReference(judge);
+    if (!RunCheckCommands(judge)) return false;
+    reference_digest = digest;
     return true;
   }
 
@@ -276,7 +278,7 @@ class SingleRun {
   bool RunCheckCommands(const Judge& judge) {
     Placeholders placeholders = placeholders_;
     judge.AddCommandPaths(*reference_, placeholders);
-    for (const pb::Check& check : order_.campaign.checks()) {
+    for (const pb::Check& check : campaign_.checks()) {
       if (!check.has_command() || (check.command().once() && !order_.first_run)) continue;
       std::string output;
       const Launched launched =
@@ -292,13 +294,13 @@ class SingleRun {
   }
 
   Environment EnvironmentOf(const std::vector<int>& cpus) const {
-    return RunEnvironment(order_.recipe_environment, run_, order_.entrant.recipe().variant(),
+    return RunEnvironment(order_.recipe_environment, run_, entrant_.recipe().variant(),
                           placeholders_, {cpus, temporary_, order_.padding_bytes});
   }
 
   Environment WithBundle(Environment environment) const {
     std::vector<fs::path> libraries;
-    for (const std::string& name : order_.entrant.bundle().library_folders()) {
+    for (const std::string& name : entrant_.bundle().library_folders()) {
       libraries.push_back(bundle_ / name);
     }
     return WithLibraries(std::move(environment), libraries);
@@ -320,7 +322,7 @@ class SingleRun {
       launch.environment = WithBundle(environment_);
     launch.timeout_seconds = run_.has_timeout_seconds()
                                  ? run_.timeout_seconds()
-                                 : std::max(kUntimedSeconds, order_.entrant.timeout_seconds());
+                                 : std::max(kUntimedSeconds, entrant_.timeout_seconds());
     launch.merge_streams = true;
     launch.on_output = [&](Stream /*stream*/, std::string_view bytes) { log.Append(bytes); };
     Launched launched = RunCommand(launch);
@@ -352,10 +354,13 @@ class SingleRun {
     show(temporary_, "$TMPDIR");
     show(folder_, "{run}");
     show(bundle_.parent_path(), "{scratch}");
-    return RedactorFor(order_.campaign, environment_).Shown(std::move(text));
+    return RedactorFor(campaign_, environment_).Shown(std::move(text));
   }
 
   const RunOrder& order_;
+  const pb::Campaign& campaign_;
+  const pb::RoundTask::Entrant& entrant_;
+  const Seating& seating_;
   const pb::Run& run_;
   Workspace& workspace_;
   TemporaryFolder home_;
@@ -376,13 +381,13 @@ class SingleRun {
 pb::RunResult RunOnce(const RunOrder& order, Workspace& workspace, std::string& reference_digest) {
   const DiskGuard disk(workspace.folder());
   // Through Slurm a start may fail for a passing cause, which is not the variant's.
-  const pb::Run& run = order.campaign.run();
+  const pb::Run& run = order.seated.campaign.run();
   const bool through_slurm =
       OwnJobIn(CurrentEnvironment()) && (run.nodes() > 1 || !run.launcher().empty());
   for (int tries_left = 2;; --tries_left, std::this_thread::sleep_for(std::chrono::seconds(2))) {
     std::optional<SingleRun> single(std::in_place, order, workspace);
-    Result result =
-        order.entrant.empty_ranks() ? single->TimeEmptyRanks() : single->Perform(reference_digest);
+    Result result = order.seated.entrant.empty_ranks() ? single->TimeEmptyRanks()
+                                                       : single->Perform(reference_digest);
     const bool slurms_fault = through_slurm && single->not_started();
     single.reset();
     if (result.status() != Result::OK) disk.ThrowIfStillFull();

@@ -3,13 +3,12 @@
 #include <cstddef>
 #include <functional>
 #include <string>
-#include <vector>
 
 #include "agent/nodes/run_nodes.h"
 #include "agent/process/launch.h"
 #include "agent/process/workspace.h"
+#include "agent/run/seated_entrant.h"
 #include "common/environment.h"
-#include "common/placement/placement.h"
 #include "proto/campaign.pb.h"
 #include "proto/task.pb.h"
 
@@ -25,14 +24,13 @@ struct RunSampling {
 };
 
 struct RunOrder {
-  const pb::Campaign& campaign;
-  const pb::RoundTask::Entrant& entrant;
+  const SeatedEntrant& seated;
   const Environment& recipe_environment;
-  const Seating& seating;
-  const std::vector<std::size_t>& node_of_rank;
   RunNodes& nodes;
   std::size_t padding_bytes = 0;
   bool first_run = false;
+  // It has no checks, and nothing is compared with it, so it makes no reference.
+  bool training = false;
   // Null for a run that is timed.
   const RunSampling* sampling = nullptr;
 };

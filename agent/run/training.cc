@@ -26,14 +26,12 @@ pb::TrainResult Train(const pb::Campaign& campaign, const pb::TrainTask& task,
   nodes.Stage(run.nodes(), data.path());
   std::string answers;
   pb::TrainResult result;
-  *result.mutable_run() = RunOnce({.campaign = seated.campaign,
-                                   .entrant = seated.entrant,
+  *result.mutable_run() = RunOnce({.seated = seated,
                                    .recipe_environment = RecipeEnvironment(
                                        CampaignEnvironment(campaign), task.entrant().recipe()),
-                                   .seating = seated.seating,
-                                   .node_of_rank = seated.nodes,
                                    .nodes = nodes,
-                                   .first_run = true},
+                                   .first_run = true,
+                                   .training = true},
                                   workspace, answers);
   result.set_of_one_node(!nodes.Gather(run.nodes(), data.path(), {"**"}).empty());
   const auto has_counts = [](const fs::directory_entry& entry) {

@@ -44,12 +44,9 @@ void ProfileInto(const pb::Campaign& campaign, const pb::ProfileTask& task, Work
         }
       }};
   std::string reference = task.reference_digest();
-  const pb::RunResult run = RunOnce({.campaign = seated.campaign,
-                                     .entrant = seated.entrant,
+  const pb::RunResult run = RunOnce({.seated = seated,
                                      .recipe_environment = RecipeEnvironment(
                                          CampaignEnvironment(campaign), task.entrant().recipe()),
-                                     .seating = seated.seating,
-                                     .node_of_rank = seated.nodes,
                                      .nodes = nodes,
                                      .sampling = &sampling},
                                     workspace, reference);

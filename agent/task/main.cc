@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include "agent/build/build.h"
+#include "agent/launch/process_tree.h"
 #include "agent/nodes/outpost.h"
 #include "agent/process/launch.h"
 #include "agent/profile/command_profile.h"
@@ -82,7 +83,7 @@ void DoTask(const fs::path& scratch, const fs::path& folder, const fs::path& cac
   const auto start = std::chrono::steady_clock::now();
   Workspace workspace(scratch, folder);
   pb::TaskResult result = Work(assignment, cache, workspace);
-  EndDescendants();
+  EndChildren();
   // A SIGTERM to the whole service may be what made a compiler fail.
   ThrowIfCancelled();
   result.set_started_unix(started.count());
@@ -108,7 +109,7 @@ int main(int argc, char** argv) {
     }
     return 0;
   } catch (const std::exception& error) {
-    qaas::EndDescendants();
+    qaas::EndChildren();
     std::fprintf(stderr, "qaas-task: %s\n",
                  qaas::WasSuspended() ? "it was suspended, which spoils its timing" : error.what());
     return 1;

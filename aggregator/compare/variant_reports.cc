@@ -11,6 +11,7 @@
 #include "aggregator/compare/speedups.h"
 #include "aggregator/compare/wording.h"
 #include "aggregator/stats/averages.h"
+#include "proto/by_language.h"
 
 namespace qaas {
 namespace {
@@ -20,12 +21,9 @@ pb::Variant ForItsLanguages(const VariantRecord& record) {
   pb::Variant variant = *record.variant;
   pb::Flags& flags = *variant.mutable_flags();
   if (record.build == nullptr || !flags.all().empty()) return variant;
-  const std::map<std::string, Strings> by_language = {{"c", ToStrings(flags.c())},
-                                                      {"cxx", ToStrings(flags.cxx())},
-                                                      {"fortran", ToStrings(flags.fortran())}};
   std::set<Strings> used;
   for (const std::string& language : record.build->facts().languages())
-    used.insert(by_language.at(language));
+    used.insert(ToStrings(FlagsOnlyFor(flags, LanguageByKey(language).value())));
   if (used.size() != 1) return variant;
   flags.clear_c();
   flags.clear_cxx();
@@ -40,12 +38,11 @@ void AddCompiler(const VariantRecord& variant, pb::VariantReport& row) {
       variant.build != nullptr ? *variant.build : pb::BuildResult::default_instance();
   if (variant.toolchain != nullptr) {
     const pb::Toolchain& tools = *variant.toolchain;
-    const std::string& language = build.facts().link_language();
-    const pb::Tool* main = language == "fortran" ? &tools.fortran()
-                           : language == "cxx"   ? &tools.cxx()
-                                                 : &tools.c();
-    for (const pb::Tool* tool : {main, &tools.c(), &tools.cxx(), &tools.fortran()}) {
-      if (row.compiler_version().empty()) row.set_compiler_version(tool->version());
+    const Language linked = LanguageByKey(build.facts().link_language()).value_or(Language::kC);
+    row.set_compiler_version(ToolOf(tools, linked).version());
+    for (const Language language : kLanguages) {
+      if (row.compiler_version().empty())
+        row.set_compiler_version(ToolOf(tools, language).version());
     }
   } else if (row.compiler().empty() && !build.flag_groups().empty()) {
     // The link comes last, and no file's own compiler applies to it.
@@ -215,10 +212,6 @@ pb::VariantReport ReportVariant(const pb::Campaign& campaign, const CampaignReco
 }
 
 }  // namespace
-
-const pb::VariantReport& RowOf(const pb::Report& report, const std::string& name) {
-  return *std::ranges::find(report.variants(), name, &pb::VariantReport::name);
-}
 
 std::vector<pb::VariantReport> RankedVariants(const pb::Campaign& campaign,
                                               const CampaignRecord& record,

@@ -12,7 +12,4 @@ std::vector<pb::VariantReport> RankedVariants(const pb::Campaign& campaign,
                                               const CampaignRecord& record,
                                               const std::string& best);
 
-// The report must have it.
-const pb::VariantReport& RowOf(const pb::Report& report, const std::string& name);
-
 }  // namespace qaas

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "aggregator/compare/speedups.h"
-#include "aggregator/compare/variant_reports.h"
 #include "aggregator/compare/wording.h"
 #include "aggregator/stats/averages.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {

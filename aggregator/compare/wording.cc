@@ -71,10 +71,8 @@ std::string SlowdownText(const pb::Estimate& slowdown) {
 std::string ListOf(const Strings& names) {
   constexpr std::size_t kMostNamed = 5;
   if (names.size() <= 1) return Join(names, "");
-  const std::size_t leading = std::min(names.size(), kMostNamed) - 1;
-  return Join(std::span(names).first(leading), ", ") + " and " +
-         (names.size() > kMostNamed ? fmt::format("{} more", names.size() - leading)
-                                    : names.back());
+  if (names.size() > kMostNamed) return FirstFew(names, kMostNamed - 1);
+  return Join(std::span(names).first(names.size() - 1), ", ") + " and " + names.back();
 }
 
 std::string DescribeFlags(const pb::Variant& variant) {

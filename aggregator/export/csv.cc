@@ -7,6 +7,8 @@
 #include "aggregator/export/formats.h"
 #include "aggregator/export/scaling_wording.h"
 #include "aggregator/export/wording.h"
+#include "common/names.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {
@@ -25,7 +27,7 @@ std::string Line(const Strings& cells) { return Join(cells, ",") + "\n"; }
 // The variant whose runs stand for this one, or null where there is none.
 const Variant* Measured(const pb::Report& report, const Variant* variant) {
   if (variant != nullptr && variant->status() == Variant::SAME_CODE) {
-    variant = FindVariant(report, variant->same_as());
+    variant = FindNamed(report.variants(), variant->same_as());
   }
   return variant != nullptr && variant->status() == Variant::OK ? variant : nullptr;
 }
@@ -42,12 +44,9 @@ bool IsDefaultBuild(const Variant& variant) {
   return variant.option_number() == 0 && variant.flags().empty();
 }
 
-// What QaaS calls the build that it compares all others with.
-constexpr const char* kOriginal = "orig";
-
 // QaaS lists the project as shipped as a compiler of its own.
 const std::string& CompilerLabel(const Variant& variant) {
-  return variant.name() == kOriginal ? variant.name() : variant.compiler();
+  return variant.name() == kOriginalVariant ? variant.name() : variant.compiler();
 }
 
 struct Reference {
@@ -61,12 +60,12 @@ std::vector<Reference> References(const pb::Report& report) {
   std::map<std::string, const Variant*> defaults;
   for (const Variant& variant : report.variants()) {
     const std::string& label = CompilerLabel(variant);
-    if (!IsDefaultBuild(variant) || label.empty() || label == kOriginal) continue;
+    if (!IsDefaultBuild(variant) || label.empty() || label == kOriginalVariant) continue;
     // Others with the project's flags differ from the plain build in their vars or env.
     if (!defaults.contains(label) || variant.name() == label) defaults[label] = &variant;
   }
   std::vector<Reference> references = {
-      {kOriginal, SpeedupOf(report, FindVariant(report, baseline))}};
+      {kOriginalVariant, SpeedupOf(report, FindNamed(report.variants(), baseline))}};
   for (const auto& [label, variant] : defaults) {
     references.push_back({label, SpeedupOf(report, variant)});
   }
@@ -87,7 +86,7 @@ std::string GflopsCell(const pb::Report& report, const Variant& variant) {
 
 // In the table of scaling, QaaS knows only real compilers.
 std::string CompilerLabel(const pb::Report& report, const pb::ScalingStudy& study) {
-  const Variant* variant = FindVariant(report, study.variant());
+  const Variant* variant = FindNamed(report.variants(), study.variant());
   return variant == nullptr || variant->compiler().empty() ? study.variant() : variant->compiler();
 }
 
@@ -100,8 +99,8 @@ std::optional<double> ReferenceSpeedup(const pb::Report& report, const pb::Scali
   });
   if (other == report.scaling().end() || other->reference() != own.reference()) return std::nullopt;
   if (&*other == &own) return 1;
-  const Point* ours = FindPoint(own, own.reference());
-  const Point* theirs = FindPoint(*other, own.reference());
+  const Point* ours = FindNamed(own.points(), own.reference());
+  const Point* theirs = FindNamed(other->points(), own.reference());
   if (ours == nullptr || theirs == nullptr || ours->metric() <= 0 || theirs->metric() <= 0) {
     return std::nullopt;
   }
@@ -120,7 +119,7 @@ Strings Affinities(const pb::ScalingStudy& study, const Point& point) {
 std::string MulticoreRows(const pb::Report& report, const pb::ScalingStudy& study,
                           const Strings& compilers) {
   const pb::CampaignSummary& campaign = report.campaign();
-  const Variant* variant = FindVariant(report, study.variant());
+  const Variant* variant = FindNamed(report.variants(), study.variant());
   std::string rows;
   for (const Point& point : study.points()) {
     // The format has no status, so an ignored layout would read as one that scales badly.

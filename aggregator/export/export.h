@@ -1,4 +1,4 @@
-// The Report in each format. These only format it: every figure is computed already.
+// The Report in each format. These only format it, but for the ratios in QaaS's tables.
 #pragma once
 
 #include <map>

@@ -11,6 +11,7 @@
 #include "aggregator/export/series_markdown.h"
 #include "aggregator/export/wording.h"
 #include "proto/outcome.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {
@@ -159,7 +160,7 @@ std::string PlainSettings(const pb::Search& search) {
 
 std::string Reproduction(const pb::Report& report) {
   const std::string command = ReproduceCommand(report);
-  const pb::VariantReport* best = FindVariant(report, report.verdict().best());
+  const pb::VariantReport* best = FindNamed(report.variants(), report.verdict().best());
   if (command.empty() || best == nullptr) return "";
   return fmt::format(
       "### To build {}\n\nIt is {}. Run this in a clean copy of the source, with `best/` from the "

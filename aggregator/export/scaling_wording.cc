@@ -231,11 +231,4 @@ std::string PointFigures(const Point& point) {
                      efficiency.empty() ? "" : ", efficiency " + efficiency);
 }
 
-const Point* FindPoint(const pb::ScalingStudy& study, std::string_view name) {
-  for (const Point& point : study.points()) {
-    if (point.name() == name) return &point;
-  }
-  return nullptr;
-}
-
 }  // namespace qaas

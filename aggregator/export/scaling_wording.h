@@ -42,6 +42,4 @@ std::string StatusText(pb::ScalingPoint::Status status);
 // "Speed-up 3.71× (95% interval 3.62–3.80), efficiency 92.8%." Empty where there is none.
 std::string PointFigures(const pb::ScalingPoint& point);
 
-const pb::ScalingPoint* FindPoint(const pb::ScalingStudy& study, std::string_view name);
-
 }  // namespace qaas

@@ -11,6 +11,7 @@
 #include "aggregator/export/search_wording.h"
 #include "aggregator/export/series_terminal.h"
 #include "aggregator/export/wording.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {
@@ -209,7 +210,7 @@ void PrintOutcome(Screen& screen, const pb::Report& report) {
     return;
   }
   const pb::Verdict& verdict = report.verdict();
-  const pb::VariantReport* best = FindVariant(report, verdict.best());
+  const pb::VariantReport* best = FindNamed(report.variants(), verdict.best());
   if (verdict.kind() == pb::Verdict::FASTER && best != nullptr) {
     screen.Paragraph(best->name() + " is " + BuildText(*best), kPlain, 2);
   }

@@ -115,13 +115,6 @@ std::string ReproduceCommand(const pb::Report& report) {
   return ShellJoin({"qaas", "with", "best/variant.yaml", "--", "sh", "-c", build});
 }
 
-const Variant* FindVariant(const pb::Report& report, std::string_view name) {
-  for (const Variant& variant : report.variants()) {
-    if (variant.name() == name) return &variant;
-  }
-  return nullptr;
-}
-
 Ranking RankedRows(const pb::Report& report, std::size_t most) {
   const pb::Verdict& verdict = report.verdict();
   const Strings always = {report.campaign().baseline(), verdict.best(), verdict.challenger(),
@@ -161,11 +154,9 @@ std::vector<UnrankedGroup> RejectedGroups(const pb::Report& report) {
 std::string FirstNames(const Strings& names, std::string (*show)(std::string_view)) {
   constexpr std::size_t kMostNames = 6;
   Strings shown;
-  for (std::size_t i = 0; i < std::min(names.size(), kMostNames); ++i) {
-    shown.push_back(show(names[i]));
-  }
-  const std::size_t more = names.size() - shown.size();
-  return Join(shown, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
+  shown.reserve(names.size());
+  for (const std::string& name : names) shown.push_back(show(name));
+  return FirstFew(shown, kMostNames);
 }
 
 }  // namespace qaas

@@ -36,8 +36,6 @@ std::string BuildText(const pb::VariantReport& variant);
 // Empty where there is no build to reproduce.
 std::string ReproduceCommand(const pb::Report& report);
 
-const pb::VariantReport* FindVariant(const pb::Report& report, std::string_view name);
-
 // A ranked variant, in words.
 struct RankedRow {
   const pb::VariantReport* variant = nullptr;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "aggregator/compare/variant_reports.h"
 #include "aggregator/compare/wording.h"
 #include "aggregator/history/causes.h"
 #include "aggregator/history/changes.h"
@@ -13,6 +12,7 @@
 #include "aggregator/history/tonights_build.h"
 #include "aggregator/stats/averages.h"
 #include "proto/outcome.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {
@@ -47,7 +47,7 @@ std::string Sentence(const std::string& text) { return text.ends_with('.') ? tex
 class SeriesJudge {
  public:
   SeriesJudge(const pb::Campaign& campaign, const CampaignRecord& record, const NightRecord& night,
-              const SeriesRecord& series, const pb::Report& report)
+              const SeriesRecord& series, const pb::Report& report, const VariantRows& rows)
       : campaign_(campaign),
         record_(record),
         night_(night),
@@ -55,7 +55,7 @@ class SeriesJudge {
         report_(report),
         own_(&record.variants[series.variant]),
         runner_(&record.variants[own_->same_as.value_or(series.variant)]),
-        row_(&RowOf(report, own_->name())) {
+        row_(rows.at(own_->name())) {
     entry_.set_variant(own_->name());
     if (series.reference != nullptr) *entry_.mutable_reference() = series.reference->origin();
     *entry_.mutable_tonight() = OriginOf(campaign, *own_, *row_);
@@ -265,9 +265,10 @@ void AddNight(const pb::Campaign& campaign, const CampaignRecord& record, const 
   if (const Strings names = UnscreenedForBudget(record, night);
       !names.empty() && report.problem().empty())
     report.set_problem("measure.budget left no time to judge " + ListOf(names));
+  const VariantRows rows = RowsByName(report);
   std::vector<pb::Regression> regressions;
   for (const SeriesRecord& series : night.series) {
-    const SeriesJudge judge(campaign, record, night, series, report);
+    const SeriesJudge judge(campaign, record, night, series, report, rows);
     const pb::Night::Entry& entry = *told.add_series() = judge.EntryWith(redactor);
     if (entry.outcome() >= Kind::SLOWER) regressions.push_back(judge.Regression());
   }

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "aggregator/history/changes.h"
 #include "proto/outcome.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {
@@ -13,19 +15,18 @@ namespace {
 using Point = pb::SeriesHistory::Point;
 using Series = pb::SeriesHistory::Series;
 
-void AddFigures(const pb::Report& report, const std::string& variant, Point& point) {
-  const auto& rows = report.variants();
-  auto row = std::ranges::find(rows, variant, &pb::VariantReport::name);
-  if (row == rows.end()) return;
+void AddFigures(const pb::Report& report, const VariantRows& rows, const std::string& variant,
+                Point& point) {
+  if (!rows.contains(variant)) return;
+  const pb::VariantReport* row = rows.at(variant);
   if (row->has_build_cpu_seconds()) point.set_build_cpu_seconds(row->build_cpu_seconds());
   if (row->has_code_bytes()) point.set_code_bytes(row->code_bytes());
-  if (!row->same_as().empty())
-    row = std::ranges::find(rows, row->same_as(), &pb::VariantReport::name);
+  if (!row->same_as().empty()) row = rows.at(row->same_as());
   if (row->has_seconds()) point.set_seconds(row->seconds());
   if (row->has_metric() && !report.campaign().metrics().empty()) point.set_metric(row->metric());
 }
 
-Point PointOf(const pb::Report& report, const pb::Night::Entry& entry) {
+Point PointOf(const pb::Report& report, const VariantRows& rows, const pb::Night::Entry& entry) {
   Point point;
   point.set_campaign_id(report.campaign().id());
   point.set_submitted(report.campaign().submitted());
@@ -34,7 +35,7 @@ Point PointOf(const pb::Report& report, const pb::Night::Entry& entry) {
   if (entry.has_slowdown()) *point.mutable_slowdown() = entry.slowdown();
   point.set_became_reference(entry.becomes_reference());
   if (entry.has_machine_change()) point.set_machine_change(entry.machine_change());
-  AddFigures(report, entry.variant(), point);
+  AddFigures(report, rows, entry.variant(), point);
 
   // A build that failed does not show which of its compilers and flags it uses.
   pb::BuildOrigin origin = entry.tonight();
@@ -73,6 +74,7 @@ pb::SeriesHistory PointsOf(const pb::Report& report) {
   pb::SeriesHistory points;
   for (const pb::Report* part : PartsOf(report)) {
     const pb::CampaignSummary& campaign = part->campaign();
+    const VariantRows rows = RowsByName(*part);
     for (const pb::Night::Entry& entry : part->night().series()) {
       // A variant that has never worked has no series.
       if (!entry.has_reference() && !entry.becomes_reference()) continue;
@@ -87,20 +89,20 @@ pb::SeriesHistory PointsOf(const pb::Report& report) {
         series.set_metric(metric.name() +
                           (metric.unit().empty() ? "" : " (" + metric.unit() + ")"));
       }
-      *series.add_points() = PointOf(*part, entry);
+      *series.add_points() = PointOf(*part, rows, entry);
     }
   }
   return points;
 }
 
 void MarkAccepted(const pb::References& builds, pb::SeriesHistory& points) {
+  std::set<std::tuple<std::string, std::string, std::string>> accepted;
+  for (const pb::Reference& build : builds.references())
+    accepted.emplace(build.workload(), build.variant(), build.origin().campaign_id());
   for (Series& series : *points.mutable_series()) {
-    for (const pb::Reference& build : builds.references()) {
-      if (build.workload() == series.workload() && build.variant() == series.variant() &&
-          build.origin().campaign_id() == series.points().at(0).campaign_id()) {
-        series.mutable_points(0)->set_became_reference(true);
-      }
-    }
+    if (accepted.contains(
+            {series.workload(), series.variant(), series.points().at(0).campaign_id()}))
+      series.mutable_points(0)->set_became_reference(true);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "common/blobs/digest.h"
+#include "proto/by_language.h"
 
 namespace qaas {
 
@@ -35,9 +36,9 @@ pb::BuildOrigin OriginOf(const pb::Campaign& campaign, const VariantRecord& vari
   if (variant.built()) {
     *origin.mutable_compilers() = variant.build->compilers();
   } else if (const pb::Toolchain* tools = variant.toolchain) {
-    for (const auto& [language, tool] :
-         {std::pair("c", &tools->c()), {"cxx", &tools->cxx()}, {"fortran", &tools->fortran()}}) {
-      if (!tool->path().empty()) (*origin.mutable_compilers())[language] = tool->banner();
+    for (const Language language : kLanguages) {
+      const pb::Tool& tool = ToolOf(*tools, language);
+      if (!tool.path().empty()) (*origin.mutable_compilers())[KeyOf(language)] = tool.banner();
     }
   }
   std::set<std::string> flags;

@@ -6,9 +6,9 @@
 
 #include "aggregator/profile/loop_comparison.h"
 #include "aggregator/profile/loop_wording.h"
+#include "common/language.h"
 #include "common/maths_functions.h"
 #include "common/text.h"
-#include "toolchain/shim/language.h"
 
 namespace qaas {
 namespace {

@@ -6,13 +6,13 @@
 #include <cmath>
 #include <map>
 
-#include "aggregator/compare/variant_reports.h"
 #include "aggregator/compare/wording.h"
 #include "aggregator/profile/checks.h"
 #include "aggregator/profile/explanation.h"
 #include "aggregator/profile/loop_issues.h"
 #include "aggregator/profile/loop_rows.h"
 #include "aggregator/profile/recommendations.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {

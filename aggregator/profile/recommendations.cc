@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <optional>
 
-#include "aggregator/compare/variant_reports.h"
 #include "aggregator/profile/loop_remedy.h"
 #include "aggregator/profile/loop_speedup.h"
 #include "aggregator/profile/loop_wording.h"
 #include "common/text.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {

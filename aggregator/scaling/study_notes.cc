@@ -10,6 +10,7 @@
 #include "aggregator/compare/wording.h"
 #include "aggregator/scaling/point_speedup.h"
 #include "aggregator/scaling/study_wording.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "aggregator/compare/wording.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {
@@ -96,10 +97,6 @@ std::string SpeedupText(const pb::ScalingPoint& point) {
 }
 
 }  // namespace
-
-const pb::ScalingPoint& PointOf(const pb::ScalingStudy& study, const std::string& name) {
-  return *std::ranges::find(study.points(), name, &pb::ScalingPoint::name);
-}
 
 std::string SummaryOf(const pb::ScalingStudy& study) {
   if (study.fastest().empty()) {

@@ -8,9 +8,6 @@
 
 namespace qaas {
 
-// The study must have it.
-const pb::ScalingPoint& PointOf(const pb::ScalingStudy& study, const std::string& name);
-
 std::string SummaryOf(const pb::ScalingStudy& study);
 // Of a point with a loss, largest first. `lost_to_mpi_floor` is a part of its time.
 Strings CausesOf(const pb::ScalingPoint& point, double lost_to_mpi_floor);

@@ -8,9 +8,9 @@
 #include <optional>
 #include <set>
 
-#include "aggregator/compare/variant_reports.h"
 #include "aggregator/compare/wording.h"
 #include "proto/outcome.h"
+#include "proto/report_rows.h"
 
 namespace qaas {
 namespace {

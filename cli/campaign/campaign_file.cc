@@ -20,6 +20,7 @@
 #include "cli/campaign/variant_list.h"
 #include "cli/campaign/variant_names.h"
 #include "cli/campaign/workload_keys.h"
+#include "common/names.h"
 #include "common/yaml/yaml_file.h"
 #include "toolchain/race_vars.h"
 #include "toolchain/task_environment.h"
@@ -132,12 +133,13 @@ pb::Measure ReadMeasure(const YamlNode& node) {
   return measure;
 }
 
-std::vector<pb::CompilerChoice> ReadNamedCompilers(const YamlMap& top, const PathBase& base) {
+std::vector<pb::CompilerChoice> ReadNamedCompilers(const YamlMap& top, const Families& families,
+                                                   const PathBase& base) {
   const std::optional<YamlNode> node = top.Find("compilers");
   if (!node) return {};
   const std::vector<YamlNode> items = node->Items();
   if (items.empty()) node->Fail("list at least one, or remove the key to use those of the node");
-  std::vector<pb::CompilerChoice> compilers = ReadCompilers(*node, base);
+  std::vector<pb::CompilerChoice> compilers = ReadCompilers(*node, families, base);
   for (std::size_t i = 0; i < items.size(); ++i)
     CheckName(items[i], compilers[i].name(), kLongestCompilerName);
   return compilers;
@@ -159,7 +161,7 @@ void ReadBaseline(const YamlMap& top, pb::Campaign& campaign) {
 
 void ReadVariants(const YamlMap& top, const Families& families, const PathBase& base,
                   pb::Campaign& campaign) {
-  const std::vector<pb::CompilerChoice> compilers = ReadNamedCompilers(top, base);
+  const std::vector<pb::CompilerChoice> compilers = ReadNamedCompilers(top, families, base);
   const VariantList list = ReadVariantList(
       top.Find("variants").value_or(YamlNode::OfText(top.node().location(), "standard")), compilers,
       families, base);

@@ -13,10 +13,6 @@
 namespace qaas {
 namespace {
 
-fs::path WithoutLastSlash(const fs::path& path) {
-  return path.has_filename() ? path : path.parent_path();
-}
-
 void ReadScript(const YamlNode& node, const PathBase& base, pb::Setup& setup) {
   const fs::path file = base.Existing(node);
   setup.set_script_path(file);
@@ -27,13 +23,14 @@ void ReadScript(const YamlNode& node, const PathBase& base, pb::Setup& setup) {
   }
 }
 
-pb::CompilerChoice ReadCompilerChoice(const YamlNode& node, const PathBase& base) {
+pb::CompilerChoice ReadCompilerChoice(const YamlNode& node, const Families& families,
+                                      const PathBase& base) {
   pb::CompilerChoice choice;
   if (node.kind() != YamlNode::Kind::kMap) {
     const fs::path compiler = ReadCompiler(node, base);
     choice.set_name(compiler.filename());
     if (!compiler.is_absolute()) return choice;
-    const auto known = ParseCommandName(compiler.filename(), Families::Load());
+    const auto known = ParseCommandName(compiler.filename(), families);
     const Language language = known ? known->language : Language::kC;
     *(language == Language::kC     ? choice.mutable_cc()
       : language == Language::kCxx ? choice.mutable_cxx()
@@ -148,14 +145,15 @@ std::string ReadCompiler(const YamlNode& node, const PathBase& base) {
   return written;
 }
 
-std::vector<pb::CompilerChoice> ReadCompilers(const YamlNode& node, const PathBase& base) {
+std::vector<pb::CompilerChoice> ReadCompilers(const YamlNode& node, const Families& families,
+                                              const PathBase& base) {
   constexpr std::size_t kMostCompilers = 100;
   const std::vector<YamlNode> items = node.Items();
   if (items.size() > kMostCompilers) node.Fail(fmt::format("the limit is {}", kMostCompilers));
   std::vector<pb::CompilerChoice> choices;
   std::set<std::string> names;
   for (const YamlNode& item : items) {
-    choices.push_back(ReadCompilerChoice(item, base));
+    choices.push_back(ReadCompilerChoice(item, families, base));
     if (!names.insert(choices.back().name()).second) {
       item.Fail(fmt::format("two compilers are called {}; write one as {{name: NAME, cc: PATH}}",
                             Quoted(choices.back().name())));

@@ -8,6 +8,7 @@
 #include "common/files.h"
 #include "common/yaml/yaml_node.h"
 #include "proto/recipe.pb.h"
+#include "toolchain/families.h"
 
 namespace qaas {
 
@@ -44,6 +45,7 @@ Environment ReadEnvironment(const YamlNode& node);
 pb::Setup ReadSetup(const YamlMap& map, const PathBase& base);
 // A name, or an absolute path.
 std::string ReadCompiler(const YamlNode& node, const PathBase& base);
-std::vector<pb::CompilerChoice> ReadCompilers(const YamlNode& node, const PathBase& base);
+std::vector<pb::CompilerChoice> ReadCompilers(const YamlNode& node, const Families& families,
+                                              const PathBase& base);
 
 }  // namespace qaas

@@ -72,12 +72,11 @@ JobRepositories ReadJobRepositories(const JobSection& git, const fs::path& job_f
   }
   if (const auto folder = git.Find("DATA_COPY_FROM_FS")) {
     const std::string& location = folder->location();
-    const fs::path own =
-        fs::weakly_canonical(fs::absolute(location.substr(0, location.rfind(':')))).parent_path();
-    const fs::path data = PathBase(own / "job", CurrentEnvironment())
-                              .Resolved(TextAt(*folder, git.Line("DATA_COPY_FROM_FS")));
+    const PathBase base(fs::weakly_canonical(fs::absolute(location.substr(0, location.rfind(':')))),
+                        CurrentEnvironment());
+    const fs::path data = base.Resolved(TextAt(*folder, git.Line("DATA_COPY_FROM_FS")));
     const bool has_token = !source_login.token.empty() || !read.data_login.token.empty();
-    if (has_token && IsWithin(own, fs::weakly_canonical(data)))
+    if (has_token && IsWithin(base.folder(), fs::weakly_canonical(data)))
       folder->Fail("holds this file, whose token would be stored with the data; move one of them");
     read.inputs.push_back(YamlNode::OfMap(
         folder->location(),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "common/errors.h"
 #include "common/files.h"
@@ -22,8 +23,7 @@ bool NamesBuild(const std::string& word) {
 
 // Of each simple command, its name and whatever else stands before the program.
 Strings LeadingWords(std::string script) {
-  for (std::size_t at = 0; (at = script.find("\\\n", at)) != script.npos;)
-    script.replace(at, 2, "  ");
+  boost::replace_all(script, "\\\n", "  ");
   const auto replace = [&](std::string_view characters, char with) {
     std::ranges::replace_if(
         script, [&](char c) { return characters.find(c) != characters.npos; }, with);

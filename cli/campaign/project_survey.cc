@@ -4,9 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 
 #include "cli/campaign/build_system.h"
+#include "common/language.h"
 #include "common/patterns/pattern.h"
 
 namespace qaas {
@@ -40,6 +42,11 @@ std::vector<fs::path> NearFiles(const fs::path& root) {
     }
   }
   return files;
+}
+
+// What a preprocessor has written would be compiled beside its own source.
+bool IsSource(const fs::path& file) {
+  return LanguageOfFile(file) && file.extension() != ".i" && file.extension() != ".ii";
 }
 
 std::string Beginning(const fs::path& file) { return ReadSome(Open(file, O_RDONLY), 1 << 18); }
@@ -100,7 +107,7 @@ Strings CMakePrograms(std::string text, Variables& variables) {
 struct Makefile {
   explicit Makefile(const fs::path& file) : text(Beginning(file)) {
     std::erase(text, '\r');
-    for (std::size_t at = 0; (at = text.find("\\\n", at)) != text.npos;) text.replace(at, 2, "  ");
+    boost::replace_all(text, "\\\n", "  ");
     Learn(FindAll(R"(^ *(\w+\h*[:?]?=[^#\n]*))", text), variables);
   }
 
@@ -132,8 +139,7 @@ Strings MakePrograms(const Makefile& makefile) {
     const auto written = output.Find(line);
     if (!written) continue;
     std::string program(written->value);
-    if (const std::size_t at = program.find("$@"); at != program.npos)
-      program.replace(at, 2, target);
+    boost::replace_first(program, "$@", target);
     programs.emplace_back(Trim(Expanded(program, variables)));
   }
   // With make's built-in rules there is no recipe to go by.
@@ -184,12 +190,11 @@ ProjectSurvey SurveyProject(const fs::path& folder) {
       system == BuildSystem::kCMake || system == BuildSystem::kMeson ? "build" : "";
   const Pattern plausible(R"(\A(?!.*(?:\.\.|\.(?:o|a|so|mod|d|h)\z))(?:\./)?\w[\w./+-]*\z)");
   const Pattern directive(R"((?i)^\h*(?:#\h*pragma\h+omp|[!c*]\$omp)\h+(?:parallel|target|teams))");
-  const Strings source_globs = {"*.c", "*.cc", "*.cpp", "*.cxx", "*.[fF]", "*.[fF][0-9][0-9]"};
   ProjectSurvey survey;
   Variables cmake_variables;
   MpiSigns mpi;
   for (const fs::path& file : NearFiles(folder)) {
-    if (MatchesAny(source_globs, file.filename())) {
+    if (IsSource(file)) {
       if (!file.has_parent_path()) survey.sources.push_back(file);
       const std::string text = Beginning(folder / file);
       survey.openmp = survey.openmp || directive.Find(text);

@@ -7,6 +7,7 @@
 #include "cli/campaign/build_system.h"
 #include "cli/campaign/project_survey.h"
 #include "common/errors.h"
+#include "common/language.h"
 #include "common/shell.h"
 #include "common/yaml/yaml_text.h"
 
@@ -45,14 +46,14 @@ bool UsesMpi(const ProjectSurvey& survey) {
 // For a folder of sources without a build system.
 std::string CompileCommand(const ProjectSurvey& survey, const std::string& executable) {
   if (survey.sources.empty()) return "make -j{jobs}";
-  const auto has = [&](const Strings& globs) {
+  const auto has = [&](Language language) {
     return std::ranges::any_of(survey.sources,
-                               [&](const auto& name) { return MatchesAny(globs, name); });
+                               [&](const auto& name) { return LanguageOfFile(name) == language; });
   };
   const bool mpi = UsesMpi(survey);
   const char* compiler = mpi ? "mpicc" : "{cc}";
-  if (has({"*.cc", "*.cpp", "*.cxx"})) compiler = mpi ? "mpicxx" : "{cxx}";
-  if (has({"*.[fF]*"})) compiler = mpi ? "mpif90" : "{fc}";
+  if (has(Language::kCxx)) compiler = mpi ? "mpicxx" : "{cxx}";
+  if (has(Language::kFortran)) compiler = mpi ? "mpif90" : "{fc}";
   return fmt::format("{} -O2{} {} -o {} -lm", compiler, survey.openmp ? " -fopenmp" : "",
                      ShellJoin(survey.sources), ShellQuote(executable));
 }

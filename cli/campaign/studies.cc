@@ -8,6 +8,7 @@
 #include "cli/campaign/layout.h"
 #include "cli/campaign/variant_keys.h"
 #include "cli/campaign/variant_names.h"
+#include "common/placement/placement.h"
 
 namespace qaas {
 namespace {
@@ -62,10 +63,6 @@ pb::Study::Counts ReadCounts(const std::optional<YamlNode>& node, std::uint32_t 
     ReadDistinct(*node, ReadListedCount, counts.mutable_values());
   }
   return counts;
-}
-
-std::uint32_t Largest(const pb::Study::Counts& counts) {
-  return counts.automatic() ? 1 : std::max(1U, std::ranges::max(counts.values()));
 }
 
 void CheckHasRanks(const YamlNode& nodes, std::uint32_t count, std::uint32_t ranks) {

@@ -7,6 +7,7 @@
 
 #include "cli/campaign/variant_keys.h"
 #include "cli/campaign/variant_names.h"
+#include "common/names.h"
 #include "toolchain/recipes.h"
 
 namespace qaas {

@@ -87,14 +87,15 @@ Block CompilerBlock(const pb::CompilerChoice& choice) {
 
 }  // namespace
 
-pb::VariantFile ReadVariantFile(const fs::path& file) {
+pb::VariantFile ReadVariantFile(const fs::path& file, const Families& families) {
   const YamlNode root = ReadYamlFile(file);
   if (root.kind() == YamlNode::Kind::kNothing)
     root.Fail("the file is empty; give `compiler` or `flags`");
   const YamlMap map = VariantMap(
       root, {"compilers", "modules", "setup", "keep_flags", "file_target_flags", "pgo_data"});
   const PathBase base(file, CurrentEnvironment());
-  const std::vector<pb::CompilerChoice> compilers = ReadCompilers(map.OrNothing("compilers"), base);
+  const std::vector<pb::CompilerChoice> compilers =
+      ReadCompilers(map.OrNothing("compilers"), families, base);
 
   pb::VariantFile read;
   pb::Variant& variant = *read.mutable_variant() = ReadVariant(map, compilers, base);

@@ -1,5 +1,7 @@
 #include "cli/campaign/variant_keys.h"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "cli/campaign/variant_names.h"
 #include "common/errors.h"
 #include "common/shell.h"
@@ -26,7 +28,7 @@ void ReadCompilerAndFlags(const YamlMap& map, const PathBase& base, Message& mes
 
 Strings SplitFlags(const YamlNode& node) {
   std::string line = node.Text();
-  for (std::size_t at = 0; (at = line.find("\\\n", at)) != line.npos;) line.replace(at, 2, "  ");
+  boost::replace_all(line, "\\\n", "  ");
   try {
     return ShellSplit(line);
   } catch (const UserError&) {

@@ -8,6 +8,7 @@
 #include "cli/campaign/matrix.h"
 #include "cli/campaign/variant_keys.h"
 #include "cli/campaign/variant_names.h"
+#include "common/names.h"
 
 namespace qaas {
 namespace {

@@ -10,7 +10,6 @@
 namespace qaas {
 
 inline constexpr std::size_t kLongestVariantName = 100;
-inline constexpr const char* kOriginalVariant = "orig";
 
 void CheckName(const YamlNode& where, const std::string& name, std::size_t longest);
 

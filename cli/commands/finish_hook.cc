@@ -16,9 +16,8 @@ constexpr std::chrono::minutes kPatience{10};
 // Users' text reaches the command through its environment and input alone, where it stays text.
 void RunHook(const std::string& command, const Finish& finish) {
   const std::string summary = Printable(finish.summary);
-  const Descriptor input = MemoryFile();
-  WriteAll(input, finish.folder.empty() ? summary + "\n" : ReadFile(finish.folder / "summary.md"));
-  lseek(input.get(), 0, SEEK_SET);
+  const Descriptor input =
+      MemoryFile(finish.folder.empty() ? summary + "\n" : ReadFile(finish.folder / "summary.md"));
   Command shell{.arguments = {"/bin/sh", "-c", command},
                 .descriptors = {{STDIN_FILENO, input.get()}, {STDOUT_FILENO, STDERR_FILENO}}};
   shell.environment["QAAS_EXIT_CODE"] = std::to_string(finish.exit_code);

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <typeinfo>
 
 #include "cli/campaign/references_folder.h"
 #include "cli/commands/progress_display.h"
@@ -38,6 +37,18 @@ std::optional<pb::CampaignEvent> ShowProgress(ControllerLink& controller, const 
   }
 }
 
+// Absent where it knows no such series, which it says by a plain UserError.
+std::optional<pb::SeriesHistory> HistoryInController(ControllerLink& controller,
+                                                     const std::string& name) {
+  try {
+    return controller.History(name);
+  } catch (const Refusal&) {
+    throw;
+  } catch (const UserError&) {
+    return std::nullopt;
+  }
+}
+
 // It is empty where there is none to be had, as for another user's campaign. Absent where it
 // cannot be read, which must not cost the night's report.
 std::optional<pb::SeriesHistory> HistoryOf(ControllerLink& controller,
@@ -48,16 +59,19 @@ std::optional<pb::SeriesHistory> HistoryOf(ControllerLink& controller,
   try {
     if (!status.references_folder().empty())
       return ReferencesFolder(status.references_folder(), status.name()).History().value_or(none);
-    return controller.History(status.name());
+    return HistoryInController(controller, status.name()).value_or(none);
   } catch (const std::runtime_error& error) {
-    // That is how a controller says that it knows no such series.
-    if (status.references_folder().empty() && typeid(error) == typeid(UserError)) return none;
     fmt::print(stderr, "qaas: there is no history.html, since {}\n", Printable(error.what()));
     return std::nullopt;
   }
 }
 
 }  // namespace
+
+std::string StoppedText(const std::string& ids, const std::string& why) {
+  return fmt::format("Stopped{}. `qaas resume {}` carries on.", why.empty() ? "" : ", as " + why,
+                     ids);
+}
 
 std::optional<std::string> FollowToTheEnd(ControllerLink& controller, const std::string& id,
                                           Part part) {
@@ -66,11 +80,8 @@ std::optional<std::string> FollowToTheEnd(ControllerLink& controller, const std:
   fmt::print(stderr, "Campaign {}\n", id);
   const std::optional<pb::CampaignEvent> last = ShowProgress(controller, id);
   if (!last) throw Interrupted{128 + interrupted_by};
-  if (last->state() == pb::CampaignStatus::STOPPED) {
-    const std::string why = Printable(last->ending().message());
-    return fmt::format("Stopped{}. `qaas resume {}` carries on.", why.empty() ? "" : ", as " + why,
-                       id);
-  }
+  if (last->state() == pb::CampaignStatus::STOPPED)
+    return StoppedText(id, Printable(last->ending().message()));
   if (last->ending().kind() != pb::Ending::BAD_INPUT) return std::nullopt;
   if (part == Part::kSubmitter) controller.Delete(id);
   throw UserError(last->ending().message());

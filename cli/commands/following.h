@@ -23,6 +23,9 @@ struct Interrupted {
   int exit_code = 0;
 };
 
+// `ids` are words for a command line.
+std::string StoppedText(const std::string& ids, const std::string& why = "");
+
 // Shows its progress. Returns what to say of it, if it has stopped short of its end. Throws
 // Interrupted, and UserError for bad input.
 std::optional<std::string> FollowToTheEnd(ControllerLink& controller, const std::string& id,

@@ -75,7 +75,7 @@ void PrintStudy(const pb::Campaign& campaign, int index, const pb::ScalingStudy&
   PrintColumns(rows);
 }
 
-void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
+void PrintPlan(const pb::Campaign& campaign, const Families& families, const pb::Preview& preview) {
   std::vector<Strings> rows = {{"VARIANT", "COMPILER", "FLAGS"}};
   for (const pb::PlannedVariant& planned : preview.variants()) {
     const pb::Variant& variant = planned.recipe().variant();
@@ -104,7 +104,7 @@ void PrintPlan(const pb::Campaign& campaign, const pb::Preview& preview) {
   }
   if (preview.may_grow())
     fmt::print("A second stage may add variants that combine the flags that gained.\n");
-  if (Families::Load().SearchOf(ToStrings(campaign.presets())) != nullptr) {
+  if (families.SearchOf(ToStrings(campaign.presets())) != nullptr) {
     fmt::print("A search follows, with PGO, further flags and flags by file; it {}.\n",
                campaign.measure().has_budget_seconds()
                    ? "keeps to measure.budget"
@@ -128,9 +128,9 @@ void PrintNodeNeeds(const pb::Campaign& campaign) {
       CountOf(nodes, "node"), asks_slurm ? "" : " or of a Slurm job that it is started in");
 }
 
-void PlanOne(const std::string& file, const Arguments& arguments) {
+void PlanOne(const std::string& file, const Arguments& arguments, const Families& families) {
   const pb::Campaign campaign =
-      CheckCampaign({file, arguments.overrides, CurrentEnvironment()}, Families::Load());
+      CheckCampaign({file, arguments.overrides, CurrentEnvironment()}, families);
   pb::Campaign asked = campaign;
   if (arguments.slurm) ChooseVenue({!arguments.access.empty(), true, CurrentEnvironment()}, asked);
   // A plan of one's own is not worth a wait in Slurm's queue.
@@ -142,7 +142,7 @@ void PlanOne(const std::string& file, const Arguments& arguments) {
   if (arguments.json) {
     PrintJson(preview);
   } else {
-    PrintPlan(campaign, preview);
+    PrintPlan(campaign, families, preview);
     if (arguments.access.empty()) PrintNodeNeeds(campaign);
   }
 }
@@ -151,11 +151,12 @@ void PlanOne(const std::string& file, const Arguments& arguments) {
 
 int PlanCommand(const Arguments& arguments) {
   const Strings files = arguments.files.empty() ? Strings{arguments.file} : arguments.files;
+  const Families families = Families::Load();
   for (const std::string& file : files) {
     if (files.size() > 1 && !arguments.json)
       fmt::print("{}=== {} ===\n", &file == files.data() ? "" : "\n", Printable(file));
     std::fflush(stdout);
-    PlanOne(file, arguments);
+    PlanOne(file, arguments, families);
   }
   return 0;
 }

@@ -123,8 +123,7 @@ fs::path NewResultsFolder(const std::string& kind, std::time_t now) {
 }
 
 fs::path OutFolder(const std::string& out) {
-  const fs::path folder = fs::absolute(out).lexically_normal();
-  return folder.has_filename() ? folder : folder.parent_path();
+  return WithoutLastSlash(fs::absolute(out).lexically_normal());
 }
 
 void CheckResultsFolder(const fs::path& folder) {

@@ -41,7 +41,7 @@ Finish Leave(std::optional<ControllerLink>& controller, const Strings& ids, Part
   for (const std::string& id : ids) {
     if (controller->shared()) controller->Stop(id);
   }
-  const std::string summary = fmt::format("Stopped. `qaas resume {}` carries on.", words);
+  const std::string summary = StoppedText(words);
   fmt::print(stderr, "{}\n", summary);
   return {exit_code, summary};
 }

@@ -53,8 +53,8 @@ void WarnOfIdleRules(const ShimConfig& config, const std::vector<LoggedStep>& lo
 int WithCommand(const Arguments& arguments) {
   if (arguments.command.empty())
     throw UserError("give the build command after --, as in: qaas with variant.yaml -- make");
-  const pb::VariantFile file = ReadVariantFile(arguments.file);
   const Families families = Families::Load();
+  const pb::VariantFile file = ReadVariantFile(arguments.file, families);
   Environment environment = ApplySetup(file.setup(), CurrentEnvironment());
   const pb::Recipe recipe = Resolve(file, families, environment);
   environment = RecipeEnvironment(environment, recipe);

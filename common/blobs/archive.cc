@@ -64,7 +64,7 @@ fs::path Inside(const fs::path& folder, const char* name) {
   if (!IsWithin(path, folder)) {
     throw std::runtime_error("the archive's entry " + path.string() + " leads out of its folder");
   }
-  return path.has_filename() ? path : path.parent_path();
+  return WithoutLastSlash(path);
 }
 
 }  // namespace

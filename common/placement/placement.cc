@@ -286,6 +286,10 @@ std::uint64_t CpuCountOf(const pb::Layout& layout) {
 
 std::uint32_t NodeCountOf(const pb::Layout& layout) { return std::max(1U, layout.nodes()); }
 
+std::uint32_t Largest(const pb::Study::Counts& counts) {
+  return counts.values().empty() ? 1 : std::max(1U, std::ranges::max(counts.values()));
+}
+
 pb::Layout ShareOf(const pb::Layout& layout, std::uint32_t node) {
   const std::uint32_t nodes = NodeCountOf(layout);
   pb::Layout share = layout;

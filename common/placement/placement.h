@@ -17,7 +17,9 @@ pb::Layout LayoutOf(const pb::Run& run);
 // On all of its nodes together.
 std::uint64_t CpuCountOf(const pb::Layout& layout);
 std::uint32_t NodeCountOf(const pb::Layout& layout);
-// One node's part of it. Ranks go in blocks, and the first nodes have any that are left over.
+// Of those that are listed, and at least 1.
+std::uint32_t Largest(const pb::Study::Counts& counts);
+// One node's part of a layout. Ranks go in blocks, and the first nodes have any that are left over.
 pb::Layout ShareOf(const pb::Layout& layout, std::uint32_t node);
 
 // On one node. All CPUs are of the fastest kind that has enough, and no core gets a second thread

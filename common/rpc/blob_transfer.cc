@@ -12,7 +12,7 @@ void SendBlob(const Descriptor& file, const pb::BlobId& id,
   pb::Chunk chunk;
   *chunk.mutable_id() = id;
   std::uint64_t left = lseek(file.get(), 0, SEEK_END);
-  lseek(file.get(), 0, SEEK_SET);
+  Rewind(file);
   chunk.set_total_bytes(left);
   Hasher hasher;
   do {

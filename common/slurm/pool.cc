@@ -8,6 +8,15 @@
 namespace qaas {
 namespace {
 
+// The port is optional.
+bool IsHostAndPort(const std::string& text) {
+  if (!Pattern(R"(^[\w.-]+(?::[1-9]\d{0,4})?$)").Find(text)) return false;
+  const std::size_t colon = text.find(':');
+  if (colon == std::string::npos) return true;
+  const int port = std::stoi(text.substr(colon + 1));
+  return port >= 1024 && port <= 59999;
+}
+
 std::string ReadOption(const YamlNode& node) {
   const std::string option(Trim(node.Line()));
   if (!MatchesAny({"--[a-z]*"}, option) || option.find(' ') < option.find('='))
@@ -67,8 +76,7 @@ pb::Pool ReadPool(const YamlNode& node, PoolOwner owner) {
   pool.set_wait_seconds(ReadTime(map.Find("wait"), 7 * 86400));
   if (const auto host = map.Find("controller_host")) {
     pool.set_controller_host(std::string(Trim(host->Line())));
-    if (!Pattern(R"(^[\w.-]+(:(?:[1-5]\d{4}|[2-9]\d{3}|1[1-9]\d\d|10[3-9]\d|102[4-9]))?$)")
-             .Find(pool.controller_host()))
+    if (!IsHostAndPort(pool.controller_host()))
       host->Fail("expected HOST, or HOST:PORT with a port from 1024 to 59999");
   }
   return pool;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -16,11 +17,7 @@ namespace {
 
 constexpr std::size_t kLongestQuotation = 120;
 
-std::string Lower(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return lower;
-}
+std::string Lower(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
 
 // Removes it from the front of `text`.
 std::optional<double> TakeNumber(std::string_view& text) {

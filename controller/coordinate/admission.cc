@@ -73,7 +73,11 @@ void CheckBounds(const pb::Campaign& campaign) {
   AtMost(campaign.nodes_location().size(), 8192, "bytes in its paths");
   for (const auto& [name, value] : campaign.node_labels())
     AtMost(name.size() + value.size(), 255, "bytes in a label");
-  if (std::abs(std::int64_t(campaign.priority())) > kHighestPriority)
+  CheckPriority(campaign.priority());
+}
+
+void CheckPriority(int priority) {
+  if (priority < -kHighestPriority || priority > kHighestPriority)
     throw UserError(fmt::format("a priority is from -{0} to {0}", kHighestPriority));
 }
 

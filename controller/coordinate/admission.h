@@ -12,6 +12,7 @@ namespace qaas {
 
 // Throws UserError for a campaign that no campaign file gives.
 void CheckBounds(const pb::Campaign& campaign);
+void CheckPriority(int priority);
 // Gives the campaign its id, seed, time and results folder.
 void Admit(pb::Campaign& campaign, std::time_t now,
            const std::function<bool(const std::string&)>& id_is_taken);

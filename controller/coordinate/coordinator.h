@@ -35,10 +35,10 @@ class Coordinator {
   Scheduler scheduler;
   Fleet fleet{situation, scheduler};
   Docket docket{situation, scheduler, fleet};
-  Replanner replanner{situation, scheduler, fleet, docket, vault};
-  Intake intake{situation, fleet, docket, vault, replanner};
   Bookkeeper bookkeeper{situation, vault};
-  Desk desk{situation, scheduler, fleet, docket, vault};
+  Replanner replanner{situation, scheduler, fleet, docket, vault, bookkeeper};
+  Intake intake{situation, fleet, docket, vault, replanner};
+  Desk desk{situation, scheduler, fleet, docket, vault, bookkeeper};
   Allocations allocations{situation, fleet, docket};
   Provisioner provisioner{situation, scheduler, fleet, docket, allocations};
   Views views{situation, scheduler, fleet, docket};

@@ -6,7 +6,6 @@
 #include "common/names.h"
 #include "common/refusal.h"
 #include "controller/coordinate/admission.h"
-#include "controller/coordinate/bookkeeper.h"
 #include "proto/outcome.h"
 
 namespace qaas {
@@ -70,7 +69,7 @@ pb::CampaignStatus Desk::Submit(const Caller& caller, pb::Submission submission)
   vault_.CheckLimit(owner, campaign.ByteSizeLong());
   if (const std::string trouble = situation_.Trouble(); !trouble.empty())
     throw std::runtime_error(trouble);
-  Bookkeeper(situation_, vault_).Supply(campaign);
+  bookkeeper_.Supply(campaign);
   const Strings digests = BlobsOf(campaign);
   for (const std::string& digest : digests) {
     if (!vault_.Has(owner, digest))
@@ -147,8 +146,7 @@ void Desk::Remove(const CampaignRow& row) {
 void Desk::SetPriority(const Caller& caller, const std::string& id, int priority) {
   CampaignRow row = RowFor(caller, id);
   if (HasEnded(row)) throw UserError(id + " has ended already");
-  if (priority < -kHighestPriority || priority > kHighestPriority)
-    throw UserError(fmt::format("a priority is from -{0} to {0}", kHighestPriority));
+  CheckPriority(priority);
   const bool for_all = caller.role == Role::kAdmin && situation_.policy.shared;
   (for_all ? row.admin_priority : row.priority) = priority;
   situation_.store.campaigns.SetPriorities(id, row.priority, row.admin_priority);
@@ -165,7 +163,7 @@ pb::Acceptance Desk::Accept(const Caller& caller, const std::string& id, const S
     throw Refusal(Refusal::Kind::kForbidden, "only its owner accepts a campaign's builds");
   const std::optional<pb::Report> report = situation_.store.campaigns.Report(id);
   if (!report) throw UserError(id + " has not run to its end, so its builds cannot be references");
-  return Bookkeeper(situation_, vault_).Accept(row.status, *report, variants);
+  return bookkeeper_.Accept(row.status, *report, variants);
 }
 
 std::string Desk::AddUser(const pb::User& user) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "controller/coordinate/bookkeeper.h"
 #include "controller/coordinate/docket.h"
 #include "controller/coordinate/vault.h"
 
@@ -12,12 +13,14 @@ namespace qaas {
 
 class Desk {
  public:
-  Desk(Situation& situation, Scheduler& scheduler, Fleet& fleet, Docket& docket, Vault& vault)
+  Desk(Situation& situation, Scheduler& scheduler, Fleet& fleet, Docket& docket, Vault& vault,
+       Bookkeeper& bookkeeper)
       : situation_(situation),
         scheduler_(scheduler),
         fleet_(fleet),
         docket_(docket),
-        vault_(vault) {}
+        vault_(vault),
+        bookkeeper_(bookkeeper) {}
 
   pb::CampaignStatus Submit(const Caller& caller, pb::Submission submission);
   void Follow(const Caller& caller, const std::string& id, const Follower& follower);
@@ -52,6 +55,7 @@ class Desk {
   Fleet& fleet_;
   Docket& docket_;
   Vault& vault_;
+  Bookkeeper& bookkeeper_;
 };
 
 }  // namespace qaas

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "common/daemon/log.h"
-#include "controller/coordinate/bookkeeper.h"
 #include "controller/coordinate/pools.h"
 #include "controller/coordinate/suspect.h"
 
@@ -75,7 +74,7 @@ void Replanner::Replan(ActiveCampaign& active) {
   if (plan.ending) {
     const pb::CampaignStatus status = active.row.status;
     if (const std::optional<pb::Report> report = docket_.Conclude(status.id(), *plan.ending))
-      Bookkeeper(situation_, vault_).Record(status, *report);
+      bookkeeper_.Record(status, *report);
     return;
   }
   if (!no_agent_reason_.empty() && !active.brief.has_pool())

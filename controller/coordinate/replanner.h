@@ -1,5 +1,6 @@
 #pragma once
 
+#include "controller/coordinate/bookkeeper.h"
 #include "controller/coordinate/docket.h"
 #include "controller/coordinate/vault.h"
 
@@ -8,12 +9,14 @@ namespace qaas {
 // Asks the planner for a campaign's next tasks, and queues them or ends the campaign.
 class Replanner {
  public:
-  Replanner(Situation& situation, Scheduler& scheduler, Fleet& fleet, Docket& docket, Vault& vault)
+  Replanner(Situation& situation, Scheduler& scheduler, Fleet& fleet, Docket& docket, Vault& vault,
+            Bookkeeper& bookkeeper)
       : situation_(situation),
         scheduler_(scheduler),
         fleet_(fleet),
         docket_(docket),
-        vault_(vault) {}
+        vault_(vault),
+        bookkeeper_(bookkeeper) {}
 
   // A plan costs as much as its whole history, so under load one plan follows many results.
   void PlanSome();
@@ -35,6 +38,7 @@ class Replanner {
   Fleet& fleet_;
   Docket& docket_;
   Vault& vault_;
+  Bookkeeper& bookkeeper_;
   std::string no_agent_reason_;
   std::size_t work_ = 0;
   double credit_ = 0;

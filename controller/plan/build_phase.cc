@@ -20,8 +20,7 @@ std::vector<std::size_t> InBuildOrder(const CampaignState& state) {
   }
   const auto urgency = [&](std::size_t index) {
     const Entry& entry = state.entry(index);
-    const bool pilot = entry.preset_compiler != nullptr && entry.preset_compiler->pilot == index;
-    return std::tuple(!pilot, entry.option_number, index);
+    return std::tuple(!entry.IsPilot(index), entry.option_number, index);
   };
   std::ranges::sort(order, {}, urgency);
   return order;

@@ -10,12 +10,8 @@
 namespace qaas {
 namespace {
 
-bool IsPilot(const Entry& entry, std::size_t index) {
-  return entry.preset_compiler != nullptr && entry.preset_compiler->pilot == index;
-}
-
 std::string KeyOf(const Entry& entry, std::size_t index) {
-  if (IsPilot(entry, index)) {
+  if (entry.IsPilot(index)) {
     const auto& candidates = entry.preset_compiler->surveyed->candidates();
     for (int i = 1; i < candidates.size(); ++i) {
       if (entry.toolchain == &candidates[i]) return fmt::format("rebuild-{}/{}", i, entry.name());
@@ -85,7 +81,7 @@ const pb::TaskResult* TakeBuild(CampaignState& state, std::size_t index, std::si
     const pb::TaskResult* last_step = TakeTraining(state, index, length);
     if (entry.training == nullptr) return last_step;
   }
-  const pb::TaskResult* result = IsPilot(entry, index)
+  const pb::TaskResult* result = entry.IsPilot(index)
                                      ? TakePilotBuild(state, index, length)
                                      : state.ledger.TakeShared(KeyOf(entry, index), length);
   if (result != nullptr) RecordBuild(result->build(), entry);
@@ -99,7 +95,7 @@ void ListBuild(CampaignState& state, std::size_t index, double estimated_seconds
     return;
   }
   std::string title = "build " + entry.name();
-  if (IsPilot(entry, index)) title += " with " + Describe(LeadingTool(*entry.toolchain));
+  if (entry.IsPilot(index)) title += " with " + Describe(LeadingTool(*entry.toolchain));
   FillBuildTask(state, index,
                 state.AddSharedTask(KeyOf(entry, index), std::move(title), estimated_seconds));
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <map>
 
-#include "toolchain/shim/language.h"
+#include "common/language.h"
 
 namespace qaas {
 namespace {

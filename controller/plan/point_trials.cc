@@ -16,17 +16,6 @@ const Result& OnlyRun(const pb::TaskResult& result) {
   return result.round().rounds().at(0).runs().at(0);
 }
 
-// A program that refuses a layout mostly says why, before MPI has its say.
-std::string LastWords(const std::string& output) {
-  constexpr std::size_t kLongest = 160;
-  std::string_view text = output;
-  text = text.substr(0, text.find("[launcher]\n"));
-  Strings lines = Split(text, '\n');
-  std::erase_if(
-      lines, [](const std::string& line) { return MatchesAny({"\\[stderr]", "Abort(*"}, line); });
-  return lines.empty() ? "" : ValidUtf8(Trim(lines.back()).substr(0, kLongest));
-}
-
 }  // namespace
 
 void RejectPoint(const Result& run, const std::string& lead, Row& row) {

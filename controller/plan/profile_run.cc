@@ -12,6 +12,15 @@ std::string KeyOf(const Entry& entry, std::size_t number) {
 
 }  // namespace
 
+void FillProfileTask(const Entry& entry, pb::RoundTask::Entrant entrant,
+                     const std::string& reference_digest, pb::Task& task) {
+  pb::ProfileTask& work = *task.mutable_profile();
+  *work.mutable_entrant() = std::move(entrant);
+  work.set_reference_digest(reference_digest);
+  work.set_compiled_files_digest(entry.build->compiled_files_digest());
+  task.add_input_digests(work.compiled_files_digest());
+}
+
 bool HasProfile(const CampaignState& state, std::size_t index) {
   return state.profile_runs.contains(KeyOf(state.entry(index), 0));
 }
@@ -24,12 +33,8 @@ const pb::ProfileResult* TakeProfile(CampaignState& state, std::size_t index, st
     return &result->profile();
   }
   pb::Task& task = state.AddTask(key, "profile " + entry.name(), RunSeconds(state, index));
-  pb::ProfileTask& work = *task.mutable_profile();
-  *work.mutable_entrant() = EntrantOf(state, index);
-  work.set_reference_digest(state.reference_digest);
-  work.set_compiled_files_digest(entry.build->compiled_files_digest());
   SetRunInputs(state, {index}, task);
-  task.add_input_digests(work.compiled_files_digest());
+  FillProfileTask(entry, EntrantOf(state, index), state.reference_digest, task);
   return nullptr;
 }
 

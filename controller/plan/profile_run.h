@@ -6,6 +6,9 @@
 
 namespace qaas {
 
+void FillProfileTask(const Entry& entry, pb::RoundTask::Entrant entrant,
+                     const std::string& reference_digest, pb::Task& task);
+
 // An earlier phase has taken its first, so that it costs no more time.
 bool HasProfile(const CampaignState& state, std::size_t index);
 // A variant's sampled run of that number, whichever phase asks first. Null if its task is now

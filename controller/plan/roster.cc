@@ -7,12 +7,11 @@
 #include <utility>
 
 #include "common/errors.h"
+#include "common/names.h"
 #include "toolchain/recipes.h"
 
 namespace qaas {
 namespace {
-
-constexpr const char* kAsShipped = "orig";
 
 // Generated names share their start, and differ by whole options.
 std::size_t Likeness(const std::string& a, const std::string& b) {
@@ -76,8 +75,8 @@ Roster::Roster(const pb::Campaign& campaign, const Families& families,
   for (const pb::SurveyResult::Compiler& compiler : survey.compilers()) {
     if (!compiler.discovered()) named_[compiler.name()] = &compiler;
   }
-  if (campaign.baseline() == kAsShipped || campaign.blamed() == kAsShipped) {
-    made_.emplace_back().set_name(kAsShipped);
+  if (campaign.baseline() == kOriginalVariant || campaign.blamed() == kOriginalVariant) {
+    made_.emplace_back().set_name(kOriginalVariant);
     Add(made_.back());
   }
   if (!campaign.presets().empty()) {
@@ -105,7 +104,7 @@ Roster::Roster(const pb::Campaign& campaign, const Families& families,
     throw UserError(Unknown(
         campaign.baseline(),
         campaign.baseline_location() + (campaign.blamed().empty() ? ": the baseline" : ": GOOD"),
-        {kAsShipped}));
+        {kOriginalVariant}));
   baseline_ = *baseline;
   for (const std::string& name : campaign.profiling().names()) {
     if (!Find(name))
@@ -119,7 +118,7 @@ Roster::Roster(const pb::Campaign& campaign, const Families& families,
   }
   if (!campaign.blamed().empty() && !Find(campaign.blamed()))
     throw UserError(
-        Unknown(campaign.blamed(), campaign.baseline_location() + ": BAD", {kAsShipped}));
+        Unknown(campaign.blamed(), campaign.baseline_location() + ": BAD", {kOriginalVariant}));
   if (PresetCompiler* compiler = entries_[baseline_].preset_compiler; compiler && compiler->pilot) {
     compiler->pilot = baseline_;
   }

@@ -48,6 +48,10 @@ struct Entry : VariantRecord {
   std::string known_compilers;
 
   bool undecided() const { return status == pb::VariantReport::STATUS_UNSPECIFIED; }
+  // `index` is its own.
+  bool IsPilot(std::size_t index) const {
+    return preset_compiler != nullptr && preset_compiler->pilot == index;
+  }
   double LongestRunSeconds() const;
   void Skip(std::string why);
   void SkipForBudget(std::string_view missed);

@@ -246,11 +246,20 @@ std::vector<RoundRequest> BlocksOf(const CampaignState& state, const RoundReques
 
 }  // namespace
 
+std::string LastWords(const std::string& output) {
+  constexpr std::size_t kLongest = 160;
+  std::string_view text = output;
+  text = text.substr(0, text.find("[launcher]\n"));
+  Strings lines = Split(text, '\n');
+  std::erase_if(
+      lines, [](const std::string& line) { return MatchesAny({"\\[stderr]", "Abort(*"}, line); });
+  return lines.empty() ? "" : ValidUtf8(Trim(lines.back()).substr(0, kLongest));
+}
+
 void AddShuffledRounds(const pb::Campaign& campaign, std::uint32_t number, std::size_t count,
                        pb::RoundTask& task) {
   constexpr std::uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  task.set_seed(campaign.seed() + kGoldenRatio * number);
-  std::mt19937_64 random(task.seed());
+  std::mt19937_64 random(campaign.seed() + kGoldenRatio * number);
   for (std::size_t i = 0; i < count; ++i) Shuffle(random, task.entrants_size(), *task.add_rounds());
 }
 

@@ -10,6 +10,8 @@
 namespace qaas {
 
 inline std::string LogTailOf(const pb::RunResult& run) { return LastLines(run.output(), 20); }
+// A program that gives up mostly says why, before MPI has its say.
+std::string LastWords(const std::string& output);
 
 struct RoundRequest {
   pb::RoundTask::Phase phase = pb::RoundTask::RACE;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "controller/plan/profile_run.h"
 #include "controller/plan/rounds.h"
 #include "controller/plan/timing.h"
 
@@ -47,11 +48,7 @@ const pb::TaskResult* StudyTasks::Profile(const Subject& subject) {
   const Entry& entry = state_.entry(subject.variant);
   pb::Task& task = List(
       fmt::format("profiling {} with {}", entry.name(), subject.point->row.name()), {&subject});
-  pb::ProfileTask& work = *task.mutable_profile();
-  *work.mutable_entrant() = EntrantFor(subject);
-  work.set_reference_digest(subject.reference_digest);
-  work.set_compiled_files_digest(entry.build->compiled_files_digest());
-  task.add_input_digests(work.compiled_files_digest());
+  FillProfileTask(entry, EntrantFor(subject), subject.reference_digest, task);
   return nullptr;
 }
 

@@ -11,10 +11,6 @@
 namespace qaas {
 namespace {
 
-std::uint64_t Largest(const pb::Study::Counts& counts) {
-  return counts.values().empty() ? 1 : std::max(1U, std::ranges::max(counts.values()));
-}
-
 // On any one node.
 std::uint64_t MostCpus(const pb::Campaign& campaign) {
   std::uint64_t most = CpuCountOf(ShareOf(LayoutOf(campaign.run()), 0));

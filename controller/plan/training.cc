@@ -54,10 +54,10 @@ const pb::TaskResult* TakeTraining(CampaignState& state, std::size_t index, std:
   if (trained == nullptr) return nullptr;
   const pb::TrainResult& training = trained->train();
   if (training.run().status() != pb::RunResult::OK) {
-    const std::string last_words = LastLines(training.run().output(), 1).substr(0, 200);
+    const std::string last_words = LastWords(training.run().output());
     Reject(entry,
            "its training run failed: " + training.run().reason() +
-               (last_words.empty() ? "" : ": " + ValidUtf8(last_words)),
+               (last_words.empty() ? "" : ": " + last_words),
            training.run());
   } else if (training.counts_digest().empty()) {
     Reject(entry,

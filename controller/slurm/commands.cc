@@ -48,9 +48,7 @@ Reply Ask(const Strings& words, const std::string& account, const SlurmSite& sit
     command.environment = JobEnvironment();
   }
   Append(command.arguments, words);
-  const Descriptor input = MemoryFile();
-  WriteAll(input, script);
-  lseek(input.get(), 0, SEEK_SET);
+  const Descriptor input = MemoryFile(script);
   command.descriptors[STDIN_FILENO] = input.get();
 
   const Captured done = Capture(command, kPatience);

@@ -107,6 +107,14 @@ exec "$1"
   EXPECT_THAT(Verdict().profiles(0).notes(), ElementsAre(HasSubstr("The profile is lost")));
 }
 
+TEST_F(Explanations, WithTakesItsCommandOnlyAfterDashes) {
+  EXPECT_THAT(Qaas({"with", "v.yaml", "make", "-j2"}).err, HasSubstr("put -- before"));
+  EXPECT_THAT(Qaas({"with", "v.yaml", "run"}).err, HasSubstr("put -- before"));
+  const Captured help = Qaas({"with", "v.yaml", "--help"});
+  EXPECT_TRUE(help.ok());
+  EXPECT_THAT(help.out, HasSubstr("VARIANT.yaml"));
+}
+
 TEST_F(Explanations, AWrongProfileCommandIsRefusedWithItsRemedy) {
   Write("tool", "#!/bin/sh\n");
   for (const auto& [arguments, remedy] : std::map<Strings, std::string>{
@@ -115,6 +123,7 @@ TEST_F(Explanations, AWrongProfileCommandIsRefusedWithItsRemedy) {
            {{"profile", "--", "tool"}, "write ./tool"},
            {{"profile", "--", "./tool -x"}, "sh -c"},
            {{"profile", "--start", "soon", "--", "./tool"}, "--start"},
+           {{"profile", "--out", "", "--", "./tool"}, "cannot be empty"},
            {{"profile", "--out", ".", "--", "./tool"}, "files that qaas did not write"}}) {
     const Captured refused = Qaas(arguments);
     EXPECT_EQ(refused.exit_code, 2);

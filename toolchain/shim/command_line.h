@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "common/language.h"
 #include "common/text.h"
 #include "toolchain/shim/flag_rules.h"
-#include "toolchain/shim/language.h"
 
 namespace qaas {
 

@@ -122,7 +122,7 @@ class Shim {
     command.descriptors[STDERR_FILENO] = errors.get();
     command.environment["LC_ALL"] = "C";
     const int exit_code = Subprocess(command).Wait();
-    lseek(errors.get(), 0, SEEK_SET);
+    Rewind(errors);
     const std::string diagnostics = ReadAll(errors);
     std::fwrite(diagnostics.data(), 1, diagnostics.size(), stderr);
     NoteUseOfProfile(diagnostics, *step.pgo, step);

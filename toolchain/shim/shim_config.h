@@ -9,9 +9,9 @@
 
 #include "common/environment.h"
 #include "common/files.h"
+#include "common/language.h"
 #include "common/text.h"
 #include "toolchain/shim/flag_rules.h"
-#include "toolchain/shim/language.h"
 
 namespace qaas {
 

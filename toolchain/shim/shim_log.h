@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "common/files.h"
+#include "common/language.h"
 #include "common/text.h"
-#include "toolchain/shim/language.h"
 
 namespace qaas {
 

@@ -384,9 +384,12 @@ using VariantFile = ProjectTest;
 
 TEST_F(VariantFile, AHandTypedOneReads) {
   ExpectMessage(
-      ReadVariantFile(Put(folder / "v.yaml", "compiler: gcc\r\nflags: -O3\r\n")).variant(),
+      ReadVariantFile(Put(folder / "v.yaml", "compiler: gcc\r\nflags: -O3\r\n"), ShippedFamilies())
+          .variant(),
       "name: 'gcc_O3' compiler: 'gcc' flags {all: '-O3'}");
-  EXPECT_THAT(MessageOf<UserError>([&] { ReadVariantFile(Put(folder / "v.yaml", "\nflag: -O3")); }),
+  EXPECT_THAT(MessageOf<UserError>([&] {
+                ReadVariantFile(Put(folder / "v.yaml", "\nflag: -O3"), ShippedFamilies());
+              }),
               HasSubstr("v.yaml:2: unknown key 'flag'; did you mean 'flags'?"));
 }
 
@@ -419,8 +422,19 @@ TEST_F(VariantFile, WhatIsWrittenReadsBackTheSame) {
     file.add_file_target_flags("-march=x86-64");
     const std::string written = VariantFileText(file);
     RC_LOG() << written;
-    RC_ASSERT(ReadVariantFile(Put(folder / "v.yaml", written)).DebugString() == file.DebugString());
+    RC_ASSERT(ReadVariantFile(Put(folder / "v.yaml", written), ShippedFamilies()).DebugString() ==
+              file.DebugString());
   }));
+}
+
+TEST_F(ProjectTest, AControllersPortIsOneThatAUserMayListenOn) {
+  const auto with = [](const std::string& host) {
+    return kSmallest + "nodes: {pool: {controller_host: '" + host + "'}}\n";
+  };
+  for (const char* host : {"login-1.x", "a:1024", "a:59999"})
+    EXPECT_EQ(Read(with(host)).pool().controller_host(), host);
+  for (const char* host : {"a:", ":2000", "a:1023", "a:60000", "a:02000", "a:99999999999"})
+    EXPECT_THAT(Refusal(with(host)), HasSubstr("from 1024 to 59999")) << host;
 }
 
 }  // namespace

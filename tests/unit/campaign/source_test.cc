@@ -249,6 +249,15 @@ TEST_F(Starter, BuildsLooseSourcesWithOpenMp) {
   EXPECT_TRUE(IsProgram(Built(Pack(text))));
 }
 
+TEST_F(Starter, KnowsEverySourceThatTheShimKnows) {
+  fs::remove(folder / "Makefile");
+  Put(folder / "main.C", "int main() {}");
+  Put(folder / "main.ii", "int main() {}");
+  EXPECT_THAT(StarterCampaign(folder), HasSubstr("{cxx} -O2 main.C -o"));
+  Put(folder / "solve.for", "      END\n");
+  EXPECT_THAT(StarterCampaign(folder), HasSubstr("{fc} -O2 main.C solve.for -o"));
+}
+
 const std::string kMpiMain = "#include <mpi.h>\nint main(void) { return MPI_Init(0, 0); }\n";
 
 TEST_F(Starter, BuildsAHybridProjectThatNamesNoWrapper) {

@@ -97,7 +97,7 @@ TEST_F(RoundTest, EachFailureIsAResultAndSitsOutWhileTheRestGoOn) {
   EXPECT_EQ(At(1, 0).output(), "");
   EXPECT_EQ(At(1, 0).metrics(0).value(), 2.5);
   EXPECT_GT(At(1, 0).seconds(), 0);
-  EXPECT_EQ(At(1, 0).cpus(), At(1, 0).placement());
+  EXPECT_EQ(At(1, 0).cpus(), FormatCpus({At(1, 0).rank_runs(0).cpus(0)}));
 }
 
 TEST_F(RoundTest, ALaterTaskIsHeldToTheFirstOnesReference) {
@@ -180,12 +180,11 @@ TEST_F(RoundTest, EnvironmentIsStatedAndSetupsLoadOnce) {
     (*recipe.mutable_variant()->mutable_env())["B"] = "{blas}";
   }
   const Result run = Run(2)[0];
-  EXPECT_THAT(
-      Split(run.output(), '\n'),
-      testing::UnorderedElementsAreArray(Strings{
-          "A={build}/1", "B=open", "S=set", "T=tool", "LC_ALL=C", "PATH=/usr/bin:/bin",
-          "OMP_NUM_THREADS=1", "OMP_PLACES={" + run.placement() + "}", "OMP_PROC_BIND=spread",
-          "LD_LIBRARY_PATH={bundle}/lib", "TMPDIR=$TMPDIR", "PWD={run}", "QAAS_PADDING="}));
+  EXPECT_THAT(Split(run.output(), '\n'),
+              testing::UnorderedElementsAreArray(Strings{
+                  "A={build}/1", "B=open", "S=set", "T=tool", "LC_ALL=C", "PATH=/usr/bin:/bin",
+                  "OMP_NUM_THREADS=1", "OMP_PLACES={" + run.cpus() + "}", "OMP_PROC_BIND=spread",
+                  "LD_LIBRARY_PATH={bundle}/lib", "TMPDIR=$TMPDIR", "PWD={run}", "QAAS_PADDING="}));
   EXPECT_EQ(ReadFile(scratch.path() / "loads"), "\n\n");
 }
 

@@ -61,9 +61,7 @@ TEST(Wire, AnOrderThatIsCutShortIsNone) {
   std::string bytes;
   WriteOrder(order, Put(folder.path() / "sent", "content"),
              [&](std::string_view part) { bytes += part; });
-  const Descriptor input = MemoryFile();
-  WriteAll(input, bytes + bytes.substr(0, bytes.size() - 1));
-  lseek(input.get(), 0, SEEK_SET);
+  const Descriptor input = MemoryFile(bytes + bytes.substr(0, bytes.size() - 1));
   EXPECT_EQ(ReadOrder(input, folder.path() / "got").value().blob(), "digest");
   EXPECT_EQ(ReadFile(folder.path() / "got"), "content");
   EXPECT_FALSE(ReadOrder(input, folder.path() / "got"));

@@ -1,4 +1,4 @@
-#include "toolchain/shim/language.h"
+#include "common/language.h"
 
 #include "common/text.h"
 
