@@ -73,6 +73,8 @@ struct CampaignRecord {
   std::vector<std::size_t> rivals;
   // The race's choice among those with strict floating point, the baseline included.
   std::optional<std::size_t> best_strict;
+  // Its runs were long, so it left questions open that a budget would let it pursue.
+  bool race_was_sparing = false;
   bool race_cut_by_budget = false;
   bool search_cut_by_budget = false;
   bool confirmation_cut_by_budget = false;

@@ -19,11 +19,6 @@ using Indexes = std::vector<std::size_t>;
 constexpr std::size_t kMostRounds = 20;
 // Before a search, which needs only good places to start from.
 constexpr std::size_t kMostRoundsBeforeSearch = 10;
-// A race never costs more than ten runs each would, but a small field may use some more.
-constexpr std::size_t kRunsEach = 10;
-constexpr std::size_t kSmallestAllowance = 60;
-// The field is halved once the allowance holds fewer than this many rounds of it.
-constexpr std::size_t kRoundsBetweenHalvings = 6;
 // From here on, one bad run has no weight in a variant's standing.
 constexpr std::size_t kRobustRuns = 4;
 constexpr std::size_t kFewestDegreesOfFreedom = 3;
@@ -71,20 +66,31 @@ bool Settled(const CampaignState& state, const Referee& referee,
          std::ranges::all_of(ranked, behind_baseline);
 }
 
-// Of more than two.
-void Halve(CampaignState& state) {
+// Keeps the first `count` contenders, and the incumbent among them.
+void Keep(CampaignState& state, std::size_t count) {
   Indexes& contenders = state.contenders;
-  const auto last = contenders.begin() + std::ptrdiff_t((contenders.size() - 1) / 2);
+  const auto last = contenders.begin() + std::ptrdiff_t(count - 1);
   if (std::find(last, contenders.end(), state.incumbent) != contenders.end())
     *last = *state.incumbent;
   contenders.erase(last + 1, contenders.end());
+}
+
+// To `count`, but no fewer than two. Each is forgiven its worst run, which may be one of two.
+void Narrow(CampaignState& state, std::vector<Placed> ranked, std::size_t count) {
+  count = std::max<std::size_t>(count, 2);
+  if (ranked.size() <= count) return;
+  std::ranges::stable_sort(ranked, {}, [](const Placed& variant) {
+    return variant.runs < kRobustRuns ? variant.lenient_cost : variant.cost;
+  });
+  std::ranges::transform(ranked, state.contenders.begin(), &Placed::index);
+  Keep(state, count);
 }
 
 // Returns whether there is time for another round.
 bool FitBudget(CampaignState& state) {
   while (state.contenders.size() > 2 &&
          2 * RoundSeconds(state, state.contenders) > BudgetLeftToRace(state)) {
-    Halve(state);
+    Keep(state, (state.contenders.size() + 1) / 2);
     state.record.race_cut_by_budget = true;
   }
   if (RoundSeconds(state, state.contenders) <= BudgetLeftToRace(state)) return true;
@@ -119,7 +125,9 @@ bool Race(CampaignState& state) {
   if (admitted.empty()) return true;
   Indexes& contenders = state.contenders;
   contenders.insert(contenders.end(), admitted.begin(), admitted.end());
-  std::size_t allowance = std::max(kRunsEach * contenders.size(), kSmallestAllowance);
+  const std::size_t field = contenders.size();
+  std::size_t spent = 0;
+  const auto left = [&] { return std::max(RaceAllowance(state, field), spent) - spent; };
   const bool before_search = state.roster->search() != nullptr && !state.incumbent;
   const std::size_t most_rounds = before_search ? kMostRoundsBeforeSearch : kMostRounds;
   for (std::size_t round = 1;; ++round) {
@@ -129,7 +137,7 @@ bool Race(CampaignState& state) {
       SetProgress(
           state, "race",
           fmt::format("round {}, {} left", round, CountOf(contenders.size() + 1, "variant")),
-          SecondsLeft(state, round - 1, allowance));
+          SecondsLeft(state, round - 1, left()));
       return false;
     }
     if (*warm == 0 && round > 1) {
@@ -138,17 +146,17 @@ bool Race(CampaignState& state) {
       --round;
       continue;
     }
-    allowance -= contenders.size();
+    spent += contenders.size();
     const Referee referee(state);
     const std::vector<Placed> ranked = DropOutpaced(state, referee, round >= 2);
     if (ranked.empty() || round == most_rounds || (round >= 2 && Settled(state, referee, ranked))) {
       return true;
     }
-    if (round >= kRobustRuns && contenders.size() > 2 &&
-        allowance < kRoundsBetweenHalvings * contenders.size()) {
-      Halve(state);
-    }
-    if (allowance < contenders.size() || !FitBudget(state)) return true;
+    // The field shrinks in step with the allowance.
+    const std::size_t allowance = RaceAllowance(state, field);
+    if (round >= 2) Narrow(state, ranked, (field * left() + allowance / 2) / allowance);
+    state.record.race_was_sparing |= allowance < FullAllowance(field) && round >= 2;
+    if (left() < contenders.size() || !FitBudget(state)) return true;
   }
 }
 

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "aggregator/stats/signed_rank.h"
+#include "controller/plan/timing.h"
 
 namespace qaas {
 
@@ -87,9 +88,13 @@ const Placed& Referee::Prefer(const std::vector<Placed>& ranked) const {
 
 std::size_t Referee::PairsToConfirm(const Placed& challenger) const {
   if (!noise_) return kMostPairs;
-  // The race flatters the gain, and the interval should be well clear of 1.
   const double gain = std::abs(baseline_.cost - challenger.cost);
-  const std::size_t pairs = PairsToResolve(std::max(margin_, gain / 3), *noise_);
+  const auto to_resolve = [&](double effect) {
+    return PairsToResolve(std::max({margin_, gain / 3, effect}), *noise_);
+  };
+  // Enough to decide, though the race flatters the gain; and more for a narrow interval, if cheap.
+  const std::size_t pairs = WorthMaking(
+      state_, to_resolve(gain - StandardError(challenger, baseline_)), to_resolve(0), 2);
   const bool stalls = state_.table.largest_residual() > gain / 2 && *noise_ > margin_ / 2;
   return stalls ? std::max(pairs, kPairsToOutweighAStall) : pairs;
 }

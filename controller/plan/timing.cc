@@ -146,10 +146,34 @@ void ReserveBudget(CampaignState& state) {
       std::max(0.0, std::min(BudgetLeftToRace(state) / 2, BudgetLeftToRace(state) - first_sets));
 }
 
+std::size_t WorthMaking(const CampaignState& state, std::size_t fewest, std::size_t most,
+                        std::size_t runs_each) {
+  constexpr double kCheapSeconds = 60;
+  // With more noise than this, the fewest would lose even a clear best.
+  constexpr double kMostNoise = 0.08;
+  // A budget says what the answer is worth, and sets its own limits.
+  if (state.campaign.measure().has_budget_seconds()) return most;
+  const double cheap = kCheapSeconds / (double(runs_each) * BaselineRunSeconds(state));
+  const double needed = double(fewest) * std::pow(state.table.Noise().value_or(0) / kMostNoise, 2);
+  return std::size_t(std::min(std::max({double(fewest), cheap, needed}), double(most)));
+}
+
+std::size_t FullAllowance(std::size_t entrants) {
+  // A small field gets more runs each.
+  return std::max<std::size_t>(10 * entrants, 60);
+}
+
+std::size_t RaceAllowance(const CampaignState& state, std::size_t entrants) {
+  // Two runs each to choose the finalists, and the rest for those.
+  const std::size_t fewest = 2 * entrants + std::max<std::size_t>(entrants, 20);
+  return WorthMaking(state, fewest, FullAllowance(entrants), 1);
+}
+
 double RaceGuess(const CampaignState& state, std::size_t entrants) {
   const pb::Measure& measure = state.campaign.measure();
   // Between the three runs of a quiet machine and the ten of a noisy one.
-  const double runs_each = measure.has_rounds() ? measure.rounds() + 1 : 5;
+  const double racing = std::min(5.0, double(RaceAllowance(state, entrants)) / double(entrants));
+  const double runs_each = measure.has_rounds() ? measure.rounds() + 1 : racing;
   return runs_each * double(entrants + 1) * BaselineRunSeconds(state);
 }
 

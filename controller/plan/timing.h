@@ -39,6 +39,13 @@ double BudgetLeftToRace(const CampaignState& state);
 // Sets those reserves, once the baseline has run.
 void ReserveBudget(CampaignState& state);
 
+// How many rounds of `runs_each`, or single runs: `most` where they are cheap, else `fewest`.
+std::size_t WorthMaking(const CampaignState& state, std::size_t fewest, std::size_t most,
+                        std::size_t runs_each);
+// The most runs that a race may spend on its entrants: where runs are cheap, and as things stand.
+std::size_t FullAllowance(std::size_t entrants);
+std::size_t RaceAllowance(const CampaignState& state, std::size_t entrants);
+
 // Guesses, for work that has not begun: a race, and all that follows one.
 double RaceGuess(const CampaignState& state, std::size_t entrants);
 double AfterRaceGuess(const CampaignState& state, std::optional<std::size_t> pairs);

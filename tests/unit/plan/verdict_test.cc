@@ -273,5 +273,26 @@ TEST(Report, HoldsNoSecret) {
   EXPECT_EQ(report.best_build().variant_file().setup().script(), "");
 }
 
+TEST(Race, SparesLongRunsUnlessABudgetOffersTheTime) {
+  const auto race = [](double run_seconds, std::optional<double> budget) {
+    Simulation simulation(CampaignOf(24, 1));
+    if (budget) simulation.campaign.mutable_measure()->set_budget_seconds(*budget);
+    simulation.noise = {.run = 0.05};
+    simulation.true_seconds = [=](const std::string& name) {
+      return run_seconds * (name == "orig" ? 1.5 : 1);
+    };
+    return simulation.Finish();
+  };
+  const auto offers_more = testing::HasSubstr("With measure.budget");
+  const pb::Report sparing = race(2, std::nullopt);
+  EXPECT_EQ(sparing.verdict().kind(), pb::Verdict::FASTER);
+  EXPECT_LT(sparing.campaign().run_count(), 100);
+  EXPECT_THAT(Notes(sparing), offers_more);
+  for (const pb::Report& full : {race(2, 3600), race(0.1, std::nullopt)}) {
+    EXPECT_GT(full.campaign().run_count(), 200);
+    EXPECT_THAT(Notes(full), testing::Not(offers_more));
+  }
+}
+
 }  // namespace
 }  // namespace qaas
