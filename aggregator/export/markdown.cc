@@ -210,7 +210,7 @@ std::string SummaryMarkdown(const pb::Report& report) {
                 Worths(report.search()), Titled("Why", Bullets(WhyParagraphs(report))),
                 RankedTable(report), Titled("The search", Bullets(StepParagraphs(report.search()))),
                 Advice(report), Studies(report), GroupList("Same code", SameCodeGroups(report)),
-                GroupList("Rejected", RejectedGroups(report)), Reproduction(report),
+                GroupList("Not ranked", RejectedGroups(report)), Reproduction(report),
                 Conditions(report.campaign())});
   }
   std::erase(sections, "");
