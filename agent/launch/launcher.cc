@@ -120,7 +120,7 @@ LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
 
   std::optional<Sampler> sampler;
   if (request.sampling) sampler.emplace(*request.sampling, AffinityOf(0), environment);
-  const Program program(request.command, environment, request.foreground);
+  const Program program(request, environment);
   // But reading samples is work.
   if (sampler) BindTo(spare_cpus);
   std::optional<ThreadWatch> watch;

@@ -26,10 +26,12 @@ std::shared_ptr<LaunchClock::time_point> SharedMoment() {
           [](Moment* moment) { munmap(moment, sizeof(Moment)); }};
 }
 
-void ResetSignals() {
+void ResetSignals(bool after_posix_spawn) {
   // By the system call: glibc hides two signals from sigaction, and posix_spawn ignores just those.
+  constexpr int kFirstHidden = 32;
   const std::array<unsigned long, 4> default_action{};
   for (int signal = 1; signal < NSIG; ++signal) {
+    if (after_posix_spawn && (signal < kFirstHidden || signal >= SIGRTMIN)) continue;
     syscall(SYS_rt_sigaction, signal, default_action.data(), nullptr, NSIG / 8);
   }
   sigset_t none;
@@ -39,10 +41,10 @@ void ResetSignals() {
 
 }  // namespace
 
-Program::Program(const std::string& command, const Environment& environment, bool foreground)
+Program::Program(const LaunchRequest& request, const Environment& environment)
     : started_(SharedMoment()) {
-  Strings words = PlainWords(command);
-  Strings shell_words = {"/bin/sh", "-c", ShellLine(command)};
+  Strings words = PlainWords(request.command);
+  Strings shell_words = {"/bin/sh", "-c", ShellLine(request.command)};
   Strings variables = EnvironmentEntries(environment);
   const std::optional<fs::path> file =
       words.empty() ? std::nullopt : FindProgram(words.front(), environment);
@@ -55,9 +57,10 @@ Program::Program(const std::string& command, const Environment& environment, boo
   if (pid_ < 0) ThrowErrno("cannot start a process");
   if (pid_ > 0) return;
 
-  if (!foreground) setpgid(0, 0);
+  if (!request.foreground) setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  ResetSignals();
+  // Only a rank's launcher is started by another program than ours.
+  ResetSignals(!request.rank);
   *started_ = LaunchClock::now();
   if (file) execve(file->c_str(), arguments.data(), entries.data());
   // The shell also runs a script without "#!", and explains a program that is missing.

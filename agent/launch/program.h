@@ -6,6 +6,7 @@
 #include <memory>
 #include <string>
 
+#include "agent/launch/protocol.h"
 #include "common/environment.h"
 
 namespace qaas {
@@ -17,7 +18,7 @@ using LaunchClock = std::chrono::steady_clock;
 class Program {
  public:
   // Starts it in the current folder. One that cannot start exits 126 or 127, as in a shell.
-  Program(const std::string& command, const Environment& environment, bool foreground);
+  Program(const LaunchRequest& request, const Environment& environment);
 
   pid_t pid() const { return pid_; }
   // The moment before `exec`. Final once the process has ended.

@@ -1,5 +1,7 @@
 #include "agent/run/single_run.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
@@ -88,6 +90,13 @@ class SingleRun {
     placeholders_.paths["build"] = bundle_ / "tree";
     environment_ = EnvironmentOf(seating_.front());
     result_.set_variant(variant.name());
+  }
+
+  SingleRun(const SingleRun&) = delete;
+  // Mostly they are empty, and this spares a search of their parent.
+  ~SingleRun() {
+    rmdir(folder_.c_str());
+    rmdir(temporary_.c_str());
   }
 
   Result TimeEmptyRanks() {
