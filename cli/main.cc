@@ -55,8 +55,10 @@ class CommandLine {
         throw UserError("`qaas user` takes add, agent, remove or list");
       return app_.exit(error) == 0 ? 0 : kExitBadInput;
     }
-    if (!app_.get_subcommand("with")->remaining().empty())
-      throw UserError("put -- before the command, as in: qaas with variant.yaml -- make");
+    if (const Strings rest = app_.get_subcommand("with")->remaining(); !rest.empty()) {
+      throw UserError(wraps ? "`qaas with` does not take " + rest.front()
+                            : "put -- before the command, as in: qaas with variant.yaml -- make");
+    }
     if (!loose_words_.empty())
       throw UserError("put -- before the command, as in: qaas profile -- ./solver input.dat");
     if (wraps) arguments_.command.assign(dashes + 1, argv + argc);

@@ -12,7 +12,7 @@ target_include_directories(qaas_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(qaas_options INTERFACE -Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 target_link_options(qaas_options INTERFACE LINKER:--as-needed)
 
-add_library(qaas_sanitizer_options OBJECT ${PROJECT_SOURCE_DIR}/tests/sanitizers/options.cc)
+add_library(qaas_sanitizer_options OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/sanitizers/options.cc)
 target_compile_definitions(qaas_sanitizer_options PRIVATE QAAS_SANITIZER_REPORTS="${PROJECT_BINARY_DIR}/reports")
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize= AND NOT CMAKE_CXX_FLAGS MATCHES fuzzer)
   target_link_libraries(qaas_options INTERFACE $<TARGET_OBJECTS:qaas_sanitizer_options>)

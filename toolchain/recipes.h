@@ -3,10 +3,10 @@
 
 #include <string>
 
+#include "common/by_language.h"
 #include "common/language.h"
 #include "common/shell.h"
 #include "common/text.h"
-#include "proto/by_language.h"
 #include "proto/campaign.pb.h"
 #include "proto/recipe.pb.h"
 

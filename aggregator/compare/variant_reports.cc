@@ -11,7 +11,7 @@
 #include "aggregator/compare/speedups.h"
 #include "aggregator/compare/wording.h"
 #include "aggregator/stats/averages.h"
-#include "proto/by_language.h"
+#include "common/by_language.h"
 
 namespace qaas {
 namespace {

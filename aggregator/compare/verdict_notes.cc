@@ -36,10 +36,10 @@ void NoteRanking(const CampaignRecord& record, const pb::Report& report, Strings
   if (verdict.kind() == pb::Verdict::FASTER && !record.rivals.empty()) {
     Strings names;
     for (const std::size_t rival : record.rivals) names.push_back(record.variants[rival].name());
-    notes.push_back(fmt::format(
-        "The race did not separate {} from {}, so the order among them is uncertain.{}",
-        verdict.best(), ListOf(names),
-        record.race_was_sparing ? " With measure.budget it takes more time to try." : ""));
+    notes.push_back(
+        fmt::format("The race did not separate {} from {}, so the order among them is uncertain.{}",
+                    verdict.best(), ListOf(names),
+                    record.race_was_sparing ? " A `measure.budget` lets it run longer." : ""));
   }
   const double to_beat = report.variants(0).speedup().value() * (1 + report.campaign().margin());
   if (std::ranges::any_of(report.variants(), [&](const pb::VariantReport& row) {

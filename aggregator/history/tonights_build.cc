@@ -5,7 +5,7 @@
 #include <set>
 
 #include "common/blobs/digest.h"
-#include "proto/by_language.h"
+#include "common/by_language.h"
 
 namespace qaas {
 

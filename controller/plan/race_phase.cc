@@ -19,6 +19,8 @@ using Indexes = std::vector<std::size_t>;
 constexpr std::size_t kMostRounds = 20;
 // Before a search, which needs only good places to start from.
 constexpr std::size_t kMostRoundsBeforeSearch = 10;
+// The field is narrowed once the allowance holds fewer rounds of it than this.
+constexpr std::size_t kRoundsInHand = 6;
 // From here on, one bad run has no weight in a variant's standing.
 constexpr std::size_t kRobustRuns = 4;
 constexpr std::size_t kFewestDegreesOfFreedom = 3;
@@ -75,11 +77,12 @@ void Keep(CampaignState& state, std::size_t count) {
   contenders.erase(last + 1, contenders.end());
 }
 
-// To `count`, but no fewer than two. Each is forgiven its worst run, which may be one of two.
+// To `count`, but no fewer than two: the leader, and the best of the others. With few runs, each
+// is forgiven its worst.
 void Narrow(CampaignState& state, std::vector<Placed> ranked, std::size_t count) {
   count = std::max<std::size_t>(count, 2);
   if (ranked.size() <= count) return;
-  std::ranges::stable_sort(ranked, {}, [](const Placed& variant) {
+  std::ranges::stable_sort(ranked.begin() + 1, ranked.end(), {}, [](const Placed& variant) {
     return variant.runs < kRobustRuns ? variant.lenient_cost : variant.cost;
   });
   std::ranges::transform(ranked, state.contenders.begin(), &Placed::index);
@@ -154,7 +157,8 @@ bool Race(CampaignState& state) {
     }
     // The field shrinks in step with the allowance.
     const std::size_t allowance = RaceAllowance(state, field);
-    if (round >= 2) Narrow(state, ranked, (field * left() + allowance / 2) / allowance);
+    if (round >= 2 && left() < kRoundsInHand * contenders.size())
+      Narrow(state, ranked, (field * left() + allowance / 2) / allowance);
     state.record.race_was_sparing |= allowance < FullAllowance(field) && round >= 2;
     if (left() < contenders.size() || !FitBudget(state)) return true;
   }

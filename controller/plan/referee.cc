@@ -93,8 +93,11 @@ std::size_t Referee::PairsToConfirm(const Placed& challenger) const {
     return PairsToResolve(std::max({margin_, gain / 3, effect}), *noise_);
   };
   // Enough to decide, though the race flatters the gain; and more for a narrow interval, if cheap.
-  const std::size_t pairs = WorthMaking(
-      state_, to_resolve(gain - StandardError(challenger, baseline_)), to_resolve(0), 2);
+  std::size_t fewest = to_resolve(gain - StandardError(challenger, baseline_));
+  // Where even the race shows no gain, more would only narrow the case for keeping the baseline.
+  constexpr std::size_t kPairsWithoutAGain = 16;
+  if (baseline_.cost - challenger.cost <= margin_) fewest = std::min(fewest, kPairsWithoutAGain);
+  const std::size_t pairs = WorthMaking(state_, fewest, to_resolve(0), 2);
   const bool stalls = state_.table.largest_residual() > gain / 2 && *noise_ > margin_ / 2;
   return stalls ? std::max(pairs, kPairsToOutweighAStall) : pairs;
 }

@@ -194,8 +194,10 @@ std::optional<std::size_t> EnterBatch(CampaignState& state, const RoundRequest& 
   }
   // Asking again would only get the same answer, for ever.
   if (rounds.empty() || std::size_t(rounds[0].runs_size()) != request.others.size() + 1) {
-    state.End(pb::Ending::NOT_MEASURED, fmt::format("node {} left runs out of the task {}",
-                                                    result.node(), KeyOf(request, batch)));
+    state.End(
+        pb::Ending::NOT_MEASURED,
+        fmt::format("node {} left runs out of the task {}, or another version of qaas planned it",
+                    result.node(), KeyOf(request, batch)));
     return std::nullopt;
   }
   if (state.reference_digest.empty()) state.reference_digest = result.round().reference_digest();

@@ -110,6 +110,7 @@ exec "$1"
 TEST_F(Explanations, WithTakesItsCommandOnlyAfterDashes) {
   EXPECT_THAT(Qaas({"with", "v.yaml", "make", "-j2"}).err, HasSubstr("put -- before"));
   EXPECT_THAT(Qaas({"with", "v.yaml", "run"}).err, HasSubstr("put -- before"));
+  EXPECT_THAT(Qaas({"with", "v.yaml", "--bogus", "--", "make"}).err, HasSubstr("take --bogus"));
   const Captured help = Qaas({"with", "v.yaml", "--help"});
   EXPECT_TRUE(help.ok());
   EXPECT_THAT(help.out, HasSubstr("VARIANT.yaml"));

@@ -283,7 +283,7 @@ TEST(Race, SparesLongRunsUnlessABudgetOffersTheTime) {
     };
     return simulation.Finish();
   };
-  const auto offers_more = testing::HasSubstr("With measure.budget");
+  const auto offers_more = testing::HasSubstr("lets it run longer");
   const pb::Report sparing = race(2, std::nullopt);
   EXPECT_EQ(sparing.verdict().kind(), pb::Verdict::FASTER);
   EXPECT_LT(sparing.campaign().run_count(), 100);
@@ -292,6 +292,23 @@ TEST(Race, SparesLongRunsUnlessABudgetOffersTheTime) {
     EXPECT_GT(full.campaign().run_count(), 200);
     EXPECT_THAT(Notes(full), testing::Not(offers_more));
   }
+}
+
+TEST(Race, KeepsASmallFieldWholeWhileTheAllowanceLasts) {
+  Simulation simulation(CampaignOf(4, 1));
+  simulation.noise = {.run = 0.1};
+  simulation.true_seconds = [](const std::string& /*name*/) { return 0.01; };
+  const pb::Report report = simulation.Finish();
+  for (const pb::VariantReport& row : report.variants()) EXPECT_GE(row.runs_size(), 8);
+}
+
+TEST(Confirmation, OfLongRunsIsShortWhereTheRaceSawNoGain) {
+  Simulation simulation(CampaignOf(1, 1));
+  simulation.noise = {.run = 0.04};
+  simulation.true_seconds = [](const std::string& name) { return name == "orig" ? 10 : 10.2; };
+  const pb::Report report = simulation.Finish();
+  EXPECT_EQ(report.verdict().best(), "orig");
+  EXPECT_EQ(report.verdict().speedup().pairs(), 16);
 }
 
 }  // namespace
