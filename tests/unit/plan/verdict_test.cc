@@ -308,7 +308,7 @@ TEST(Confirmation, OfLongRunsIsShortWhereTheRaceSawNoGain) {
   simulation.true_seconds = [](const std::string& name) { return name == "orig" ? 10 : 10.2; };
   const pb::Report report = simulation.Finish();
   EXPECT_EQ(report.verdict().best(), "orig");
-  EXPECT_EQ(report.verdict().speedup().pairs(), 16);
+  EXPECT_EQ(report.verdict().pairs(), 16);
 }
 
 }  // namespace
