@@ -120,7 +120,8 @@ Strings VerdictNotes(const pb::Campaign& campaign, const CampaignRecord& record,
   if (baseline.build->unoptimised()) {
     notes.push_back(fmt::format(
         "The baseline, {}, was built without optimisation, so nearly any variant beats it. For a "
-        "fairer figure, name an optimised variant as `baseline`.",
+        "fairer figure, ask the build for its release settings, or name an optimised variant as "
+        "`baseline`.",
         baseline.name()));
   }
   NoteBestStrict(report, notes);

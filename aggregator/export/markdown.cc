@@ -23,7 +23,7 @@ constexpr std::size_t kMostScalingBytes = 24000;
 
 std::string_view KindText(pb::Verdict::Kind kind) {
   if (kind == pb::Verdict::FASTER) return "Faster";
-  return kind == pb::Verdict::TIE ? "Tie" : "Inconclusive";
+  return kind == pb::Verdict::TIE ? "No gain" : "Inconclusive";
 }
 
 std::string Outcome(const pb::Report& report) {

@@ -185,6 +185,9 @@ Strings StudyFindings(const pb::ScalingStudy& study) {
     findings.push_back("Largest that is at least 70% efficient: " +
                        Shorten(study.largest_efficient(), kLongestName) + ".");
   }
+  if (!study.causes().empty())
+    findings.push_back("The losses that follow are those of " +
+                       Shorten(study.explained(), kLongestName) + ".");
   return findings;
 }
 

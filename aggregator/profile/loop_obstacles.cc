@@ -91,8 +91,9 @@ std::optional<Obstacles> ObstaclesOf(const pb::Loop& loop, const pb::Profile& pr
     const auto known = std::ranges::find_if(
         loop.remarks(), [](const pb::CompilerRemark& remark) { return !remark.advice().empty(); });
     const pb::CompilerRemark& remark = known != loop.remarks().end() ? *known : loop.remarks(0);
-    obstacles.push_back(
-        {fmt::format("{} says: \"{}\".", remark.compiler(), remark.message()), remark.advice()});
+    obstacles.push_back({fmt::format("{} says: \"{}\"{}", remark.compiler(), remark.message(),
+                                     remark.message().ends_with('.') ? "" : "."),
+                         remark.advice()});
   }
   if (loop.dependence() == pb::Loop::FP_REDUCTION && loop.vector_bits() == 0) {
     obstacles.push_back(

@@ -123,7 +123,9 @@ void AddProfiles(const std::vector<const pb::ProfileResult*>& results, pb::Repor
       profile.add_notes(oddities[profile.variant()] = odd);
     }
     whole.push_back(&profile);
-    compared.push_back({&result->source_times(), typical / result->run_seconds()});
+    // A profile of ranks begins before the first of them does, and so outlasts the run's time.
+    const double profiled = std::max(result->run_seconds(), profile.metrics().total_seconds());
+    compared.push_back({&result->source_times(), typical / profiled});
     LoopColumn& column =
         columns.emplace_back(LoopColumnOf(profile, *result, compared.back().scale));
     column.noise = report.campaign().noise();

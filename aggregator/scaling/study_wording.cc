@@ -33,6 +33,8 @@ constexpr std::array kCauses = {
 
 std::string Named(const pb::ScalingCulprit& function, const pb::ScalingPoint& point, Share share) {
   if (function.name() == "[idle]") return "sleeping or waiting for I/O";
+  if (function.name() == "[kernel]") return "the kernel";
+  if (function.name() == "[not sampled]") return "time without samples";
   std::string text = "`" + function.name() + "`";
   if (!function.inlined_into().empty()) text += " within `" + function.inlined_into() + "`";
   for (const pb::ScalingCulprit& loop : point.loops()) {

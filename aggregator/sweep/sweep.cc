@@ -153,9 +153,12 @@ std::string Summarise(const pb::Report& report, bool has_nights, std::size_t mea
   } else if (has_nights && measured > 0) {
     sentences.push_back(Calm(report));
   } else if (!sweep.means().empty() && sweep.means(0).has_speedup()) {
-    sentences.push_back(fmt::format("Over {}, {} has the highest mean speed-up, about {}.",
-                                    CountOf(measured, "program"), sweep.means(0).variant(),
-                                    FormatRatio(sweep.means(0).speedup())));
+    const auto& best = sweep.means(0);
+    const std::string over = "Over " + CountOf(measured, "program");
+    sentences.push_back(best.speedup() > 1
+                            ? fmt::format("{}, {} has the highest mean speed-up, about {}.", over,
+                                          best.variant(), FormatRatio(best.speedup()))
+                            : over + ", no variant beats the baseline in the mean.");
   } else if (measured > 0) {
     sentences.push_back(
         fmt::format("No variant was ranked in each of {}.", CountOf(measured, "program")));
@@ -193,7 +196,7 @@ pb::Report MakeSweep(const pb::CampaignSummary& whole, std::vector<SweepPart> pa
   if (measured.empty()) return report;
   sweep.add_notes(fmt::format(
       "The means are geometric, over the {} with a verdict. A variant has one only if it has that "
-      "figure in each. They hold figures of the race, and so are no verdict.",
+      "figure in each. They may hold figures of the race, and so are no verdict.",
       CountOf(measured.size(), "program")));
   if (baselines.size() > 1) {
     sweep.add_notes(

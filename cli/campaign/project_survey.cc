@@ -104,10 +104,29 @@ Strings CMakePrograms(std::string text, Variables& variables) {
   return programs;
 }
 
+std::string WithoutConditionals(const std::string& makefile) {
+  const Pattern directive(R"(^\h*(if|endif)(?:n?(?:def|eq))?\b)");
+  std::string always;
+  int depth = 0;
+  for (const std::string& line : Split(makefile, '\n')) {
+    if (const auto found = directive.Find(line); found && !line.starts_with('\t')) {
+      depth += found->value == "if" ? 1 : -1;
+    } else if (depth == 0) {
+      always += line + "\n";
+    }
+  }
+  return always;
+}
+
 struct Makefile {
   explicit Makefile(const fs::path& file) : text(Beginning(file)) {
     std::erase(text, '\r');
     boost::replace_all(text, "\\\n", "  ");
+    // The last that always applies and does not build on an earlier one; else the first of any.
+    Strings certain =
+        FindAll(R"(^ *((\w+)\h*:?=(?![^#\n]*\$[({]\2[)}])[^#\n]*))", WithoutConditionals(text));
+    std::ranges::reverse(certain);
+    Learn(certain, variables);
     Learn(FindAll(R"(^ *(\w+\h*[:?]?=[^#\n]*))", text), variables);
   }
 
@@ -143,7 +162,7 @@ Strings MakePrograms(const Makefile& makefile) {
     programs.emplace_back(Trim(Expanded(program, variables)));
   }
   // With make's built-in rules there is no recipe to go by.
-  if (programs.empty()) programs = FindAll(R"(^([\w.-]+)\h*:.*\.(?:o|c|cc|cpp)\b)", text);
+  if (programs.empty()) programs = FindAll(R"(^([\w.-]+)\h*:(?!:?=).*\.(?:o|c|cc|cpp)\b)", text);
   return programs;
 }
 
@@ -173,7 +192,7 @@ void ReadBuildFile(BuildSystem system, const fs::path& file, MpiSigns& signs) {
       signs.ReadMeson(Beginning(file));
   } else if (name == "configure.ac") {
     signs.ReadAutoconf(Beginning(file));
-  } else if (system != BuildSystem::kNone && IsMakefile(name)) {
+  } else if (IsMakefile(name)) {
     const Makefile makefile(file);
     signs.ReadMakefile(makefile.text, MakeCommands(makefile));
   } else if (MatchesAny({"[Mm]ake*", "*.mk"}, name)) {
@@ -186,11 +205,10 @@ void ReadBuildFile(BuildSystem system, const fs::path& file, MpiSigns& signs) {
 
 ProjectSurvey SurveyProject(const fs::path& folder) {
   const BuildSystem system = DetectBuildSystem(folder);
-  const fs::path built_in =
-      system == BuildSystem::kCMake || system == BuildSystem::kMeson ? "build" : "";
   const Pattern plausible(R"(\A(?!.*(?:\.\.|\.(?:o|a|so|mod|d|h)\z))(?:\./)?\w[\w./+-]*\z)");
   const Pattern directive(R"((?i)^\h*(?:#\h*pragma\h+omp|[!c*]\$omp)\h+(?:parallel|target|teams))");
   ProjectSurvey survey;
+  if (system == BuildSystem::kCMake || system == BuildSystem::kMeson) survey.built_in = "build";
   Variables cmake_variables;
   MpiSigns mpi;
   for (const fs::path& file : NearFiles(folder)) {
@@ -205,15 +223,18 @@ ProjectSurvey SurveyProject(const fs::path& folder) {
       ReadBuildFile(system, folder / file, mpi);
     }
     for (const std::string& program : ProgramsOf(system, folder / file, cmake_variables)) {
-      const std::string path = (built_in / file.parent_path() / program).lexically_normal();
+      const std::string path = (survey.built_in / file.parent_path() / program).lexically_normal();
       if (plausible.Find(program) && !Contains(survey.executables, path))
         survey.executables.push_back(path);
     }
   }
   survey.mpi = mpi.Conclusion();
-  const fs::path project = fs::canonical(folder).filename();
-  std::ranges::stable_partition(survey.executables, [&](const std::string& path) {
-    return fs::path(path).filename() == project;
+  // A folder's name often goes on, as in xz-5.4 or lua5.4.
+  const std::string project = fs::canonical(folder).filename();
+  const std::string stem = project.substr(0, project.find_first_of("-_.0123456789"));
+  std::ranges::stable_sort(survey.executables, {}, [&](const std::string& path) {
+    const fs::path name = fs::path(path).filename();
+    return std::pair(name != project, name.stem() != stem);
   });
   return survey;
 }

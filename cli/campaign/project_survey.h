@@ -10,6 +10,8 @@
 namespace qaas {
 
 struct ProjectSurvey {
+  // Empty for a build among the sources.
+  fs::path built_in;
   // Relative to the source's copy, the likeliest first.
   Strings executables;
   // Sources in the top folder, for a project without a build system.

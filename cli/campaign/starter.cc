@@ -98,8 +98,8 @@ std::string ScalingKey(const ProjectSurvey& survey) {
 std::string StarterCampaign(const fs::path& folder) {
   if (!fs::is_directory(folder)) throw UserError(folder.string() + " is not a folder");
   const ProjectSurvey survey = SurveyProject(folder);
-  const std::string executable =
-      survey.executables.empty() ? "program" : survey.executables.front();
+  const std::string executable = survey.executables.empty() ? (survey.built_in / "program").string()
+                                                            : survey.executables.front();
   const std::optional<std::string> own = DefaultBuildCommand(folder, executable);
   std::string command = own.value_or(CompileCommand(survey, executable));
   std::string env;

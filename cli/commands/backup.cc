@@ -13,6 +13,8 @@ int BackupCommand(const Arguments& arguments) {
   const fs::path file = fs::absolute(arguments.file);
   if (fs::exists(fs::symlink_status(file)))
     throw UserError(file.string() + " exists already; give the backup a new name");
+  if (!fs::is_directory(file.parent_path()))
+    throw UserError("the folder " + file.parent_path().string() + " does not exist");
   if (access(file.parent_path().c_str(), W_OK | X_OK) != 0)
     throw UserError("cannot write in " + file.parent_path().string());
 

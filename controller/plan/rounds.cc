@@ -290,8 +290,11 @@ void SetRunInputs(const CampaignState& state, const std::vector<std::size_t>& en
 
 void EndForBaseline(CampaignState& state, std::string_view what) {
   const Entry& baseline = state.baseline();
+  const bool lacks_a_file = baseline.status == pb::VariantReport::RUN_FAILED &&
+                            baseline.log_tail.find("No such file") != std::string::npos;
   state.End(pb::Ending::NOT_MEASURED,
-            fmt::format("the baseline, {}, {}: {}{}{}", baseline.name(), what, baseline.reason,
+            fmt::format("the baseline, {}, {}: {}{}{}{}", baseline.name(), what, baseline.reason,
+                        lacks_a_file ? ". A run's folder holds only what `run.inputs` lists" : "",
                         baseline.log_tail.empty() ? "" : "\n", baseline.log_tail));
 }
 

@@ -243,6 +243,7 @@ TEST_F(Service, ABackupTakenMidwayCarriesOnInANewHome) {
   ASSERT_TRUE(Qaas({"backup", In("saved.tar.zst")}).ok());
   EXPECT_EQ(fs::status(In("saved.tar.zst")).permissions(), fs::perms(0600));
   EXPECT_EQ(Qaas({"backup", In("saved.tar.zst")}).exit_code, 2);
+  EXPECT_THAT(Qaas({"backup", In("none/saved.tar.zst")}).err, HasSubstr("does not exist"));
   Finish(id);
 
   Stop("controller", SIGKILL);

@@ -237,6 +237,21 @@ TEST_F(Starter, FindsTheProgramOfEachBuildSystem) {
   EXPECT_EQ(Read(StarterCampaign(folder)).build().executable(), "build/Flow2.0");
 }
 
+TEST_F(Starter, TakesNoVariableForAProgram) {
+  Put(folder / "Makefile", "SRC := $(wildcard */*.c)\nEXE := $(SRC:.c=)\n");
+  EXPECT_THAT(SurveyProject(folder).executables, IsEmpty());
+}
+
+TEST_F(Starter, PrefersTheProgramThatTheFolderIsNamedAfter) {
+  Put(folder / "xz-5.4/CMakeLists.txt", "add_executable(xzdec a.c)\nadd_executable(xz b.c)\n");
+  EXPECT_THAT(SurveyProject(folder / "xz-5.4").executables, ElementsAre("build/xz", "build/xzdec"));
+}
+
+TEST_F(Starter, BuildsApartEvenWhereItFindsNoProgram) {
+  Put(folder / "CMakeLists.txt", "project(lib C)\n");
+  EXPECT_THAT(StarterCampaign(folder), HasSubstr("cmake -S . -B build "));
+}
+
 TEST_F(Starter, BuildsLooseSourcesWithOpenMp) {
   fs::remove(folder / "Makefile");
   Put(folder / "my main.c",
@@ -292,6 +307,9 @@ TEST_F(Starter, GivesRanksOnlyWhereTheBuildAsShippedHasMpi) {
       {"#ifndef A_H\n#define A_H\n#include <mpi.h>\n#endif\n", "Makefile", "",
        MpiUse::kThroughWrappers},
       {maybe, "Makefile", "CC = mpicc\n", MpiUse::kBuilt},
+      {maybe, "Makefile", "CC := icc\nCC := mpicc\nCC := $(CC) -w\n", MpiUse::kBuilt},
+      {maybe, "Makefile", "CC = gcc\nifdef FAST\nCC = mpicc\nendif\n", MpiUse::kOptional},
+      {kMpiMain, "ref/Makefile", "CC = mpicc\n", MpiUse::kBuilt},
       {maybe, "Makefile", "MPICC = mpicc\nCC = gcc\n", MpiUse::kOptional},
       {maybe, "Makefile", "ifdef MPI\nCC = mpicc\nendif\n", MpiUse::kOptional},
       {maybe, "Makefile", "DO_MPI = ON\nCC = mpicc\nifeq ($(DO_MPI), ON)\nendif\n", MpiUse::kBuilt},

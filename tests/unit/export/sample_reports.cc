@@ -117,6 +117,7 @@ pb::Report ScalingReport() {
       points { name: "512 ranks × 1 thread" ranks: 512 threads: 1 nodes: 1 placement: "spread"
                status: SKIPPED reason: "the node offers 384 CPUs" }
       reference: "1 rank × 1 thread" fastest: "192 ranks × 1 thread"
+      explained: "192 ranks × 1 thread"
       largest_efficient: "4 ranks × 1 thread, spread"
       serial_fraction: 0.0576 serial_fraction_low: 0.054 serial_fraction_high: 0.061
       summary: "It scales well up to 4 CPUs."

@@ -70,6 +70,7 @@ skipped: 512 ranks × 1 thread (the node offers 384 CPUs)
 Serial fraction by Amdahl's law: 5.76% (95% interval 5.40–6.10%).
 Fastest: 192 ranks × 1 thread.
 Largest that is at least 70% efficient: 4 ranks × 1 thread, spread.
+The losses that follow are those of 192 ranks × 1 thread.
 
 Serial code in `read<*>` takes 80%.
 Note: Starting MPI takes much of the shortest run.

@@ -305,10 +305,19 @@ TEST(Race, KeepsASmallFieldWholeWhileTheAllowanceLasts) {
 TEST(Confirmation, OfLongRunsIsShortWhereTheRaceSawNoGain) {
   Simulation simulation(CampaignOf(1, 1));
   simulation.noise = {.run = 0.04};
-  simulation.true_seconds = [](const std::string& name) { return name == "orig" ? 10 : 10.2; };
+  simulation.true_seconds = [](const std::string& name) { return name == "orig" ? 10 : 10.5; };
   const pb::Report report = simulation.Finish();
   EXPECT_EQ(report.verdict().best(), "orig");
   EXPECT_EQ(report.verdict().pairs(), 16);
+}
+
+TEST(Baseline, ThatLacksAFileIsPointedToTheInputs) {
+  Simulation simulation(CampaignOf(1));
+  simulation.on_run = [](const pb::RoundTask& /*task*/, pb::RunResult& run) {
+    run.set_status(pb::RunResult::RUN_FAILED);
+    run.set_output("big.md: No such file or directory");
+  };
+  EXPECT_THAT(simulation.Finish().problem(), HasSubstr("`run.inputs`"));
 }
 
 }  // namespace

@@ -47,6 +47,11 @@ TEST_F(Workloads, EachHasItsOwnRaceOnOneSetOfBuilds) {
   EXPECT_NEAR(best.speedup(), 2, 0.02);
 }
 
+TEST_F(Workloads, NameNoVariantWhereNoneGains) {
+  simulation_.true_seconds = [](const std::string& name) { return name == "orig" ? 1 : 2; };
+  EXPECT_THAT(simulation_.Finish().sweep().summary(), HasSubstr("no variant beats the baseline"));
+}
+
 TEST_F(Workloads, AVariantThatFailsInOneHasNoMean) {
   Fail("v1", "large");
   const pb::Report report = simulation_.Finish();

@@ -70,6 +70,14 @@ class Comparing : public testing::Test {
   pb::Report report_;
 };
 
+TEST_F(Comparing, RowsAddUpToATimedRunThoughTheProfileOutlastsItsRanks) {
+  Add("orig", 10, {{"relax", 10}});
+  results_.back().set_run_seconds(8);
+  results_.back().mutable_profile()->mutable_metrics()->set_total_seconds(10);
+  Add("new", 6, {{"relax", 6}});
+  EXPECT_THAT(Rows(), ElementsAre("relax 10 s 6 s"));
+}
+
 TEST_F(Comparing, TheFunctionsThatGainAndLoseAreNamed) {
   Add("orig", 10, {{"relax", 7}, {"sum", 2}, {"print", 1}});
   Add("new", 6, {{"relax", 3}, {"sum", 1}, {"print", 2}});

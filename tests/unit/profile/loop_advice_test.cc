@@ -243,6 +243,8 @@ TEST_F(Recommending, TheObstacleIsNamedAndTheGainIsThatOfItsWhatIf) {
       AdviceOn(
           "paths: 2 remarks { compiler: 'gcc 12' message: 'aliases' advice: 'Use restrict.' }"),
       testing::EndsWith("gcc 12 says: \"aliases\". An iteration can take 2 paths. Use restrict."));
+  EXPECT_THAT(AdviceOn("paths: 2 remarks { compiler: 'gcc 12' message: 'aliases.' }"),
+              HasSubstr("\"aliases.\" An"));
 }
 
 TEST_F(Recommending, FlagsThatAreMissingAreNamed) {

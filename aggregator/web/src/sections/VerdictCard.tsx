@@ -9,7 +9,7 @@ import type { Report, Status, Variant, Verdict } from "../report";
 
 const KINDS: Record<Verdict["kind"], [Tone, string]> = {
   FASTER: ["good", "Faster"],
-  TIE: ["info", "Tie"],
+  TIE: ["info", "No gain"],
   INCONCLUSIVE: ["warn", "Inconclusive"],
 };
 
