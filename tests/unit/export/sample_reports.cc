@@ -138,6 +138,7 @@ pb::Report LargeScalingReport(int studies, int points) {
     point.set_name(std::to_string(ranks) + " ranks × 1 thread");
     point.set_ranks(ranks);
     study.set_fastest(point.name());
+    study.set_explained(point.name());
   }
   report.clear_scaling();
   for (int number = 1; number <= studies; ++number) {
