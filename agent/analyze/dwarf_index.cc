@@ -126,7 +126,10 @@ DwarfIndex::Lines& DwarfIndex::LinesOf(DWARFUnit& unit) {
       llvm::expectedToOptional(context_->getLineTableForUnit(&skeleton, Ignore)).value_or(nullptr);
   if (lines.table == nullptr) return lines;
   if (lines.paths.name.empty()) lines.paths.name = FileName(lines.table->Prologue, 0);
-  lines.paths.drops_dots = lines.table->Rows.empty();
+  // A unit that Clang has wholly inlined has no rows either.
+  const std::string_view producer =
+      dw::toString(skeleton.getUnitDIE().find(dw::DW_AT_producer), "");
+  lines.paths.drops_dots = lines.table->Rows.empty() && producer.starts_with("GNU");
   std::vector<decltype(lines.sequences)::Item> items;
   for (const llvm::DWARFDebugLine::Sequence& sequence : lines.table->Sequences) {
     const ElfRange range{ElfAddress{sequence.LowPC}, ElfAddress{sequence.HighPC}};

@@ -32,7 +32,7 @@ std::string Outcome(const pb::Report& report) {
   std::string text =
       fmt::format("**{}.** {}\n", KindText(verdict.kind()), MarkdownText(verdict.summary()));
   if (!verdict.notes().empty()) text += "\n";
-  for (const std::string& note : verdict.notes()) text += "- " + MarkdownText(note) + "\n";
+  for (const std::string& note : verdict.notes()) text += "- " + WithCode(note) + "\n";
   return text;
 }
 

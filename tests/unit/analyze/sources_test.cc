@@ -189,6 +189,19 @@ TEST(Sources, HaveOnePathHoweverTheBuildSpellsIt) {
   }
 }
 
+TEST(Sources, KeepTheirFolderWhereClangInlinedAWholeUnit) {
+  const SubjectTree tree;
+  Put(tree.root() / "src/sub/deep.h", "static void deep(volatile int* p) { *p = *p * 7; }\n");
+  Put(tree.root() / "src/all.c", "#include <deep.h>\nvoid all(volatile int* p) { deep(p); }\n");
+  Put(tree.root() / "src/top.c", "void all(volatile int*);\nint main(int n) { all(&n); }\n");
+  tree.Run("cd ../src; clang -w -O2 -g -flto -Isub ../src/all.c top.c -o ../build/program" +
+           tree.PathMap());
+  std::set<std::string> frames;
+  for (const Sighting& seen : tree.Everywhere("program"))
+    frames.insert(seen.frames.begin(), seen.frames.end());
+  EXPECT_THAT(frames, testing::Contains("deep src/sub/deep.h:1"));
+}
+
 TEST(Sources, OfTheSystemStayAbsoluteAndAgree) {
   const SubjectTree tree;
   Put(tree.Built("sum.cc"),
