@@ -127,9 +127,9 @@ describe("report.html", () => {
     { colorScheme: "dark" },
   );
 
-  for (const kind of ["TIE", "INCONCLUSIVE"]) {
+  for (const [kind, label] of [["TIE", "NO GAIN"], ["INCONCLUSIVE", "INCONCLUSIVE"]]) {
     shows(`names no winner when ${kind}`, fixtures.undecided(kind), async (page) => {
-      assert.equal((await textOf(page, "#verdict .badge")).toUpperCase(), kind);
+      assert.equal((await textOf(page, "#verdict .badge")).toUpperCase(), label);
       assert.doesNotMatch(await textOf(page, "main"), /winner/i);
     });
   }
