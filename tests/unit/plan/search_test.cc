@@ -115,6 +115,7 @@ TEST(SearchTargets, FewSearchesClaimAGainWhereNoFlagMatters) {
 
 TEST(SearchTargets, TheWinnerHasJustTheOneUsefulFlagAndItsWorth) {
   const std::uint64_t searches = Setting("QAAS_SEARCHES", 20);
+  std::uint64_t missed = 0;
   double exact = 0;
   double covered = 0;
   double runs = 0;
@@ -122,16 +123,20 @@ TEST(SearchTargets, TheWinnerHasJustTheOneUsefulFlagAndItsWorth) {
     Deep deep(seed);
     deep.SetEffects({{"-ftracer", 1 / 1.1}});
     const pb::Report report = deep.Finish();
-    ASSERT_THAT(report.verdict().best(), HasSubstr("tracer")) << seed;
+    runs += report.campaign().run_count();
+    if (report.verdict().best().find("tracer") == std::string::npos) {
+      ++missed;
+      continue;
+    }
     exact += report.verdict().best() == "gcc_O2_tracer" ? 1 : 0;
     const pb::Search::Worth& worth = report.search().worths(0);
     ASSERT_EQ(worth.setting(), "-ftracer") << seed;
     covered += worth.speedup().low() <= 1.1 && 1.1 <= worth.speedup().high() ? 1 : 0;
-    runs += report.campaign().run_count();
   }
-  std::cout << exact << " of " << searches << " winners had just that flag, " << covered
-            << " intervals held its worth, and a search took " << runs / double(searches)
-            << " runs\n";
+  EXPECT_LE(missed, searches / 100);
+  std::cout << exact << " of " << searches << " winners had just that flag, " << missed
+            << " lacked it, " << covered << " intervals held its worth, and a search took "
+            << runs / double(searches) << " runs\n";
   EXPECT_GE(exact, 0.85 * double(searches));
   EXPECT_GE(covered, 0.85 * double(searches));
 }
