@@ -2,35 +2,28 @@
 
 #include <algorithm>
 
-#include "common/errors.h"
-#include "toolchain/config_yaml.h"
+#include "common/yaml/yaml_file.h"
 
 namespace qaas {
 
-CategoryRules::CategoryRules(const fs::path& file, bool across_nodes) try {
-  const auto rule = [](const std::string& name, const YAML::Node& node) {
-    return Rule{name, Optional<std::string>(node["runtime"]), Optional<Strings>(node["libraries"]),
-                Optional<Strings>(node["symbols"]), Optional<Strings>(node["plain_symbols"])};
+CategoryRules::CategoryRules(const fs::path& file, bool across_nodes) {
+  const auto rule = [](const std::string& name, const YamlMap& map) {
+    return Rule{name, map.TextOr("runtime"), map.OrNothing("libraries").Texts(),
+                map.OrNothing("symbols").Texts(), map.OrNothing("plain_symbols").Texts()};
   };
-  const YAML::Node root = YAML::LoadFile(file);
-  CheckKeys(root, {"categories", "kinds"}, {"categories", "kinds"});
-  for (const YAML::Node& node : root["categories"]) {
-    CheckKeys(node, {"name", "runtime", "libraries", "symbols", "plain_symbols", "across_nodes"},
-              {"name"});
-    categories_.push_back(rule(node["name"].as<std::string>(), node));
-    if (const YAML::Node more = node["across_nodes"]; more && across_nodes) {
-      CheckKeys(more, {"libraries", "plain_symbols"});
-      Append(categories_.back().libraries, Optional<Strings>(more["libraries"]));
-      Append(categories_.back().plain_symbols, Optional<Strings>(more["plain_symbols"]));
-    }
+  const YamlMap root(ReadYamlFile(file), {"categories", "kinds"});
+  for (const YamlNode& node : root.Require("categories").Items()) {
+    const YamlMap map(node,
+                      {"name", "runtime", "libraries", "symbols", "plain_symbols", "across_nodes"});
+    Rule& added = categories_.emplace_back(rule(map.Require("name").Line(), map));
+    const YamlMap more(map.OrNothing("across_nodes"), {"libraries", "plain_symbols"});
+    if (!across_nodes) continue;
+    Append(added.libraries, more.OrNothing("libraries").Texts());
+    Append(added.plain_symbols, more.OrNothing("plain_symbols").Texts());
   }
-  CheckKeys(root["kinds"], {"blas1", "blas2", "libm"});
-  for (const auto& kind : root["kinds"]) {
-    CheckKeys(kind.second, {"libraries", "symbols", "plain_symbols"});
-    kinds_.push_back(rule(kind.first.as<std::string>(), kind.second));
-  }
-} catch (const YAML::Exception& error) {
-  throw UserError(file.string() + ":" + std::to_string(error.mark.line + 1) + ": " + error.msg);
+  const YamlMap kinds(root.Require("kinds"), {"blas1", "blas2", "libm"});
+  for (const auto& [name, node] : kinds.node().Entries())
+    kinds_.push_back(rule(name, YamlMap(node, {"libraries", "symbols", "plain_symbols"})));
 }
 
 bool CategoryRules::Rule::HasLibrary(const CodeName& code) const {

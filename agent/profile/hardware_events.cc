@@ -4,9 +4,8 @@
 #include <sys/utsname.h>
 
 #include <cstring>
-#include <map>
 
-#include "toolchain/config_yaml.h"
+#include "common/yaml/yaml_file.h"
 
 namespace qaas {
 namespace {
@@ -38,12 +37,13 @@ HardwareEvents::HardwareEvents(const fs::path& flops_file) {
   // An older kernel lets AMD's counter miss operations when many retire in one cycle.
   if (strverscmp(system.release, "5.6") < 0 || pfm_initialize() != PFM_SUCCESS) return;
   const std::size_t generic = codes_.size();
-  for (const YAML::Node& set : YAML::LoadFile(flops_file)) {
-    for (const auto& [name, flops] : set.as<std::map<std::string, double>>()) {
+  for (const YamlNode& node : ReadYamlFile(flops_file).Items()) {
+    const std::vector<YamlNode::Entry> set = node.Entries();
+    for (const auto& [name, flops] : set) {
       const std::optional<CounterCode> code = CodeOf(name);
       if (!code) break;
       codes_.push_back(*code);
-      flops_per_count_.push_back(flops);
+      flops_per_count_.push_back(flops.Number());
     }
     if (flops_per_count_.size() == set.size()) return;
     codes_.resize(generic);

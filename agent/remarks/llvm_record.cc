@@ -1,8 +1,10 @@
 #include "agent/remarks/llvm_record.h"
 
+#include <yaml-cpp/yaml.h>
+
 #include <algorithm>
 
-#include "toolchain/config_yaml.h"
+#include "common/text.h"
 
 namespace qaas {
 namespace {
@@ -33,10 +35,10 @@ VectoriserMessage MessageOf(const YAML::Node& remark) {
 class LlvmReader {
  public:
   void Read(const YAML::Node& remark) {
-    const auto pass = Optional<std::string>(remark["Pass"]);
-    const auto name = Optional<std::string>(remark["Name"]);
+    const auto pass = remark["Pass"].as<std::string>("");
+    const auto name = remark["Name"].as<std::string>("");
     if (!pass.empty() && pass != "loop-vectorize") return;
-    if (const auto function = Optional<std::string>(remark["Function"]); function != function_) {
+    if (const auto function = remark["Function"].as<std::string>(""); function != function_) {
       function_ = function;
       reasons_.clear();
     }

@@ -161,6 +161,12 @@ const std::string& YamlNode::Text() const {
   return text;
 }
 
+Strings YamlNode::Texts() const {
+  Strings texts;
+  for (const YamlNode& item : Items()) texts.push_back(item.Text());
+  return texts;
+}
+
 std::string YamlNode::Line() const {
   std::string text = Text();
   while (text.ends_with('\n')) text.pop_back();
@@ -272,6 +278,16 @@ YamlNode YamlMap::Require(std::string_view key) const {
 
 YamlNode YamlMap::OrNothing(std::string_view key) const {
   return Find(key).value_or(YamlNode::OfNothing(node_.location()));
+}
+
+std::string YamlMap::TextOr(std::string_view key, const std::string& otherwise) const {
+  const std::optional<YamlNode> value = Find(key);
+  return value ? value->Text() : otherwise;
+}
+
+bool YamlMap::IsTrue(std::string_view key) const {
+  const std::optional<YamlNode> value = Find(key);
+  return value && value->Boolean();
 }
 
 void YamlMap::Forbid(const Strings& keys, const std::string& cause) const {

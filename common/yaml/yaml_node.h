@@ -47,6 +47,8 @@ class YamlNode {
   const std::string& Bytes() const;
   // UTF-8, and perhaps empty.
   const std::string& Text() const;
+  // Of each item.
+  Strings Texts() const;
   // Not blank, and without control characters.
   std::string Line() const;
   std::string OneOf(const Strings& choices) const;
@@ -82,6 +84,9 @@ class YamlMap {
   YamlNode Require(std::string_view key) const;
   // Stands for an empty list or map where the key is absent.
   YamlNode OrNothing(std::string_view key) const;
+  std::string TextOr(std::string_view key, const std::string& otherwise = "") const;
+  // False where the key is absent.
+  bool IsTrue(std::string_view key) const;
   // Fails at the first of these that is present.
   void Forbid(const Strings& keys, const std::string& cause) const;
 

@@ -57,7 +57,7 @@ TEST(Categories, AMisspeltKeyIsRefusedWithItsLine) {
   const fs::path file =
       Put(folder.path() / "c.yaml", "kinds: {}\ncategories:\n - {name: a, libs: [b]}");
   EXPECT_THAT(MessageOf<UserError>([&] { CategoryRules{file}; }),
-              HasSubstr(":3: unknown key 'libs'"));
+              HasSubstr(":3: categories: unknown key 'libs'"));
 }
 
 #ifdef __x86_64__
@@ -86,7 +86,7 @@ TEST(HardwareEvents, EachCpuGetsItsOwnEventsForFlops) {
        [&](const auto& events) { EXPECT_EQ(events.codes().size(), 6 + cpu.second); });
   }
   // Event 0xc7, with the mask of 128-bit packed doubles.
-  On("skx", [](const auto& events) { EXPECT_EQ(events.codes().at(6).config & 0xffff, 0x04c7); });
+  On("skx", [](const auto& events) { EXPECT_EQ(events.codes().at(8).config & 0xffff, 0x04c7); });
 }
 
 TEST(HardwareEvents, AFigureNeedsAllOfItsCounts) {

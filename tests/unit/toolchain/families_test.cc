@@ -120,7 +120,20 @@ TEST_F(Compilers, ASiteCanAddAFamilyAndIsToldOfMistakes) {
 
   Put(folder_.path() / "site.yaml", family + "    options: {O7: -O7}\n");
   EXPECT_THAT(MessageOf<UserError>([&] { Families::Load({kShipped, folder_.path()}); }),
-              HasSubstr("site.yaml:6: unknown key 'O7'"));
+              HasSubstr("site.yaml:6: families.options: unknown key 'O7'"));
+}
+
+TEST_F(Compilers, ASitesFileIsReadAsStrictlyAsACampaigns) {
+  const auto message_for = [&](const std::string& text) {
+    Put(folder_.path() / "site.yaml", text);
+    return MessageOf<UserError>([&] { Families::Load({kShipped, folder_.path()}); });
+  };
+  EXPECT_EQ(message_for("# Nothing yet.\n"), "no error");
+  EXPECT_THAT(message_for("presets: {own: {sets: [[O3, nativ]]}}"), HasSubstr("mean 'native'?"));
+  EXPECT_THAT(message_for("presets: {own: {sets: [O3, native]}}"), HasSubstr("brackets"));
+  EXPECT_THAT(message_for("presets:\n  own: {sets: [[O2]]}\n  own: {sets: [[O3]]}"),
+              HasSubstr("site.yaml:3: duplicate key 'own'"));
+  EXPECT_THAT(message_for("options: []\n---\npresets: {}"), HasSubstr("second YAML document"));
 }
 
 TEST(Setup, AMissingModuleOrABrokenScriptIsAnError) {
