@@ -2,12 +2,30 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+
 #include "common/environment.h"
+#include "common/language.h"
 #include "common/patterns/pattern.h"
 #include "common/shell.h"
 
 namespace qaas {
 namespace {
+
+struct BuildFile {
+  const char* name;
+  BuildSystem system;
+};
+
+// The first that a project has decides.
+constexpr std::array kBuildFiles = {BuildFile{"CMakeLists.txt", BuildSystem::kCMake},
+                                    BuildFile{"meson.build", BuildSystem::kMeson},
+                                    BuildFile{"configure", BuildSystem::kConfigure},
+                                    BuildFile{"configure.ac", BuildSystem::kAutoconf},
+                                    BuildFile{"Makefile", BuildSystem::kMake},
+                                    BuildFile{"makefile", BuildSystem::kMake},
+                                    BuildFile{"GNUmakefile", BuildSystem::kMake}};
 
 bool HasFile(const fs::path& folder, const char* name) {
   std::error_code error;
@@ -18,7 +36,7 @@ bool HasFortran(const fs::path& folder) {
   std::error_code error;
   for (const fs::path& place : {folder, folder / "src"}) {
     for (const auto& entry : fs::directory_iterator(place, error)) {
-      if (MatchesAny({"*.[fF]", "*.[fF][0-9][0-9]"}, entry.path().filename())) return true;
+      if (LanguageOfFile(entry.path()) == Language::kFortran) return true;
     }
   }
   return false;
@@ -52,15 +70,20 @@ std::string MakeCommand(const fs::path& source, const fs::path& folder) {
 }  // namespace
 
 BuildSystem DetectBuildSystem(const fs::path& folder) {
-  if (HasFile(folder, "CMakeLists.txt")) return BuildSystem::kCMake;
-  if (HasFile(folder, "meson.build")) return BuildSystem::kMeson;
-  if (HasFile(folder, "configure")) return BuildSystem::kConfigure;
-  if (HasFile(folder, "configure.ac")) return BuildSystem::kAutoconf;
-  if (HasFile(folder, "Makefile") || HasFile(folder, "makefile") ||
-      HasFile(folder, "GNUmakefile")) {
-    return BuildSystem::kMake;
+  const auto* found = std::ranges::find_if(
+      kBuildFiles, [&](const BuildFile& file) { return HasFile(folder, file.name); });
+  return found == kBuildFiles.end() ? BuildSystem::kNone : found->system;
+}
+
+Strings UnusedBuildFiles(const fs::path& folder) {
+  const BuildSystem used = DetectBuildSystem(folder);
+  // `configure` comes of configure.ac, and writes the Makefile.
+  if (used != BuildSystem::kCMake && used != BuildSystem::kMeson) return {};
+  Strings names;
+  for (const BuildFile& file : kBuildFiles) {
+    if (file.system != used && HasFile(folder, file.name)) names.emplace_back(file.name);
   }
-  return BuildSystem::kNone;
+  return names;
 }
 
 std::optional<std::string> DefaultBuildCommand(const fs::path& source, const fs::path& executable) {

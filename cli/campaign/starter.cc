@@ -19,7 +19,7 @@ constexpr std::string_view kStarter =
 
 build:
   # Runs in a fresh copy of this folder. qaas puts each variant's compiler and flags in.
-  command: {command}
+{other_builds}  command: {command}
 {advice}  executable: {executable}
 {env}
 run:
@@ -56,6 +56,12 @@ std::string CompileCommand(const ProjectSurvey& survey, const std::string& execu
   if (has(Language::kFortran)) compiler = mpi ? "mpif90" : "{fc}";
   return fmt::format("{} -O2{} {} -o {} -lm", compiler, survey.openmp ? " -fopenmp" : "",
                      ShellJoin(survey.sources), ShellQuote(executable));
+}
+
+std::string OtherBuilds(const Strings& files) {
+  if (files.empty()) return "";
+  return "  # The project also has " + Join(files, ", ") +
+         ". If you build it that way, give that command.\n";
 }
 
 std::string ExecutableAdvice(const Strings& found) {
@@ -112,6 +118,7 @@ std::string StarterCampaign(const fs::path& folder) {
     }
   }
   return fmt::format(kStarter, fmt::arg("command", YamlText(command)),
+                     fmt::arg("other_builds", OtherBuilds(UnusedBuildFiles(folder))),
                      fmt::arg("advice", ExecutableAdvice(survey.executables)),
                      fmt::arg("executable", YamlText(executable)), fmt::arg("env", env),
                      fmt::arg("layout", LayoutKeys(survey)),

@@ -235,6 +235,7 @@ TEST_F(Starter, FindsTheProgramOfEachBuildSystem) {
   Put(folder / "tests/CMakeLists.txt", "add_executable(unit a.c)");
   EXPECT_THAT(SurveyProject(folder).executables, ElementsAre("build/Flow2.0", "build/src/x"));
   EXPECT_EQ(Read(StarterCampaign(folder)).build().executable(), "build/Flow2.0");
+  EXPECT_THAT(StarterCampaign(folder), HasSubstr("also has meson.build, configure.ac, Makefile."));
 }
 
 TEST_F(Starter, TakesNoVariableForAProgram) {
