@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -91,6 +92,26 @@ void NoteNodes(const pb::Report& report, Strings& notes) {
       FormatDuration(*medians.rbegin())));
 }
 
+// A variant that left the race early has its median from other rounds than the baseline.
+void NoteMisleadingMedians(const pb::Campaign& campaign, const pb::Report& report, Strings& notes) {
+  constexpr double kVisible = 0.05;
+  const pb::VariantReport& baseline = RowOf(report, report.campaign().baseline());
+  const double sign =
+      !campaign.metrics().empty() && campaign.metrics(0).higher_is_better() ? -1 : 1;
+  Strings names;
+  for (const pb::VariantReport& row : report.variants()) {
+    if (!row.has_speedup()) continue;
+    const double seeming = sign * std::log(baseline.metric() / row.metric());
+    const double gain = std::log(row.speedup().value());
+    if (seeming * gain <= 0 && std::abs(seeming - gain) > kVisible) names.push_back(row.name());
+  }
+  if (names.empty()) return;
+  notes.push_back(fmt::format(
+      "The machine's speed changed between rounds, so by their medians {} and {} seem to be in the "
+      "other order. Go by the speed-ups, which allow for that.",
+      baseline.name(), names.size() == 1 ? names[0] : CountOf(names.size(), "variant")));
+}
+
 // Builds' notes and runs' findings, for the two variants that the verdict rests on.
 void NoteOddities(const pb::Report& report, Strings& notes) {
   const pb::VariantReport& baseline = RowOf(report, report.campaign().baseline());
@@ -135,6 +156,7 @@ Strings VerdictNotes(const pb::Campaign& campaign, const CampaignRecord& record,
         best.name(), FormatDuration(best.seconds())));
   }
   NoteNodes(report, notes);
+  NoteMisleadingMedians(campaign, report, notes);
   NoteOddities(report, notes);
   Append(notes, record.notes);
   return notes;

@@ -77,6 +77,13 @@ double Largest(const ComparedFunction& function) {
 
 }  // namespace
 
+std::string RowInWords(const std::string& name) {
+  if (name == "[idle]") return "idle time";
+  if (name == "[not sampled]") return "time without samples";
+  if (name == "[unnamed]") return "stripped code";
+  return name.starts_with('[') ? "the " + name.substr(1, name.size() - 2) : "`" + name + "`";
+}
+
 std::vector<ComparedFunction> CompareFunctions(const std::vector<ComparedProfile>& profiles) {
   const Identities identities(profiles);
   std::set<Key> out_of_line;

@@ -30,6 +30,9 @@ struct ComparedFunction {
   std::vector<Cell> cells;
 };
 
+// For a sentence: a function's name as code, or in words a row such as `[kernel]`.
+std::string RowInWords(const std::string& name);
+
 // Largest first. Inlined code counts for the function that it was written in. Code from a library's
 // header counts for its caller, unless some variant has it out of line.
 std::vector<ComparedFunction> CompareFunctions(const std::vector<ComparedProfile>& profiles);

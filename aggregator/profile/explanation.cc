@@ -39,11 +39,7 @@ struct Change {
 
 std::string NameOf(const Change& change) {
   const std::string& name = change.function->source.name();
-  if (name == "[idle]") return "idle time";
-  if (name == "[not sampled]") return "time without samples";
-  if (name == "[unnamed]") return "stripped code of " + change.function->module;
-  if (!change.IsCode()) return "the " + name.substr(1, name.size() - 2);
-  return "`" + name + "`";
+  return RowInWords(name) + (name == "[unnamed]" ? " of " + change.function->module : "");
 }
 
 // Without debug information, inlined code counts for its caller.

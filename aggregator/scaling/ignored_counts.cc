@@ -54,7 +54,7 @@ bool HasMoreThreads(const pb::Campaign& campaign, const PointRecord& more,
   if (std::ranges::max(seen) > std::ranges::max(ThreadsSeen(fewer))) return true;
   // So short a run gets too few looks.
   constexpr double kShortSeconds = 0.1;
-  if (more.row.seconds() < kShortSeconds && Busy(more) > kClearlyMore * Busy(fewer)) return true;
+  if (MedianSeconds(more) < kShortSeconds && Busy(more) > kClearlyMore * Busy(fewer)) return true;
   const auto ratio = PairedRatio(campaign, more, fewer);
   return Median(seen) < more.layout.threads() && more.layout.ranks() == fewer.layout.ranks() &&
          ratio && ratio->estimate.value() > kClearlyMore;
@@ -88,7 +88,7 @@ bool IsStacked(const pb::RankRun& rank) {
 
 // Outside the runtimes, where a profile tells.
 double WorkOf(const PointRecord& point, bool by_profile) {
-  if (!by_profile) return Busy(point) * point.row.ranks() * point.row.seconds();
+  if (!by_profile) return Busy(point) * point.row.ranks() * MedianSeconds(point);
   double working = 0;
   for (const pb::TimeSplit::Part& part : point.profile->time_split().parts()) {
     working += part.working_seconds();

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "aggregator/compare/speedups.h"
+#include "aggregator/stats/averages.h"
 #include "aggregator/stats/signed_rank.h"
 #include "common/placement/placement.h"
 
@@ -53,6 +54,13 @@ bool IsUseful(const pb::Estimate& speedup, double margin) {
   constexpr double kUsefulShare = 0.025;
   return speedup.has_low() &&
          std::sqrt(speedup.high() / speedup.low()) <= 1 + std::max(margin, kUsefulShare);
+}
+
+double MedianSeconds(const PointRecord& point) {
+  std::vector<double> seconds;
+  seconds.reserve(point.runs.size());
+  for (const PointRecord::Run& run : point.runs) seconds.push_back(run.result->seconds());
+  return Median(seconds);
 }
 
 }  // namespace qaas

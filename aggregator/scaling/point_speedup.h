@@ -32,4 +32,7 @@ std::optional<PointSpeedup> SpeedupOf(const pb::Campaign& campaign, const PointR
 // Narrow enough to stop measuring.
 bool IsUseful(const pb::Estimate& speedup, double margin);
 
+// Of a point that has runs.
+double MedianSeconds(const PointRecord& point);
+
 }  // namespace qaas

@@ -23,7 +23,6 @@ using Row = pb::ScalingPoint;
 
 void AddRuns(const pb::Campaign& campaign, PointRecord& point) {
   Row& row = point.row;
-  std::vector<double> seconds;
   std::vector<double> metrics;
   for (const PointRecord::Run& run : point.runs) {
     const pb::RunResult& result = *run.result;
@@ -31,11 +30,11 @@ void AddRuns(const pb::Campaign& campaign, PointRecord& point) {
     listed.set_round(run.round);
     listed.set_node(*run.node);
     listed.set_cpu_seconds(result.cpu_seconds());
-    listed.set_seconds(seconds.emplace_back(result.seconds()));
+    listed.set_seconds(result.seconds());
     listed.set_metric(metrics.emplace_back(campaign.metrics().empty() ? result.seconds()
                                                                       : result.metrics(0).value()));
   }
-  row.set_seconds(Median(seconds));
+  row.set_seconds(MedianSeconds(point));
   row.set_metric(Median(metrics));
   *row.mutable_rank_runs() = point.runs.back().result->rank_runs();
   // One disturbed run says nothing of the program.

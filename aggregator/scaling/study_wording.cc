@@ -6,6 +6,7 @@
 #include <array>
 
 #include "aggregator/compare/wording.h"
+#include "aggregator/profile/comparison.h"
 #include "proto/report_rows.h"
 
 namespace qaas {
@@ -33,9 +34,7 @@ constexpr std::array kCauses = {
 
 std::string Named(const pb::ScalingCulprit& function, const pb::ScalingPoint& point, Share share) {
   if (function.name() == "[idle]") return "sleeping or waiting for I/O";
-  if (function.name() == "[kernel]") return "the kernel";
-  if (function.name() == "[not sampled]") return "time without samples";
-  std::string text = "`" + function.name() + "`";
+  std::string text = RowInWords(function.name());
   if (!function.inlined_into().empty()) text += " within `" + function.inlined_into() + "`";
   for (const pb::ScalingCulprit& loop : point.loops()) {
     if (loop.name() == function.name() && loop.inlined_into() == function.inlined_into() &&

@@ -130,7 +130,7 @@ bool Race(CampaignState& state) {
   contenders.insert(contenders.end(), admitted.begin(), admitted.end());
   const std::size_t field = contenders.size();
   std::size_t spent = 0;
-  const auto left = [&] { return std::max(RaceAllowance(state, field), spent) - spent; };
+  const auto left_of = [&](std::size_t allowance) { return std::max(allowance, spent) - spent; };
   const bool before_search = state.roster->search() != nullptr && !state.incumbent;
   const std::size_t most_rounds = before_search ? kMostRoundsBeforeSearch : kMostRounds;
   for (std::size_t round = 1;; ++round) {
@@ -140,7 +140,7 @@ bool Race(CampaignState& state) {
       SetProgress(
           state, "race",
           fmt::format("round {}, {} left", round, CountOf(contenders.size() + 1, "variant")),
-          SecondsLeft(state, round - 1, left()));
+          SecondsLeft(state, round - 1, left_of(RaceAllowance(state, field))));
       return false;
     }
     if (*warm == 0 && round > 1) {
@@ -157,10 +157,13 @@ bool Race(CampaignState& state) {
     }
     // The field shrinks in step with the allowance.
     const std::size_t allowance = RaceAllowance(state, field);
-    if (round >= 2 && left() < kRoundsInHand * contenders.size())
-      Narrow(state, ranked, (field * left() + allowance / 2) / allowance);
-    state.record.race_was_sparing |= allowance < FullAllowance(field) && round >= 2;
-    if (left() < contenders.size() || !FitBudget(state)) return true;
+    const std::size_t left = left_of(allowance);
+    if (round >= 2) {
+      state.record.race_was_sparing |= allowance < FullAllowance(field);
+      if (left < kRoundsInHand * contenders.size())
+        Narrow(state, ranked, (field * left + allowance / 2) / allowance);
+    }
+    if (left < contenders.size() || !FitBudget(state)) return true;
   }
 }
 

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "aggregator/scaling/ignored_counts.h"
 #include "aggregator/scaling/point_profile.h"
 #include "aggregator/scaling/point_speedup.h"
 #include "aggregator/stats/averages.h"
@@ -113,9 +114,23 @@ class StudyRun {
                   std::uint32_t round) const {
     if (campaign_.measure().has_rounds()) return round <= campaign_.measure().rounds();
     if (&point == &reference) return round <= kRoundsAlone;
+    if (seem_ignored_.contains(&point)) return false;
     const std::optional<PointSpeedup> ratio = PairedRatio(campaign_, point, reference);
     return round <= kMostRounds &&
            !(ratio && IsUseful(ratio->estimate, campaign_.measure().margin()));
+  }
+
+  // They will get no speed-up, so a narrower interval is of no use.
+  void FindIgnored() {
+    std::set<const StudyRecord*> studies;
+    for (const Subject& subject : subjects_) studies.insert(subject.study);
+    for (const StudyRecord* study : studies) {
+      StudyRecord marked = *study;
+      MarkIgnoredCounts(campaign_, marked);
+      for (std::size_t i = 0; i < marked.points.size(); ++i) {
+        if (!marked.points[i].alive()) seem_ignored_.insert(&study->points[i]);
+      }
+    }
   }
 
   // A variant's reference point runs as long as any of its others.
@@ -134,6 +149,7 @@ class StudyRun {
 
   bool PlayRounds() {
     for (std::uint32_t round = 1;;) {
+      if (round == kFewestPairs + 1) FindIgnored();
       const Subjects subjects = InRound(round);
       if (subjects.empty()) return true;
       // Once there are intervals, the profiles are worth more than narrower ones.
@@ -226,10 +242,7 @@ class StudyRun {
   // Again where the run was disturbed, since that would pass for a cause.
   bool TakeProfile(Subject& subject) {
     PointRecord& point = *subject.point;
-    std::vector<double> seconds;
-    seconds.reserve(point.runs.size());
-    for (const PointRecord::Run& run : point.runs) seconds.push_back(run.result->seconds());
-    const double typical = Median(seconds);
+    const double typical = MedianSeconds(point);
     const auto distance = [&](const pb::ProfileResult& profile) {
       return profile.profile().partial() ? INFINITY : std::abs(profile.run_seconds() - typical);
     };
@@ -273,6 +286,7 @@ class StudyRun {
   StudyTasks tasks_;
   PointTrials trials_;
   std::vector<Subject> subjects_;
+  std::set<const PointRecord*> seem_ignored_;
   double for_others_ = 0;
   std::uint32_t rounds_paired_ = 0;
 };

@@ -18,6 +18,7 @@
 #include "common/records.h"
 #include "common/shell.h"
 #include "common/slurm/job_status.h"
+#include "tests/support/shipped_families.h"
 #include "toolchain/shim/command_line.h"
 
 namespace qaas {
@@ -25,11 +26,6 @@ namespace {
 
 void Demand(bool holds, const char* rule) {
   if (!holds) throw std::logic_error(rule);
-}
-
-const Families& ShippedFamilies() {
-  static const Families families = Families::Load({QAAS_SOURCE_DIR "/configs/compilers"});
-  return families;
 }
 
 // In a project's folder.

@@ -6,6 +6,7 @@
 
 #include "cli/campaign/campaign_file.h"
 #include "common/errors.h"
+#include "tests/support/shipped_families.h"
 #include "tests/support/testing.h"
 
 namespace qaas {
@@ -24,11 +25,6 @@ class ProjectTest : public testing::Test {
   static inline const std::string kSmallest = "build: {executable: heat}\ncheck: exit-code\n";
 
   ProjectTest() { Put(folder / "Makefile", "heat:\n"); }
-
-  static const Families& ShippedFamilies() {
-    static const Families families = Families::Load({QAAS_SOURCE_DIR "/configs/compilers"});
-    return families;
-  }
 
   CampaignRequest Request(const std::string& text, const Strings& overrides = {}) const {
     return {Put(folder / "qaas.yaml", text), overrides, submitter};

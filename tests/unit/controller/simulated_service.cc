@@ -3,14 +3,10 @@
 #include <algorithm>
 
 #include "tests/support/invented/invented_work.h"
+#include "tests/support/shipped_families.h"
 
 namespace qaas {
 namespace {
-
-const Families& SourceFamilies() {
-  static const Families families = Families::Load({QAAS_SOURCE_DIR "/configs/compilers"});
-  return families;
-}
 
 void Require(bool holds, const std::string& what) {
   if (!holds) throw std::logic_error(what);
@@ -24,7 +20,7 @@ void SendCompletion(const SimulatedService::Agent& agent, const SimulatedService
 }  // namespace
 
 SimulatedService::SimulatedService(std::uint64_t seed, const Policy& its_policy)
-    : policy(its_policy), random_(seed), situation_{store, SourceFamilies(), policy} {
+    : policy(its_policy), random_(seed), situation_{store, ShippedFamilies(), policy} {
   source_digest = blobs_.Put("source");
   coordinator_.emplace(situation_, vault_);
   coordinator_->SetTime(0, 1'800'000'000);

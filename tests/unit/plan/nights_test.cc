@@ -287,7 +287,7 @@ TEST_F(Nightly, AnInterruptedNightHasNothingToAccept) {
   simulation.campaign.mutable_regression()->set_start(pb::RegressionSettings::RESTART);
   simulation.Finish();
   const pb::Report report =
-      ReportCampaign(simulation.campaign, TestFamilies(), simulation.history, "cancelled");
+      ReportCampaign(simulation.campaign, ShippedFamilies(), simulation.history, "cancelled");
   EXPECT_EQ(ExitCodeOf(report), 3);
   EXPECT_FALSE(report.has_night());
 }

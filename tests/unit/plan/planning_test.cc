@@ -21,7 +21,7 @@ Simulation WithPreset(const std::string& preset, const Strings& gcc_versions = {
 
 Strings PreviewNames(const Simulation& simulation) {
   const pb::Preview preview =
-      PreviewCampaign(simulation.campaign, TestFamilies(), simulation.survey);
+      PreviewCampaign(simulation.campaign, ShippedFamilies(), simulation.survey);
   Strings names;
   for (const auto& planned : preview.variants()) names.push_back(planned.recipe().variant().name());
   return names;
@@ -309,8 +309,24 @@ TEST(Planning, APreviewHoldsNoScriptAndNoSecret) {
   pb::SurveyResult survey;
   *survey.add_compilers() = CompilerOf("gcc", {"12"}, false);
   survey.mutable_compilers(0)->mutable_candidates(0)->mutable_setup()->set_script("login sesame-2");
-  EXPECT_THAT(PreviewCampaign(campaign, TestFamilies(), survey).DebugString(),
+  EXPECT_THAT(PreviewCampaign(campaign, ShippedFamilies(), survey).DebugString(),
               AllOf(HasSubstr("API_KEY"), Not(HasSubstr("sesame"))));
+}
+
+TEST(Verdict, SaysWhereDriftMakesTheMediansContradictASpeedUp) {
+  for (const double later : {1.0, 1.5}) {
+    Simulation simulation(CampaignOf(2));
+    simulation.true_seconds = [](const std::string& name) {
+      return name == "v1" ? 0.8 : name == "v2" ? 1.1 : 1;
+    };
+    simulation.on_run = [&](const pb::RoundTask& task, pb::RunResult& run) {
+      if (task.phase() == pb::RoundTask::CONFIRMATION) run.set_seconds(run.seconds() * later);
+    };
+    const pb::Report report = simulation.Finish();
+    EXPECT_NEAR(Row(report, "v2").speedup().value(), 1 / 1.1, 1e-6);
+    EXPECT_EQ(Join(report.verdict().notes(), " ").find("orig and v2 seem") != std::string::npos,
+              later > 1);
+  }
 }
 
 }  // namespace

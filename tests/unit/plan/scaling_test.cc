@@ -297,6 +297,18 @@ TEST(Study, TellsAProgramThatIgnoresItsCountsFromOneThatScalesBadly) {
   EXPECT_THAT(copies.Study().summary(), HasSubstr("ignores the rank count"));
 }
 
+TEST(Study, SpendsTheFewestRoundsOnACountThatIsIgnored) {
+  for (const bool ignored : {true, false}) {
+    Studying study("ranks { values: 0 } threads { values: [1, 4] } placements: SPREAD");
+    study.noise.run = 0.1;
+    study.factor = [](const pb::Layout&) { return 1; };
+    if (ignored) study.fixed_threads = 4;
+    const Point point = study.Study().points(1);
+    EXPECT_EQ(point.status(), ignored ? Point::IGNORED : Point::OK);
+    EXPECT_EQ(point.runs_size(), ignored ? 6 : 20);
+  }
+}
+
 TEST(Study, ATightBudgetGoesToTheEndsOfEachStudyAndIsKept) {
   for (const double budget : {50, 120}) {
     Studying study(kAutomaticThreads, 1, 2);

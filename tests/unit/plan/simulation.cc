@@ -9,11 +9,6 @@
 
 namespace qaas {
 
-const Families& TestFamilies() {
-  static const Families families = Families::Load({QAAS_SOURCE_DIR "/configs/compilers"});
-  return families;
-}
-
 pb::Campaign CampaignOf(int variants, std::uint64_t seed) {
   pb::Campaign campaign;
   campaign.set_seed(seed);

@@ -8,10 +8,10 @@
 #include <string>
 
 #include "controller/plan/planner.h"
+#include "tests/support/shipped_families.h"
 
 namespace qaas {
 
-const Families& TestFamilies();
 // With one check, a 1% margin, `orig` as its baseline, and variants called v1, v2 and so on.
 pb::Campaign CampaignOf(int variants, std::uint64_t seed = 1);
 pb::SurveyResult::Compiler CompilerOf(const std::string& name, const Strings& versions,
@@ -37,8 +37,8 @@ class Simulation {
   bool Step();
   void Complete(const pb::Task& task);
   pb::Report Finish();
-  Plan NextPlan() const { return PlanCampaign(campaign, TestFamilies(), history); }
-  pb::Report Report() const { return ReportCampaign(campaign, TestFamilies(), history); }
+  Plan NextPlan() const { return PlanCampaign(campaign, ShippedFamilies(), history); }
+  pb::Report Report() const { return ReportCampaign(campaign, ShippedFamilies(), history); }
 
   pb::Campaign campaign;
   pb::SurveyResult survey;

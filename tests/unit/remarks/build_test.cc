@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "common/blobs/archive.h"
+#include "tests/support/shipped_families.h"
 #include "tests/support/testing.h"
 #include "toolchain/discovery.h"
 
@@ -47,7 +48,7 @@ class RemarkBuilds : public testing::Test {
     }
     pb::CompilerChoice choice;
     choice.set_name(compiler);
-    *recipe.add_toolchains() = ResolveChoice(choice, Families::Load(), CurrentEnvironment());
+    *recipe.add_toolchains() = ResolveChoice(choice, ShippedFamilies(), CurrentEnvironment());
   }
 
   // The loop whose test is on the marked line, and whose body is on the line `body` from there.

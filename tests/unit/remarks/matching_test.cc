@@ -6,6 +6,7 @@
 #include "agent/remarks/gcc_record.h"
 #include "agent/remarks/llvm_record.h"
 #include "agent/remarks/record_paths.h"
+#include "tests/support/shipped_families.h"
 #include "tests/support/testing.h"
 
 namespace qaas {
@@ -27,7 +28,7 @@ VectoriserAttempt At(std::uint32_t line, const Strings& texts, Anchor anchor = A
 
 // Of a loop of the unit a.c, on lines 10 to 14 of a.h.
 LoopMatch Match(const std::vector<StepRemarks>& steps, const Strings& source = {}) {
-  static const Families families = Families::Load({QAAS_SOURCE_DIR "/configs/compilers"});
+  const Families& families = ShippedFamilies();
   pb::LoopRemarks loop;
   loop.set_unit("a.c");
   loop.set_file("a.h");

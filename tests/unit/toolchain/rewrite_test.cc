@@ -3,6 +3,7 @@
 #include <rapidcheck.h>
 
 #include "common/shell.h"
+#include "tests/support/shipped_families.h"
 #include "tests/support/testing.h"
 #include "toolchain/families.h"
 
@@ -31,8 +32,7 @@ class Rewriting : public testing::Test {
     return lines;
   }
 
-  ShimConfig config_{.root = "/src",
-                     .rules = Families::Load({QAAS_SOURCE_DIR "/configs/compilers"}).rules()};
+  ShimConfig config_{.root = "/src", .rules = ShippedFamilies().rules()};
 };
 
 TEST_F(Rewriting, OnlyWantedUnitsAndLinksWithLtoAreAskedForRemarks) {
