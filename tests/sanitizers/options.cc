@@ -5,5 +5,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" const char* __asan_default_options() { return COMMON; }
 extern "C" const char* __ubsan_default_options() { return COMMON "print_stacktrace=1"; }
-extern "C" const char* __tsan_default_options() { return COMMON; }
+extern "C" const char* __tsan_default_options() {
+  return COMMON "ignore_noninstrumented_modules=1";
+}
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
