@@ -21,20 +21,32 @@ int BackupCommand(const Arguments& arguments) {
   ControllerLink controller(arguments);
   const TemporaryFolder folder(file.parent_path());
   const fs::path draft = folder.path() / "backup";
+  int files = 0;
   controller.Backup([&](const ControllerLink::BackupReader& read) {
+    files = 0;
     ArchiveWriter writer(draft, ArchiveWriter::Names::kPlain);
     read([&](const pb::BackupPart& part) {
-      if (!part.path().empty()) writer.BeginPrivateFile(part.path(), part.total_bytes());
+      if (!part.path().empty()) {
+        writer.BeginPrivateFile(part.path(), part.total_bytes());
+        ++files;
+      }
       writer.Write(part.data());
     });
     writer.Finish();
   });
+  // Just an empty store: most likely an admin's job that lacks QAAS_ACCESS.
+  if (!controller.shared() && files == 1) {
+    throw UserError(
+        "your own home holds nothing to save; for a shared controller, give --access FILE, with "
+        "its admin.access");
+  }
   // It holds everybody's sources, and the controller's keys.
   fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write);
   SyncToDisk(draft);
   fs::rename(draft, file);
-  fmt::print(stderr, "Wrote {} ({}). To restore it, unpack it with tar into an empty home.\n",
-             ShortPath(file), FormatSize(fs::file_size(file)));
+  fmt::print(stderr, "Saved {} in {} ({}). To restore it, unpack it with tar into an empty home.\n",
+             controller.shared() ? "the shared controller" : "your own home", ShortPath(file),
+             FormatSize(fs::file_size(file)));
   return 0;
 }
 

@@ -55,10 +55,16 @@ class ControllerLink::Calls {
   bool shared() const { return !hold_; }
   const Peer& peer() const { return hold_ ? hold_->controller() : *peer_; }
 
+  // Between two attempts. A channel that nobody waits on takes one step of a connection in 5 s.
+  void Pause() const {
+    const auto end = steady_clock::now() + kPause;
+    peer().channel()->WaitForConnected(std::chrono::system_clock::now() + kPause);
+    std::this_thread::sleep_until(end);
+  }
+
   // One that has answered is likely to be back. One that has not may be at another address.
   void Patiently(const std::function<void(grpc::ClientContext&)>& attempt) {
-    for (steady_clock::time_point since = steady_clock::now();;
-         std::this_thread::sleep_for(kPause)) {
+    for (steady_clock::time_point since = steady_clock::now();; Pause()) {
       const steady_clock::time_point start = steady_clock::now();
       const auto waited = [&] {
         // A long transfer that is cut is not the same outage as the last.
@@ -164,7 +170,7 @@ pb::CampaignStatus ControllerLink::Submit(const pb::Campaign& campaign, const Bl
 std::optional<pb::CampaignEvent> ControllerLink::Follow(
     const std::string& id, const std::function<void(const pb::CampaignEvent&)>& on_event,
     const std::function<bool()>& keep_going) {
-  for (; keep_going(); std::this_thread::sleep_for(kPause)) {
+  for (; keep_going(); calls_->Pause()) {
     pb::CampaignEvent news;
     try {
       return calls_->FollowOnce(id, on_event, keep_going);

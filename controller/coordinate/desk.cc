@@ -173,6 +173,8 @@ std::string Desk::AddUser(const pb::User& user) {
     throw UserError(fmt::format("the name of a user or an account has {}", kPlainNameRule));
   if (user.account() == "root")
     throw UserError("no user's campaigns may run as root; give another --account");
+  if (user.account() == "qaas")
+    throw UserError("the account qaas can read every user's campaigns; give another --account");
   CheckIsNotAdmin(user.name());
   if (users.AccountOf(user.name())) {
     throw UserError(fmt::format("there is a user {} already; remove it first for a new access file",

@@ -12,6 +12,7 @@
 #include "common/yaml/access_file.h"
 #include "common/yaml/yaml_node.h"
 #include "controller/daemon/clerk.h"
+#include "controller/daemon/readiness.h"
 #include "controller/dashboard/https_server.h"
 #include "controller/dashboard/routes.h"
 #include "controller/service/documents.h"
@@ -163,6 +164,7 @@ void ServeShared(const Home& home, const ControllerSettings& settings) {
          {"address", access.address},
          {"dashboard", url},
          {"admin_access", home.AdminAccess().native()}});
+    TellSystemdReady();
     signals.Next();
   }
   engine.ThrowIfFatal();

@@ -17,7 +17,9 @@ for word in "${(@)words[2,CURRENT-1]}" ''; do
   ((${known[(I)${(b)word}:*]})) && program+=($word)
 done
 
-if [[ $PREFIX == -* ]]; then
+if compset -P 1 '--*='; then
+  _files
+elif [[ $PREFIX == -* ]]; then
   known=(${(f)"$(sed -nE 's/^ {2,10}(-[a-z], *)?(--[a-z-]+).*/\2/p' <<<$help)"})
   _describe option known
 elif (($#known)) && [[ $words[CURRENT-1] != -* ]]; then

@@ -25,9 +25,10 @@ if(built_using)
   string(APPEND CPACK_DEBIAN_PACKAGE_SECTION "\nBuilt-Using: ${built_using}")
 endif()
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS adduser)
+# tar needs zstd to restore a backup.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "adduser, zstd")
 # A controller's host needs none of these, and a cluster may have its compilers as modules.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, g++, gfortran, make, cmake, git, ccache, zstd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, g++, gfortran, make, cmake, git, ccache")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, libomp-dev, libclang-rt-dev, llvm, meson, mpi-default-bin, mpi-default-dev, environment-modules")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA conffiles postinst prerm postrm)
 list(TRANSFORM CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA PREPEND ${CMAKE_CURRENT_LIST_DIR}/)

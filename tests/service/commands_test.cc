@@ -4,6 +4,8 @@
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/local/datagram_protocol.hpp>
 #include <csignal>
 #include <future>
 
@@ -254,6 +256,32 @@ TEST_F(Service, ABackupTakenMidwayCarriesOnInANewHome) {
   Finish(id);
   EXPECT_EQ(Count("builds"), 2);
   EXPECT_TRUE(As(ann, {"queue"}).ok());
+}
+
+TEST_F(Service, ABackupWithoutItsAccessFileDoesNotPassForTheControllers) {
+  environment_.erase("QAAS_ACCESS");
+  const Captured empty = Qaas({"backup", In("saved.tar.zst")});
+  EXPECT_EQ(empty.exit_code, 2);
+  EXPECT_THAT(empty.err, HasSubstr("give --access"));
+  EXPECT_FALSE(fs::exists(In("saved.tar.zst")));
+
+  WriteCampaign("", 1);
+  Qaas({"run"});
+  EXPECT_THAT(Qaas({"backup", In("saved.tar.zst")}).err, HasSubstr("Saved your own home"));
+}
+
+TEST_F(Service, TellsSystemdOnceItServes) {
+  using Datagrams = boost::asio::local::datagram_protocol;
+  boost::asio::io_context io;
+  Datagrams::socket systemd(io, In("notify").string());
+  environment_["NOTIFY_SOCKET"] = In("notify");
+  daemons_.emplace("controller", Subprocess(ControllerCommand()));
+  ASSERT_TRUE(Eventually([&] { return systemd.available() > 0; }));
+  EXPECT_TRUE(fs::exists(home_ / "agent.access"));
+  std::string message(systemd.available(), ' ');
+  systemd.receive(boost::asio::buffer(message));
+  EXPECT_EQ(message, "READY=1");
+  EXPECT_TRUE(Qaas({"list"}).ok());
 }
 
 TEST_F(Service, WorkingFilesGoInTimeAndResultsOnlyWhenAsked) {

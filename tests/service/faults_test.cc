@@ -113,6 +113,24 @@ TEST_F(Faults, AKilledControllerCostsNotEvenTheRoundInHand) {
   EXPECT_EQ(Count("builds"), 2);
 }
 
+TEST_F(Faults, AWaitingCommandConnectsAgainByItself) {
+  StartController();
+  WriteCampaign();
+  Command command = QaasCommand({"wait", Submit()});
+  // Without gRPC's last resort, which takes many seconds.
+  command.environment["GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS"] = "0";
+  const Descriptor log = Open(In("wait.log"), O_WRONLY | O_CREAT);
+  command.descriptors = {{1, log.get()}, {2, log.get()}};
+  Subprocess waiting(command);
+  ASSERT_TRUE(Logs("wait", "no agent"));
+  Stop("controller", SIGKILL);
+  ASSERT_TRUE(Logs("wait", "refused"));
+  StartController();
+  StartAgent("n1");
+  ASSERT_TRUE(waiting.WaitFor(std::chrono::minutes(2)));
+  EXPECT_EQ(waiting.Wait(), 0);
+}
+
 TEST_F(Faults, AnAgentThatIsKilledOrStoppedLeavesNoProcessAndItsTaskMovesOn) {
   StartController("lease: 3s\nattempts: 20");
   StartAgent("n1");

@@ -135,6 +135,7 @@ TEST_F(Trust, NobodyActsInAnotherRole) {
               HasSubstr("takes an agent's access file"));
   EXPECT_THAT(As(home_ / "agent.access", {"list"}).err, HasSubstr("that is an agent's"));
   EXPECT_THAT(Qaas({"user", "add", "eve", "--account", "root"}).err, HasSubstr("run as root"));
+  EXPECT_THAT(Qaas({"user", "add", "qaas"}).err, HasSubstr("every user's campaigns"));
   EXPECT_EQ(Qaas({"user", "add", "admin"}).exit_code, 2);
   EXPECT_EQ(Qaas({"user", "add", "../eve"}).exit_code, 2);
 }
