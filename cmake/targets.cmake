@@ -14,7 +14,7 @@ target_link_options(qaas_options INTERFACE LINKER:--as-needed)
 
 add_library(qaas_sanitizer_options OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/sanitizers/options.cc)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
-  target_sources(qaas_sanitizer_options PRIVATE ${PROJECT_SOURCE_DIR}/tests/sanitizers/grpc_locks.cc)
+  target_sources(qaas_sanitizer_options PRIVATE ${PROJECT_SOURCE_DIR}/tests/sanitizers/grpc_order.cc)
 endif()
 target_compile_definitions(qaas_sanitizer_options PRIVATE QAAS_SANITIZER_REPORTS="${PROJECT_BINARY_DIR}/reports")
 target_compile_options(qaas_sanitizer_options PRIVATE -fno-sanitize=all)

@@ -1,7 +1,8 @@
 // The system's gRPC is built without TSan, which so cannot see it hand a call from one thread to
-// another. These stand in front of its locks, and tell TSan the order that they impose.
+// another. These stand in front of its locks and queues, and tell TSan the order that they impose.
 #include <absl/synchronization/mutex.h>
 #include <dlfcn.h>
+#include <grpc/grpc.h>
 #include <sanitizer/tsan_interface.h>
 
 // For the programs that are built without TSan, which use no gRPC.
@@ -33,6 +34,21 @@ class Released {
 };
 
 }  // namespace
+
+grpc_call_error grpc_call_start_batch(grpc_call* call, const grpc_op* ops, size_t nops, void* tag,
+                                      void* reserved) {
+  static auto* const original = Original<decltype(grpc_call_start_batch)>();
+  __tsan_release(tag);
+  return original(call, ops, nops, tag, reserved);
+}
+
+grpc_event grpc_completion_queue_next(grpc_completion_queue* cq, gpr_timespec deadline,
+                                      void* reserved) {
+  static auto* const original = Original<decltype(grpc_completion_queue_next)>();
+  const grpc_event event = original(cq, deadline, reserved);
+  if (event.type == GRPC_OP_COMPLETE) __tsan_acquire(event.tag);
+  return event;
+}
 
 void absl::Mutex::Lock() {
   static auto* const original = Original<void(Mutex*)>();
