@@ -13,7 +13,39 @@
 namespace qaas {
 namespace {
 
-Strings Words(const YamlMap& map, std::string_view key) { return ShellSplit(map.TextOr(key)); }
+using Kind = YamlNode::Kind;
+
+// A key with nothing after it is a slip, which would quietly take variants away.
+YamlNode Filled(const YamlNode& node) {
+  if (node.kind() == Kind::kNothing) node.Fail("needs a value");
+  return node;
+}
+
+Strings Words(const YamlNode& node) {
+  if (node.kind() == Kind::kList) node.Fail("write the flags on one line, without brackets");
+  const std::string& line = node.Text();
+  try {
+    return ShellSplit(line);
+  } catch (const UserError& error) {
+    node.Fail(error.what());
+  }
+}
+
+Strings Words(const YamlMap& map, std::string_view key) {
+  const std::optional<YamlNode> node = map.Find(key);
+  return node ? Words(*node) : Strings();
+}
+
+// On one line, several globs would be taken for one that matches nothing.
+YamlNode List(const YamlNode& node) {
+  if (node.kind() != Kind::kList) node.Fail("expected a list in brackets, as in [a, b]");
+  return node;
+}
+
+Strings Texts(const YamlMap& map, std::string_view key) {
+  const std::optional<YamlNode> node = map.Find(key);
+  return node ? List(*node).Texts() : Strings();
+}
 
 std::map<std::string, std::string> TextsByKey(const YamlNode& node) {
   std::map<std::string, std::string> texts;
@@ -22,12 +54,12 @@ std::map<std::string, std::string> TextsByKey(const YamlNode& node) {
 }
 
 std::vector<Spelling> ReadSpellings(const YamlNode& node) {
-  if (node.kind() == YamlNode::Kind::kText) return {{.flags = ShellSplit(node.Text())}};
+  const std::vector<YamlNode> items = Filled(node).Items();
+  if (!items.empty() && items[0].kind() == Kind::kText) return {{.flags = Words(node)}};
   std::vector<Spelling> spellings;
-  for (const YamlNode& item : node.Items()) {
+  for (const YamlNode& item : items) {
     const YamlMap map(item, {"on", "since", "flags", "fortran", "with_lto"});
-    Spelling spelling{.flags = ShellSplit(map.Require("flags").Text()),
-                      .with_lto = Words(map, "with_lto")};
+    Spelling spelling{.flags = Words(map.Require("flags")), .with_lto = Words(map, "with_lto")};
     if (const auto on = map.Find("on"))
       spelling.architecture = on->OneOf({"x86_64", "aarch64", "ppc64le", "riscv64"});
     if (const auto since = map.Find("since")) spelling.since = int(since->Integer(0, 9999));
@@ -40,15 +72,15 @@ std::vector<Spelling> ReadSpellings(const YamlNode& node) {
 PgoSupport ReadPgo(const YamlNode& node) {
   const YamlMap map(node, {"instrument", "instrument_link", "threaded", "env", "merge", "use",
                            "unit_data", "missing", "stale"});
-  return {ShellSplit(map.Require("instrument").Text()),
-          ShellSplit(map.Require("instrument_link").Text()),
+  return {Words(map.Require("instrument")),
+          Words(map.Require("instrument_link")),
           Words(map, "threaded"),
-          TextsByKey(map.Require("env")),
+          TextsByKey(Filled(map.Require("env"))),
           Words(map, "merge"),
-          ShellSplit(map.Require("use").Text()),
+          Words(map.Require("use")),
           map.TextOr("unit_data"),
-          map.Require("missing").Texts(),
-          map.Require("stale").Texts()};
+          List(map.Require("missing")).Texts(),
+          List(map.Require("stale")).Texts()};
 }
 
 Family ReadFamily(const YamlNode& node, const Strings& option_names) {
@@ -66,12 +98,12 @@ Family ReadFamily(const YamlNode& node, const Strings& option_names) {
       .strict_math_flags = Words(map, "strict_math"),
       .optimises_by_default = map.IsTrue("optimises_by_default"),
       .default_level = map.TextOr("default_level"),
-      .fortran_lacks = map.OrNothing("fortran_lacks").Texts(),
+      .fortran_lacks = Texts(map, "fortran_lacks"),
       .cacheable = map.IsTrue("cacheable"),
       .mixable = map.IsTrue("mixable"),
       .remark_flags = Words(map, "remarks"),
       .lto_remark_flags = Words(map, "lto_remarks"),
-      .runtime_libraries = map.OrNothing("runtime").Texts(),
+      .runtime_libraries = Texts(map, "runtime"),
   };
   try {
     const Pattern valid(family.version_pattern);
@@ -79,14 +111,14 @@ Family ReadFamily(const YamlNode& node, const Strings& option_names) {
     map.Require("version").Fail(error.what());
   }
   if (const auto pgo = map.Find("pgo")) family.pgo = ReadPgo(*pgo);
-  const YamlMap commands(map.Require("commands"), {"c", "cxx", "fortran"});
+  const YamlMap commands(Filled(map.Require("commands")), {"c", "cxx", "fortran"});
   for (const Language language : kLanguages) {
-    family.commands[language] = commands.OrNothing(KeyOf(language)).Texts();
+    family.commands[language] = Texts(commands, KeyOf(language));
     family.path_map_flag[language] = map.TextOr("path_map", "-ffile-prefix-map");
   }
   std::string& fortran_map = family.path_map_flag[Language::kFortran];
   fortran_map = map.TextOr("fortran_path_map", fortran_map);
-  const YamlMap options(map.Require("options"), option_names);
+  const YamlMap options(Filled(map.Require("options")), option_names);
   for (const auto& [name, spellings] : options.node().Entries())
     family.options[name] = ReadSpellings(spellings);
   return family;
@@ -96,7 +128,7 @@ void ReadRules(const YamlNode& node, FlagRules& rules) {
   Strings names;
   for (const auto& [name, list] : kFlagRuleLists) names.emplace_back(name);
   const YamlMap map(node, names);
-  for (const auto& [name, list] : kFlagRuleLists) Append(rules.*list, map.OrNothing(name).Texts());
+  for (const auto& [name, list] : kFlagRuleLists) Append(rules.*list, Texts(map, name));
 }
 
 Strings NamesOf(const std::vector<Option>& options) {
@@ -111,7 +143,7 @@ Option ReadOption(const YamlNode& node, const std::vector<Option>& earlier) {
   return {map.Require("name").Line(),
           map.Require("axis").Line(),
           map.IsTrue("relaxes_math"),
-          map.OrNothing("needs").Texts(),
+          Texts(map, "needs"),
           map.IsTrue("floor"),
           map.IsTrue("trains"),
           whole ? whole->OneOf(NamesOf(earlier)) : ""};
@@ -119,33 +151,41 @@ Option ReadOption(const YamlNode& node, const std::vector<Option>& earlier) {
 
 RemarkAdvice ReadAdvice(const YamlNode& node) {
   const YamlMap map(node, {"messages", "advice"});
-  return {map.Require("messages").Texts(), map.Require("advice").Text()};
+  return {List(map.Require("messages")).Texts(), map.Require("advice").Text()};
 }
 
-Preset ReadPreset(const YamlNode& node, const Strings& option_names) {
+FlagSet ReadSet(const YamlNode& list, const std::vector<Option>& options) {
+  FlagSet set;
+  std::map<std::string, std::string> by_axis;
+  for (const YamlNode& item : List(list).Items()) {
+    const std::string& name = set.emplace_back(item.OneOf(NamesOf(options)));
+    const auto [other, is_first] =
+        by_axis.emplace(std::ranges::find(options, name, &Option::name)->axis, name);
+    if (!is_first) item.Fail(other->second + " and " + name + " are of one axis; keep one");
+  }
+  return set;
+}
+
+Preset ReadPreset(const YamlNode& node, const std::vector<Option>& options) {
   const YamlMap map(node, {"centre", "sets", "search"});
-  const auto read_set = [&](const YamlNode& list) {
-    FlagSet set;
-    for (const YamlNode& name : list.Items()) set.push_back(name.OneOf(option_names));
-    return set;
-  };
-  // `[O3, native]` could mean one set or two.
   const auto read_sets = [&](const YamlNode& lists) {
     std::vector<FlagSet> sets;
-    for (const YamlNode& list : lists.Items()) {
-      if (list.kind() != YamlNode::Kind::kList)
+    for (const YamlNode& list : List(lists).Items()) {
+      // `[O3, native]` could mean one set or two.
+      if (list.kind() != Kind::kList)
         list.Fail("put each set in brackets of its own, as in [[O2], [O3, native]]");
-      sets.push_back(read_set(list));
+      sets.push_back(ReadSet(list, options));
     }
     return sets;
   };
   Preset preset;
   preset.sets = read_sets(map.Require("sets"));
-  if (const auto centre = map.Find("centre")) preset.centre = read_set(*centre);
+  if (const auto centre = map.Find("centre")) preset.centre = ReadSet(*centre, options);
   if (const auto written = map.Find("search")) {
     const YamlMap search(*written, {"on_leaders", "options"});
-    preset.search = {.on_leaders = read_sets(search.Require("on_leaders")),
-                     .options = read_set(search.Require("options"))};
+    preset.search = {.on_leaders = read_sets(search.Require("on_leaders"))};
+    for (const YamlNode& name : List(search.Require("options")).Items())
+      preset.search->options.push_back(name.OneOf(NamesOf(options)));
   }
   return preset;
 }
@@ -186,15 +226,14 @@ void Families::Read(const fs::path& file) {
     const auto old = std::ranges::find(options_, added.name, &Option::name);
     (old == options_.end() ? options_.emplace_back() : *old) = added;
   }
-  const Strings option_names = NamesOf(options_);
 
   for (const auto& [name, node] : root.OrNothing("presets").Entries())
-    presets_[name] = ReadPreset(node, option_names);
+    presets_[name] = ReadPreset(node, options_);
 
   // A later file's new families are tried first, since they may be built on an earlier one.
   std::ptrdiff_t added = 0;
   for (const YamlNode& node : root.OrNothing("families").Items()) {
-    const Family family = ReadFamily(node, option_names);
+    const Family family = ReadFamily(node, NamesOf(options_));
     if (const auto old = std::ranges::find(families_, family.name, &Family::name);
         old != families_.end()) {
       *old = family;

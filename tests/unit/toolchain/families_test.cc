@@ -134,6 +134,21 @@ TEST_F(Compilers, ASitesFileIsReadAsStrictlyAsACampaigns) {
   EXPECT_THAT(message_for("presets:\n  own: {sets: [[O2]]}\n  own: {sets: [[O3]]}"),
               HasSubstr("site.yaml:3: duplicate key 'own'"));
   EXPECT_THAT(message_for("options: []\n---\npresets: {}"), HasSubstr("second YAML document"));
+  EXPECT_THAT(message_for("presets: {own: {sets: [[O2, O3]]}}"), HasSubstr("of one axis"));
+  EXPECT_THAT(message_for("presets: {own: {sets: }}"), HasSubstr("sets: expected a list"));
+  EXPECT_THAT(message_for("presets: {own: {sets: [], centre: }}"), HasSubstr("centre: expected"));
+
+  const std::string family =
+      "families:\n- name: own\n  version: (.)\n  openmp: -mp\n  commands: {c: [occ]}\n";
+  const std::map<std::string, std::string> causes = {
+      {"options: {native: }", "native: needs a value"},
+      {"options:", "options: needs a value"},
+      {"options: {O3: [-O3, -g]}", "on one line"},
+      {"options: {O3: -O3 '-DX}", "site.yaml:6: families.options.O3: a quote is not closed"},
+      {"options: {}\n  runtime: liba* libb*", "runtime: expected a list"},
+      {"options: {}\n  debug: ''", "no error"}};
+  for (const auto& [rest, cause] : causes)
+    EXPECT_THAT(message_for(std::string(family).append("  ").append(rest)), HasSubstr(cause));
 }
 
 TEST(Setup, AMissingModuleOrABrokenScriptIsAnError) {
