@@ -107,9 +107,9 @@ void NoteMisleadingMedians(const pb::Campaign& campaign, const pb::Report& repor
   }
   if (names.empty()) return;
   notes.push_back(fmt::format(
-      "The machine's speed changed between rounds, so by their medians {} and {} seem to be in the "
-      "other order. Go by the speed-ups, which allow for that.",
-      baseline.name(), names.size() == 1 ? names[0] : CountOf(names.size(), "variant")));
+      "The machine's speed changed between rounds, so the medians mislead on how {} compares with "
+      "{}. The speed-ups allow for that.",
+      baseline.name(), ListOf(names)));
 }
 
 // Builds' notes and runs' findings, for the two variants that the verdict rests on.

@@ -53,8 +53,11 @@ void PrintSweep(Screen& screen, const pb::Report& report) {
   }
   for (const std::string& note : sweep.notes()) screen.Paragraph(note, kDim);
   screen.Gap();
-  for (const pb::Sweep::Program& program : sweep.programs())
-    screen.Paragraph(program.name() + ": " + program.summary(), kPlain, 2);
+  for (const pb::Sweep::Program& program : sweep.programs()) {
+    // A file that was refused goes by its path, with which the message starts.
+    const bool named = program.summary().starts_with(program.name() + ":");
+    screen.Paragraph((named ? "" : program.name() + ": ") + program.summary(), kPlain, 2);
+  }
   PrintRegressions(screen, report);
   if (!report.problem().empty()) screen.Paragraph("Error: " + report.problem(), kBoldRed, 2);
   PrintEnd(screen, report, sweep.summary());

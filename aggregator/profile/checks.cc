@@ -182,10 +182,10 @@ void AdviseOnFastMath(const pb::Profile& profile, const pb::Report& report, Chec
   } else if (tried > 0) {
     advise("Fast-math was tried, but no variant with it was ranked.", "");
   } else {
-    advise(
-        "Fast-math was not tried.",
-        "It lets sums vectorise, and changes their rounding. A campaign with a preset and a check "
-        "of the output shows what it gives.");
+    advise("Fast-math was not tried.",
+           "It lets floating-point sums vectorise, and changes their rounding. A campaign with a "
+           "preset "
+           "and a check of the output shows what it gives.");
   }
 }
 

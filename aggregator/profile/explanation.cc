@@ -193,7 +193,7 @@ class Explainer {
     const std::string lead = Lead();
     const std::vector<Change> causes = Largest(sign, least);
     if (causes.empty()) {
-      Say("{}, but no single function stands out in their {} and {} samples.", lead,
+      Say("{}, but their {} and {} samples pin that on no function beyond doubt.", lead,
           variant_.sampling().samples(), against_.sampling().samples());
       return;
     }

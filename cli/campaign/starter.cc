@@ -23,7 +23,7 @@ build:
 {advice}  executable: {executable}
 {env}
 run:
-  # Runs in an empty folder. Choose a case that takes from a second to a minute.
+  # Runs in an empty folder. Choose a case that takes about one to ten seconds.
   command: "{{executable}}"
   # inputs: [input.dat]
 {layout}

@@ -31,6 +31,7 @@ workloads:
        "--on-finish", R"(cat >../mail; echo "$QAAS_EXIT_CODE $QAAS_RESULTS" >../told; exit 9)"});
   EXPECT_EQ(ran.exit_code, 2) << ran.err;
   EXPECT_THAT(ran.err, AllOf(HasSubstr("c.yaml:7"), HasSubstr("--on-finish failed")));
+  EXPECT_THAT(ran.out, HasSubstr("\nc.yaml:7: unknown key"));
   const pb::Report report = ReadReport();
   Strings programs;
   for (const auto& program : report.sweep().programs()) {

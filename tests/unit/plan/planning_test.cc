@@ -324,8 +324,9 @@ TEST(Verdict, SaysWhereDriftMakesTheMediansContradictASpeedUp) {
     };
     const pb::Report report = simulation.Finish();
     EXPECT_NEAR(Row(report, "v2").speedup().value(), 1 / 1.1, 1e-6);
-    EXPECT_EQ(Join(report.verdict().notes(), " ").find("orig and v2 seem") != std::string::npos,
-              later > 1);
+    EXPECT_EQ(
+        Join(report.verdict().notes(), " ").find("orig compares with v2") != std::string::npos,
+        later > 1);
   }
 }
 
