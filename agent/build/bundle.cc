@@ -193,7 +193,7 @@ PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
   const std::map<std::string, fs::path> loaded = stage.GatherLibraries(families);
 
   PackedBundle packed;
-  const ElfFile program = ReadElf(stage.program()).value();
+  const ElfFile program = ReadElf(stage.program(), built.root).value();
   packed.code_bytes = program.code_bytes;
   packed.names_build_folder = HasInData(stage.program(), built.root.native());
   packed.bundle.set_executable(stage.program().lexically_relative(stage.root()));
@@ -211,7 +211,7 @@ PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
       hasher.FeedField(path.native());
       continue;
     }
-    const ElfFile library = ReadElf(path).value();
+    const ElfFile library = ReadElf(path, built.root).value();
     hasher.FeedField(library.code_digest);
     if (IsWithin(fs::canonical(path), stage.root() / "tree")) {
       packed.bundle.add_own_libraries(path.lexically_relative(stage.root()));
@@ -222,7 +222,7 @@ PackedBundle PackBundle(const BuiltTree& built, const Environment& environment,
   std::set<std::string> others;
   std::set<std::string> instructions;
   for (const fs::path& file : linked) {
-    const ElfFile elf = ReadElf(stage.Moved(file)).value();
+    const ElfFile elf = ReadElf(stage.Moved(file), built.root).value();
     others.insert(elf.code_digest);
     instructions.insert(elf.instructions_digest);
   }

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <memory>
 #include <vector>
 
@@ -187,7 +188,7 @@ bool IsLinkedElf(const fs::path& file) {
   return fs::is_regular_file(file, error) && ElfReader(file).IsLinked();
 }
 
-std::optional<ElfFile> ReadElf(const fs::path& file) {
+std::optional<ElfFile> ReadElf(const fs::path& file, const fs::path& build_folder) {
   if (!IsLinkedElf(file)) return std::nullopt;
   const ElfReader reader(file);
 
@@ -208,7 +209,8 @@ std::optional<ElfFile> ReadElf(const fs::path& file) {
       reader.HashSymbols(section, hasher);
     } else if (!IsBookkeeping(section)) {
       hasher.FeedField(section.name + " " + std::to_string(section.header.sh_size));
-      hasher.FeedField(Bytes(section));
+      hasher.FeedField(
+          boost::replace_all_copy(std::string(Bytes(section)), build_folder.native(), "{build}"));
     }
   }
   for (const DynamicString& name : reader.DynamicStrings()) {

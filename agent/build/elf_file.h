@@ -12,7 +12,8 @@ namespace qaas {
 // A linked program or shared library.
 struct ElfFile {
   std::uint64_t code_bytes = 0;
-  // Of what gets loaded. Build ids, debug information and search paths don't count.
+  // Of what gets loaded. Build ids, debug information and search paths don't count, nor does the
+  // build folder's name, which Flang writes into every program.
   std::string code_digest;
   // Without the data.
   std::string instructions_digest;
@@ -20,7 +21,7 @@ struct ElfFile {
 
 // From its header alone, where ReadElf hashes all of it.
 bool IsLinkedElf(const fs::path& file);
-std::optional<ElfFile> ReadElf(const fs::path& file);
+std::optional<ElfFile> ReadElf(const fs::path& file, const fs::path& build_folder);
 // Empty where it has none.
 std::string SonameOf(const fs::path& file);
 

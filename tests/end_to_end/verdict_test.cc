@@ -64,6 +64,23 @@ variants: quick
   }
 }
 
+TEST_F(Verdicts, TwinsAreMergedThoughEachNamesItsOwnBuildFolder) {
+  Write("where.c", "#include <stdio.h>\nint main(void) { puts(HERE); }\n");
+  Write("qaas.yaml", R"(
+build:
+  command: '{cc} -O2 -DHERE=\"$PWD\" where.c -o where'
+  executable: where
+check: exit-code
+profile: none
+measure: {rounds: 1}
+variants: [{name: twin, compiler: gcc}, {name: other, add_flags: -UHERE -DHERE=__FILE__}]
+)");
+  const pb::Report report = Verdict();
+  EXPECT_THAT(Join(VariantOf(report, "orig").notes(), " "), HasSubstr("its own folder's path"));
+  EXPECT_EQ(VariantOf(report, "twin").same_as(), "orig");
+  EXPECT_EQ(Outcome(report, "other"), "OK");
+}
+
 TEST_F(Verdicts, TwelveEquallyFastVariantsGiveNoWinner) {
   // Each has an environment of its own, so none is merged. The wide margin is for a busy machine.
   WriteSleeper(R"(
