@@ -13,13 +13,15 @@ target_compile_options(qaas_options INTERFACE -Wall -Wextra -Wshadow -Wno-missin
 target_link_options(qaas_options INTERFACE LINKER:--as-needed)
 
 add_library(qaas_sanitizer_options OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/sanitizers/options.cc)
-if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
-  target_sources(qaas_sanitizer_options PRIVATE ${PROJECT_SOURCE_DIR}/tests/sanitizers/grpc_order.cc)
-endif()
 target_compile_definitions(qaas_sanitizer_options PRIVATE QAAS_SANITIZER_REPORTS="${PROJECT_BINARY_DIR}/reports")
 target_compile_options(qaas_sanitizer_options PRIVATE -fno-sanitize=all)
 if(CMAKE_CXX_FLAGS MATCHES -fsanitize= AND NOT CMAKE_CXX_FLAGS MATCHES fuzzer)
   target_link_libraries(qaas_options INTERFACE $<TARGET_OBJECTS:qaas_sanitizer_options>)
+endif()
+add_library(qaas_grpc_order OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tests/sanitizers/grpc_order.cc)
+target_compile_options(qaas_grpc_order PRIVATE -fno-sanitize=all)
+if(CMAKE_CXX_FLAGS MATCHES -fsanitize=thread)
+  target_link_libraries(qaas_options INTERFACE $<TARGET_OBJECTS:qaas_grpc_order>)
 endif()
 
 # qaas_library(NAME FOLDER LIBRARY...): the sources in FOLDER, except main.cc.

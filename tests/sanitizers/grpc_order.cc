@@ -3,15 +3,14 @@
 #include <absl/synchronization/mutex.h>
 #include <dlfcn.h>
 #include <grpc/grpc.h>
-#include <sanitizer/tsan_interface.h>
 
-// For the programs that are built without TSan, which use no gRPC.
-#pragma weak __tsan_acquire
-#pragma weak __tsan_release
-
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+// Weak, for the programs that are built without TSan, which use no gRPC.
+extern "C" [[gnu::weak]] void __tsan_acquire(void* address);
+extern "C" [[gnu::weak]] void __tsan_release(void* address);
 // A call's end comes after all of its steps, by a counter inside the library.
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" const char* __tsan_default_suppressions() { return "race:::CallOnDone\n"; }
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace {
 
