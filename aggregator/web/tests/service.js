@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { tmpdir, userInfo } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
@@ -78,7 +78,9 @@ export class Service {
   }
 
   async addUser(name) {
-    const text = await this.qaas("admin", "user", "add", name, "--account", "nobody");
+    // An agent that is not root serves only its own account.
+    const account = process.getuid() === 0 ? "nobody" : userInfo().username;
+    const text = await this.qaas("admin", "user", "add", name, "--account", account);
     writeFileSync(this.accessFile(name), text, { mode: 0o600 });
   }
 
