@@ -92,8 +92,9 @@ TEST_P(Kills, OfControllerAndAgentsAtAnyMomentLoseNothing) {
     }
   }
   EXPECT_EQ(follower.Wait(), 0);
-  EXPECT_LE(Finish(ids[0]).campaign().run_count() + Finish(ids[1]).campaign().run_count(),
-            Count("runs"));
+  // Counted once both have ended.
+  const auto stored = Finish(ids[0]).campaign().run_count() + Finish(ids[1]).campaign().run_count();
+  EXPECT_LE(stored, Count("runs"));
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeded, Kills, testing::Values(1, 2));
