@@ -36,7 +36,6 @@ Strings Words(const YamlMap& map, std::string_view key) {
   return node ? Words(*node) : Strings();
 }
 
-// On one line, several globs would be taken for one that matches nothing.
 YamlNode List(const YamlNode& node) {
   if (node.kind() != Kind::kList) node.Fail("expected a list in brackets, as in [a, b]");
   return node;
@@ -44,7 +43,7 @@ YamlNode List(const YamlNode& node) {
 
 Strings Texts(const YamlMap& map, std::string_view key) {
   const std::optional<YamlNode> node = map.Find(key);
-  return node ? List(*node).Texts() : Strings();
+  return node ? node->Texts() : Strings();
 }
 
 std::map<std::string, std::string> TextsByKey(const YamlNode& node) {
@@ -79,8 +78,8 @@ PgoSupport ReadPgo(const YamlNode& node) {
           Words(map, "merge"),
           Words(map.Require("use")),
           map.TextOr("unit_data"),
-          List(map.Require("missing")).Texts(),
-          List(map.Require("stale")).Texts()};
+          map.Require("missing").Texts(),
+          map.Require("stale").Texts()};
 }
 
 Family ReadFamily(const YamlNode& node, const Strings& option_names) {
@@ -151,7 +150,7 @@ Option ReadOption(const YamlNode& node, const std::vector<Option>& earlier) {
 
 RemarkAdvice ReadAdvice(const YamlNode& node) {
   const YamlMap map(node, {"messages", "advice"});
-  return {List(map.Require("messages")).Texts(), map.Require("advice").Text()};
+  return {map.Require("messages").Texts(), map.Require("advice").Text()};
 }
 
 FlagSet ReadSet(const YamlNode& list, const std::vector<Option>& options) {

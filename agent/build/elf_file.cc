@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/replace.hpp>
 #include <memory>
 #include <vector>
 
@@ -124,6 +123,15 @@ std::string_view Bytes(const Section& section) {
   return {static_cast<const char*>(section.data->d_buf), section.data->d_size};
 }
 
+// Piece by piece, since a program's data may be too large to copy.
+void HashAround(std::string_view left_out, std::string_view bytes, Hasher& hasher) {
+  for (std::size_t at = 0; (at = bytes.find(left_out)) != bytes.npos;) {
+    hasher.FeedField(bytes.substr(0, at));
+    bytes.remove_prefix(at + left_out.size());
+  }
+  hasher.FeedField(bytes);
+}
+
 bool IsBookkeeping(const Section& section) {
   switch (section.header.sh_type) {
     case SHT_NOTE:
@@ -209,8 +217,7 @@ std::optional<ElfFile> ReadElf(const fs::path& file, const fs::path& build_folde
       reader.HashSymbols(section, hasher);
     } else if (!IsBookkeeping(section)) {
       hasher.FeedField(section.name + " " + std::to_string(section.header.sh_size));
-      hasher.FeedField(
-          boost::replace_all_copy(std::string(Bytes(section)), build_folder.native(), "{build}"));
+      HashAround(build_folder.native(), Bytes(section), hasher);
     }
   }
   for (const DynamicString& name : reader.DynamicStrings()) {

@@ -184,8 +184,7 @@ void AdviseOnFastMath(const pb::Profile& profile, const pb::Report& report, Chec
   } else {
     advise("Fast-math was not tried.",
            "It lets floating-point sums vectorise, and changes their rounding. A campaign with a "
-           "preset "
-           "and a check of the output shows what it gives.");
+           "preset and a check of the output shows what it gives.");
   }
 }
 

@@ -162,6 +162,8 @@ const std::string& YamlNode::Text() const {
 }
 
 Strings YamlNode::Texts() const {
+  // On one line, several globs would be taken for one that matches nothing.
+  if (kind() != Kind::kList) FailExpecting("a list in brackets, as in [a, b]");
   Strings texts;
   for (const YamlNode& item : Items()) texts.push_back(item.Text());
   return texts;

@@ -60,6 +60,15 @@ TEST(Categories, AMisspeltKeyIsRefusedWithItsLine) {
               HasSubstr(":3: categories: unknown key 'libs'"));
 }
 
+TEST(Categories, GlobsOutsideAListAreRefused) {
+  const TemporaryFolder folder;
+  for (const std::string globs : {"liba* libb*", ""}) {
+    const fs::path file =
+        Put(folder.path() / "c.yaml", "kinds: {}\ncategories:\n - name: a\n   libraries: " + globs);
+    EXPECT_THAT(MessageOf<UserError>([&] { CategoryRules{file}; }), HasSubstr("expected a list"));
+  }
+}
+
 #ifdef __x86_64__
 // In a new process, since libpfm4 chooses its CPU once.
 void On(const char* cpu, const std::function<void(const HardwareEvents&)>& test) {
