@@ -2,12 +2,13 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <cmath>
 #include <csignal>
@@ -24,15 +25,15 @@ namespace {
 
 using End = LaunchReport::End;
 
-Nanos Duration(timeval time) {
-  return std::chrono::seconds(time.tv_sec) + std::chrono::microseconds(time.tv_usec);
-}
-
-// Blocks every signal, so that none ends the launcher before the tree.
+// Blocks every signal, so that none ends the launcher before the tree, and leaves none ignored.
 Descriptor TakeSignals(bool foreground) {
   sigset_t signals;
   sigfillset(&signals);
   sigprocmask(SIG_SETMASK, &signals, nullptr);
+  // By the system call: glibc hides two signals from sigaction, and posix_spawn ignores just those.
+  const std::array<unsigned long, 4> default_action{};
+  for (int signal = 1; signal < NSIG; ++signal)
+    syscall(SYS_rt_sigaction, signal, default_action.data(), nullptr, NSIG / 8);
   sigemptyset(&signals);
   for (const int signal : {SIGCHLD, SIGTERM, SIGINT, SIGHUP}) sigaddset(&signals, signal);
   if (foreground) sigdelset(&signals, SIGINT);
@@ -59,22 +60,23 @@ void Bind(const std::vector<int>& cpus) {
 }
 
 // Reaps the orphans that have ended, and leaves the program for its mask to be read.
-bool HasEnded(const Program& program) {
+bool HasEnded(const Program& program, Reaped& reaped) {
   while (true) {
     siginfo_t ended{};
     waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT);
     if (ended.si_pid == 0 || ended.si_pid == program.pid()) return ended.si_pid != 0;
-    waitpid(ended.si_pid, nullptr, 0);
+    reaped.Wait(ended.si_pid, 0);
   }
 }
 
 // Sleeps, unless an orphan ends, there are samples to read or it is time to look at the threads.
-End AwaitEnd(const Program& program, double timeout_seconds, const Descriptor& signals,
-             int lifeline, std::optional<Sampler>& sampler, std::optional<ThreadWatch>& watch) {
+End AwaitEnd(const Program& program, Reaped& reaped, double timeout_seconds,
+             const Descriptor& signals, int lifeline, std::optional<Sampler>& sampler,
+             std::optional<ThreadWatch>& watch) {
   constexpr double kLongestSleep = 86400;
   std::vector<pollfd> watched{{.fd = signals.get(), .events = POLLIN}, {.fd = lifeline}};
   if (sampler) std::ranges::copy(sampler->Alarms(), std::back_inserter(watched));
-  while (!HasEnded(program)) {
+  while (!HasEnded(program, reaped)) {
     const double left = timeout_seconds > 0
                             ? timeout_seconds - InSeconds(LaunchClock::now() - program.started())
                             : kLongestSleep;
@@ -95,21 +97,25 @@ End AwaitEnd(const Program& program, double timeout_seconds, const Descriptor& s
   return End::kByItself;
 }
 
-void AskToEnd(const Program& program, double grace_seconds) {
+void AskToEnd(const Program& program, Reaped& reaped, double grace_seconds) {
   kill(-program.pid(), SIGTERM);
   const LaunchClock::time_point asked = LaunchClock::now();
-  while (!HasEnded(program) && InSeconds(LaunchClock::now() - asked) < grace_seconds)
+  while (!HasEnded(program, reaped) && InSeconds(LaunchClock::now() - asked) < grace_seconds)
     usleep(10'000);
 }
 
 }  // namespace
 
-LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
-  const Descriptor signals = TakeSignals(request.foreground);
+Descriptor BecomeLauncher(const LaunchRequest& request) {
+  Descriptor signals = TakeSignals(request.foreground);
   AdoptOrphans();
   // MPICH talks to its ranks through one.
-  if (!request.rank) KeepDescriptorsFromProgram(request.foreground ? kReportDescriptor : INT_MAX);
+  if (!request.rank) KeepDescriptorsFromProgram(request.foreground ? kChannelDescriptor : INT_MAX);
   if (!request.foreground) SetProgramLimits();
+  return signals;
+}
+
+LaunchReport LaunchAndReap(const LaunchRequest& request, const Descriptor& signals, int lifeline) {
   const std::vector<int> spare_cpus = AffinityOf(0);
   // The launcher shares the program's CPUs, which are free at the moment when it reads the clock.
   Bind(request.cpus);
@@ -126,7 +132,9 @@ LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
   std::optional<ThreadWatch> watch;
   if (request.watch_threads) watch.emplace(program, request.cpus, request.rank);
   LaunchReport report;
-  report.end = AwaitEnd(program, request.timeout_seconds, signals, lifeline, sampler, watch);
+  Reaped reaped;
+  report.end =
+      AwaitEnd(program, reaped, request.timeout_seconds, signals, lifeline, sampler, watch);
   const LaunchClock::time_point ended = LaunchClock::now();
   report.seconds = InSeconds(ended - program.started());
   report.ended = ended.time_since_epoch() - request.clock_offset;
@@ -134,20 +142,17 @@ LaunchReport LaunchAndReap(const LaunchRequest& request, int lifeline) {
   if (watch) report.thread_masks = watch->Masks(report.seconds);
 
   if (report.end != End::kByItself && request.grace_seconds > 0)
-    AskToEnd(program, request.grace_seconds);
+    AskToEnd(program, reaped, request.grace_seconds);
   kill(-program.pid(), SIGKILL);
   kill(program.pid(), SIGKILL);
-  waitpid(program.pid(), &report.wait_status, 0);
-  EndChildren();
+  reaped.Wait(program.pid(), 0, &report.wait_status);
+  EndChildren(reaped);
 
-  rusage usage{};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  const Nanos kernel = Duration(usage.ru_stime);
-  const Nanos cpu = Duration(usage.ru_utime) + kernel;
-  report.cpu_seconds = InSeconds(cpu);
-  report.max_rss_bytes = std::uint64_t{1024} * usage.ru_maxrss;
+  report.cpu_seconds = InSeconds(reaped.cpu);
+  report.max_rss_bytes = reaped.max_rss_bytes;
   if (sampler) {
-    sampler->Finish({program.started().time_since_epoch(), ended.time_since_epoch(), cpu, kernel});
+    sampler->Finish({program.started().time_since_epoch(), ended.time_since_epoch(), reaped.cpu,
+                     reaped.in_kernel});
   }
   return report;
 }

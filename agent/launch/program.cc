@@ -2,10 +2,8 @@
 
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <cstdio>
 #include <vector>
@@ -24,19 +22,6 @@ std::shared_ptr<LaunchClock::time_point> SharedMoment() {
   if (memory == MAP_FAILED) ThrowErrno("cannot map memory");
   return {new (memory) Moment(LaunchClock::now()),
           [](Moment* moment) { munmap(moment, sizeof(Moment)); }};
-}
-
-void ResetSignals(bool after_posix_spawn) {
-  // By the system call: glibc hides two signals from sigaction, and posix_spawn ignores just those.
-  constexpr int kFirstHidden = 32;
-  const std::array<unsigned long, 4> default_action{};
-  for (int signal = 1; signal < NSIG; ++signal) {
-    if (after_posix_spawn && (signal < kFirstHidden || signal >= SIGRTMIN)) continue;
-    syscall(SYS_rt_sigaction, signal, default_action.data(), nullptr, NSIG / 8);
-  }
-  sigset_t none;
-  sigemptyset(&none);
-  sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
 }  // namespace
@@ -59,8 +44,9 @@ Program::Program(const LaunchRequest& request, const Environment& environment)
 
   if (!request.foreground) setpgid(0, 0);
   prctl(PR_SET_PDEATHSIG, SIGKILL);
-  // Only a rank's launcher is started by another program than ours.
-  ResetSignals(!request.rank);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
   *started_ = LaunchClock::now();
   if (file) execve(file->c_str(), arguments.data(), entries.data());
   // The shell also runs a script without "#!", and explains a program that is missing.

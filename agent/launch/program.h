@@ -13,7 +13,7 @@ namespace qaas {
 
 using LaunchClock = std::chrono::steady_clock;
 
-// A command's main process, with no signal blocked or ignored. Unless in the `foreground`, it has a
+// A command's main process, with no signal blocked. Unless in the `foreground`, it has a
 // group of its own.
 class Program {
  public:

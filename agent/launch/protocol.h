@@ -13,11 +13,19 @@
 
 namespace qaas {
 
-// The launcher's descriptors. The program gets its 1 and 2, and none of these.
-inline constexpr int kRequestDescriptor = 3;
-// A pipe. The launcher ends the program when nobody is left to read it.
-inline constexpr int kReportDescriptor = 4;
-inline constexpr int kHeldDescriptor = 5;
+// The launcher's descriptors, which the program does not get. It exits once the channel is closed.
+inline constexpr int kChannelDescriptor = 3;
+inline constexpr int kHeldDescriptor = 4;
+
+// The descriptors that come through the channel for each command, in their order.
+enum Handed : std::uint8_t {
+  kHandedRequest,
+  // A pipe. The launcher ends the program when nobody is left to read it.
+  kHandedReport,
+  // These two are absent for a command in the foreground.
+  kHandedStdout,
+  kHandedStderr
+};
 
 struct LaunchRequest {
   std::string command;

@@ -46,7 +46,7 @@ LaunchReport Launch(LaunchRequest request, Environment inherited, const RankFile
       request.sampling->origin = SharedOrigin(files.request.parent_path());
     Redirect(STDOUT_FILENO, files.out);
     Redirect(STDERR_FILENO, files.err);
-    return LaunchAndReap(request, -1);
+    return LaunchAndReap(request, BecomeLauncher(request), -1);
   } catch (const std::exception& error) {
     EndChildren();
     return {.error = error.what()};

@@ -14,10 +14,9 @@
 
 #include "agent/launch/affinity.h"
 #include "agent/launch/process_tree.h"
+#include "agent/process/launcher_process.h"
 #include "agent/process/output_pipes.h"
 #include "common/errors.h"
-#include "common/installation.h"
-#include "common/subprocess.h"
 
 namespace qaas {
 namespace {
@@ -60,54 +59,25 @@ class StepAside {
   std::vector<int> own_;
 };
 
-Subprocess StartLauncher(const Launch& launch, const OutputPipes& output,
-                         const Descriptor& report) {
-  const Descriptor nothing = Open("/dev/null", O_RDONLY);
-  const Descriptor request = MemoryFile(Encode(RequestFor(launch)));
-  // In its own session it survives a SIGKILL to our process group, and can end the tree.
-  Command command{.arguments = {HelperProgram("qaas-launch")},
-                  .environment = {},
-                  .descriptors = {{STDIN_FILENO, nothing.get()},
-                                  {STDOUT_FILENO, output.WriteEnd(Stream::kStdout)},
-                                  {STDERR_FILENO, output.WriteEnd(Stream::kStderr)},
-                                  {kRequestDescriptor, request.get()},
-                                  {kReportDescriptor, report.get()}},
-                  .own_session = !launch.foreground};
-  if (launch.foreground) {
-    std::erase_if(command.descriptors,
-                  [](const auto& pair) { return pair.first <= STDERR_FILENO; });
-  }
-  if (held_by_launchers >= 0) command.descriptors[kHeldDescriptor] = held_by_launchers;
-  return Subprocess(command);
+// Whether it leaves nothing of an earlier command in force, and nothing behind for a later one.
+// Sampling would leave the launcher larger, which counts towards a program's peak memory.
+bool CanShareLauncher(const Launch& launch) {
+  return !launch.cpus.empty() && launch.folder.is_absolute() && !launch.foreground &&
+         !launch.sampling;
 }
 
-// A qaas-launch that is gone, with its tree, by the time this object is.
-class Launcher {
- public:
-  Launcher(const Launch& launch, const OutputPipes& output)
-      : process_(StartLauncher(launch, output, report_.write_end)) {
-    report_.write_end.Close();
-  }
-  Launcher(const Launcher&) = delete;
-  ~Launcher() {
-    report_.read_end.Close();
-    waitpid(process_.pid(), nullptr, 0);
-  }
-
-  const Descriptor& report() const { return report_.read_end; }
-  void Stop() const { process_.Signal(SIGTERM); }
-
- private:
-  Pipe report_;
-  Subprocess process_;
-};
-
 // Passes on the output until the launcher reports. Nothing if it died instead.
-std::optional<LaunchReport> Attend(const Launch& launch, std::string& stopped_because) {
+std::optional<LaunchReport> Attend(const Launch& launch, std::unique_ptr<LauncherProcess>& idle,
+                                   std::string& stopped_because) {
   OutputPipes output(launch.merge_streams, launch.on_output);
   const StepAside aside(launch.cpus);
-  const Launcher launcher(launch, output);
-  std::vector<pollfd> watched = {{.fd = launcher.report().get(), .events = POLLIN},
+  const LaunchRequest request = RequestFor(launch);
+  std::unique_ptr<LauncherProcess> launcher = CanShareLauncher(launch) ? std::move(idle) : nullptr;
+  if (!launcher || !launcher->Start(request, output)) {
+    launcher = std::make_unique<LauncherProcess>(launch.foreground, held_by_launchers);
+    if (!launcher->Start(request, output)) return std::nullopt;
+  }
+  std::vector<pollfd> watched = {{.fd = launcher->report().get(), .events = POLLIN},
                                  {.fd = cancel_event, .events = POLLIN}};
   auto next_watch = std::chrono::steady_clock::now() + kWatchInterval;
   while (watched.front().revents == 0) {
@@ -118,13 +88,15 @@ std::optional<LaunchReport> Attend(const Launch& launch, std::string& stopped_be
     if (launch.reason_to_stop && stopped_because.empty() && now >= next_watch) {
       next_watch = now + kWatchInterval;
       stopped_because = launch.reason_to_stop();
-      if (!stopped_because.empty()) launcher.Stop();
+      if (!stopped_because.empty()) launcher->Stop();
     }
   }
-  std::optional<LaunchReport> report = DecodeLaunchReport(ReadAll(launcher.report()));
+  std::optional<LaunchReport> report = DecodeLaunchReport(ReadAll(launcher->report()));
   // Without a report, writers may be left.
   while (report && output.Drain()) {
   }
+  // Our SIGTERM may have come too late for this command, and would end the next.
+  if (report && stopped_because.empty() && CanShareLauncher(launch)) idle = std::move(launcher);
   return report;
 }
 
@@ -188,10 +160,13 @@ void ThrowIfCancelled() {
   if (cancelled) throw Cancelled();
 }
 
-Launched RunCommand(const Launch& launch) {
+Launcher::Launcher() = default;
+Launcher::~Launcher() = default;
+
+Launched Launcher::Run(const Launch& launch) {
   ThrowIfCancelled();
   std::string stopped_because;
-  const std::optional<LaunchReport> report = Attend(launch, stopped_because);
+  const std::optional<LaunchReport> report = Attend(launch, idle_, stopped_because);
   ThrowIfCancelled();
   if (!report) {
     // Its orphans have come to us.
@@ -204,5 +179,7 @@ Launched RunCommand(const Launch& launch) {
   launched.stopped_because = stopped_because;
   return launched;
 }
+
+Launched RunCommand(const Launch& launch) { return Launcher().Run(launch); }
 
 }  // namespace qaas

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <stdexcept>
 #include <string>
@@ -75,7 +76,23 @@ bool WasSuspended();
 // For long work between commands.
 void ThrowIfCancelled();
 
-// Returns once no process of the command is left. After SIGTERM it throws Cancelled instead.
+class LauncherProcess;
+
+// Runs one command after another. Starting a qaas-launch takes longer than a short run, so one that
+// nothing has disturbed serves the next command too.
+class Launcher {
+ public:
+  Launcher();
+  ~Launcher();
+
+  // Returns once no process of the command is left. After SIGTERM it throws Cancelled instead.
+  Launched Run(const Launch& launch);
+
+ private:
+  std::unique_ptr<LauncherProcess> idle_;
+};
+
+// With a launcher of its own.
 Launched RunCommand(const Launch& launch);
 
 }  // namespace qaas

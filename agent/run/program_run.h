@@ -26,6 +26,8 @@ struct ProgramRun {
   fs::path spare_folder;
   const std::vector<std::size_t>& node_of_rank;
   RunNodes& nodes;
+  // For a program without ranks.
+  Launcher& launcher;
   std::function<void(Stream, std::string_view)> on_output;
   std::function<void(Stream, std::string_view)> on_launcher_output;
 };

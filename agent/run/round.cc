@@ -76,6 +76,7 @@ pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& tas
   RunNodes nodes = NodesFor(
       campaign, {task.entrants().pointer_begin(), task.entrants().pointer_end()}, workspace);
 
+  Runner runner(workspace);
   pb::RoundResult result;
   std::string reference = task.reference_digest();
   std::set<std::uint32_t> have_run;
@@ -97,7 +98,7 @@ pb::RoundResult RunRounds(const pb::Campaign& campaign, const pb::RoundTask& tas
       const std::string& problem = seated.problem.empty() ? loaded.problem : seated.problem;
       pb::RunResult& run = *runs.add_runs();
       run = problem.empty()
-                ? RunOnce(order, workspace, own_reference.empty() ? reference : own_reference)
+                ? runner.RunOnce(order, own_reference.empty() ? reference : own_reference)
                 : NotStarted(entrant, problem);
       run.set_entrant(index);
       if (run.status() != pb::RunResult::OK) sitting_out.insert(index);

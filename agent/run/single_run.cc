@@ -1,7 +1,5 @@
 #include "agent/run/single_run.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <set>
@@ -73,16 +71,18 @@ void RecordRanks(const RunOrder& order, const std::vector<Launched>& ranks, Resu
 // Each step returns whether the run is still good.
 class SingleRun {
  public:
-  SingleRun(const RunOrder& order, Workspace& workspace)
+  SingleRun(const RunOrder& order, Workspace& workspace, const RunFolders& folders,
+            Launcher& launcher)
       : order_(order),
         campaign_(order.seated.campaign),
         entrant_(order.seated.entrant),
         seating_(order.seated.seating),
         run_(campaign_.run()),
         workspace_(workspace),
-        home_(workspace.folder()),
-        folder_(MakeFolder("run")),
-        temporary_(MakeFolder("tmp")),
+        launcher_(launcher),
+        home_(folders.home()),
+        folder_(folders.current()),
+        temporary_(folders.temporary()),
         bundle_(workspace.Unpacked(entrant_.bundle().digest())) {
     const pb::Variant& variant = entrant_.recipe().variant();
     placeholders_ = CommonPlaceholders(campaign_, variant);
@@ -90,13 +90,6 @@ class SingleRun {
     placeholders_.paths["build"] = bundle_ / "tree";
     environment_ = EnvironmentOf(seating_.front());
     result_.set_variant(variant.name());
-  }
-
-  SingleRun(const SingleRun&) = delete;
-  // Mostly they are empty, and this spares a search of their parent.
-  ~SingleRun() {
-    rmdir(folder_.c_str());
-    rmdir(temporary_.c_str());
   }
 
   Result TimeEmptyRanks() {
@@ -113,7 +106,7 @@ class SingleRun {
 
   Result Perform(std::string& reference_digest) {
     if (!reference_digest.empty()) reference_ = workspace_.Unpacked(reference_digest);
-    Judge judge(campaign_, {folder_, home_.path(), reference_}, order_.first_run);
+    Judge judge(campaign_, {folder_, home_, reference_}, order_.first_run);
     const bool ran = PlaceInputs() && Prepare() && Stage() && RanksMeet() && Time(judge);
     Gather();
     if (ran && Passes(Result::WRONG_OUTPUT, judge.Fault()) &&
@@ -128,11 +121,6 @@ class SingleRun {
   bool not_started() const { return not_started_; }
 
  private:
-  fs::path MakeFolder(const char* name) const {
-    fs::create_directory(home_.path() / name);
-    return home_.path() / name;
-  }
-
   bool Passes(Result::Status otherwise, const std::string& fault) {
     if (fault.empty()) return true;
     result_.set_status(otherwise);
@@ -192,9 +180,10 @@ class SingleRun {
                        .bundle = entrant_.bundle(),
                        .placeholders = placeholders_,
                        .environment = environment_,
-                       .spare_folder = home_.path(),
+                       .spare_folder = home_,
                        .node_of_rank = order_.seated.nodes,
-                       .nodes = order_.nodes};
+                       .nodes = order_.nodes,
+                       .launcher = launcher_};
     for (std::size_t rank = 0; rank < seating_.size(); ++rank) {
       Launch& launch =
           program.ranks.emplace_back(LaunchOf(placeholders_.InCommand(run_.command())));
@@ -277,7 +266,7 @@ class SingleRun {
 
   // Before any command check, which may write in the folder and which reads the reference.
   std::string PublishReference(const Judge& judge) {
-    const fs::path archive = home_.path() / "reference";
+    const fs::path archive = home_ / "reference";
     judge.WriteReference(archive);
     std::string digest = workspace_.PublishFile(archive);
     reference_ = workspace_.Unpacked(digest);
@@ -334,7 +323,7 @@ class SingleRun {
                                  : std::max(kUntimedSeconds, entrant_.timeout_seconds());
     launch.merge_streams = true;
     launch.on_output = [&](Stream /*stream*/, std::string_view bytes) { log.Append(bytes); };
-    Launched launched = RunCommand(launch);
+    Launched launched = launcher_.Run(launch);
     output = log.Text();
     return launched;
   }
@@ -358,8 +347,8 @@ class SingleRun {
       show(*reference_ / "stdout", "{reference_stdout}");
       show(*reference_ / "stderr", "{reference_stderr}");
     }
-    show(home_.path() / "stdout", "{stdout}");
-    show(home_.path() / "stderr", "{stderr}");
+    show(home_ / "stdout", "{stdout}");
+    show(home_ / "stderr", "{stderr}");
     show(temporary_, "$TMPDIR");
     show(folder_, "{run}");
     show(bundle_.parent_path(), "{scratch}");
@@ -372,7 +361,8 @@ class SingleRun {
   const Seating& seating_;
   const pb::Run& run_;
   Workspace& workspace_;
-  TemporaryFolder home_;
+  Launcher& launcher_;
+  fs::path home_;
   fs::path folder_;
   fs::path temporary_;
   fs::path bundle_;
@@ -387,18 +377,24 @@ class SingleRun {
 
 }  // namespace
 
-pb::RunResult RunOnce(const RunOrder& order, Workspace& workspace, std::string& reference_digest) {
-  const DiskGuard disk(workspace.folder());
+pb::RunResult Runner::RunOnce(const RunOrder& order, std::string& reference_digest) {
+  const DiskGuard disk(workspace_.folder());
   // Through Slurm a start may fail for a passing cause, which is not the variant's.
   const pb::Run& run = order.seated.campaign.run();
   const bool through_slurm =
       OwnJobIn(CurrentEnvironment()) && (run.nodes() > 1 || !run.launcher().empty());
   for (int tries_left = 2;; --tries_left, std::this_thread::sleep_for(std::chrono::seconds(2))) {
-    std::optional<SingleRun> single(std::in_place, order, workspace);
-    Result result = order.seated.entrant.empty_ranks() ? single->TimeEmptyRanks()
-                                                       : single->Perform(reference_digest);
-    const bool slurms_fault = through_slurm && single->not_started();
-    single.reset();
+    folders_.Renew();
+    SingleRun single(order, workspace_, folders_, launcher_);
+    Result result = order.seated.entrant.empty_ranks() ? single.TimeEmptyRanks()
+                                                       : single.Perform(reference_digest);
+    const bool slurms_fault = through_slurm && single.not_started();
+    // A shared file system may be slow to show what other nodes wrote.
+    if (run.nodes() > 1) {
+      folders_.Remove();
+    } else {
+      folders_.RemoveIfTouched();
+    }
     if (result.status() != Result::OK) disk.ThrowIfStillFull();
     if (!slurms_fault || (tries_left == 0 && order.first_run)) return result;
     if (tries_left == 0) throw Cancelled(result.reason() + ": " + LastLines(result.output(), 1));

@@ -7,6 +7,7 @@
 #include "agent/nodes/run_nodes.h"
 #include "agent/process/launch.h"
 #include "agent/process/workspace.h"
+#include "agent/run/run_folders.h"
 #include "agent/run/seated_entrant.h"
 #include "common/environment.h"
 #include "proto/campaign.pb.h"
@@ -35,8 +36,19 @@ struct RunOrder {
   const RunSampling* sampling = nullptr;
 };
 
-// Prepares, times and judges one run in a fresh folder. Where `reference_digest` is empty, a run
-// that is OK becomes the reference, and sets it.
-pb::RunResult RunOnce(const RunOrder& order, Workspace& workspace, std::string& reference_digest);
+// Does the runs of one task.
+class Runner {
+ public:
+  explicit Runner(Workspace& workspace) : workspace_(workspace), folders_(workspace.folder()) {}
+
+  // Prepares, times and judges one run in an empty folder. Where `reference_digest` is empty, a run
+  // that is OK becomes the reference, and sets it.
+  pb::RunResult RunOnce(const RunOrder& order, std::string& reference_digest);
+
+ private:
+  Workspace& workspace_;
+  RunFolders folders_;
+  Launcher launcher_;
+};
 
 }  // namespace qaas

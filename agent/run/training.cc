@@ -26,13 +26,14 @@ pb::TrainResult Train(const pb::Campaign& campaign, const pb::TrainTask& task,
   nodes.Stage(run.nodes(), data.path());
   std::string answers;
   pb::TrainResult result;
-  *result.mutable_run() = RunOnce({.seated = seated,
-                                   .recipe_environment = RecipeEnvironment(
-                                       CampaignEnvironment(campaign), task.entrant().recipe()),
-                                   .nodes = nodes,
-                                   .first_run = true,
-                                   .training = true},
-                                  workspace, answers);
+  *result.mutable_run() =
+      Runner(workspace).RunOnce({.seated = seated,
+                                 .recipe_environment = RecipeEnvironment(
+                                     CampaignEnvironment(campaign), task.entrant().recipe()),
+                                 .nodes = nodes,
+                                 .first_run = true,
+                                 .training = true},
+                                answers);
   result.set_of_one_node(!nodes.Gather(run.nodes(), data.path(), {"**"}).empty());
   const auto has_counts = [](const fs::directory_entry& entry) {
     return entry.is_regular_file() && entry.file_size() > 0;

@@ -44,12 +44,13 @@ void ProfileInto(const pb::Campaign& campaign, const pb::ProfileTask& task, Work
         }
       }};
   std::string reference = task.reference_digest();
-  const pb::RunResult run = RunOnce({.seated = seated,
-                                     .recipe_environment = RecipeEnvironment(
-                                         CampaignEnvironment(campaign), task.entrant().recipe()),
-                                     .nodes = nodes,
-                                     .sampling = &sampling},
-                                    workspace, reference);
+  const pb::RunResult run =
+      Runner(workspace).RunOnce({.seated = seated,
+                                 .recipe_environment = RecipeEnvironment(
+                                     CampaignEnvironment(campaign), task.entrant().recipe()),
+                                 .nodes = nodes,
+                                 .sampling = &sampling},
+                                reference);
   if (const Nanos doubt = std::ranges::max(nodes.all(), {}, &RunNode::clock_doubt).clock_doubt;
       doubt > 2 * kSliceLength) {
     result.mutable_profile()->add_notes("The nodes' clocks are matched only to within " +

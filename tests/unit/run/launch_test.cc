@@ -37,7 +37,7 @@ class LaunchTest : public testing::Test {
   Launched Run(std::string_view command) {
     out = err = "";
     launch.command = command;
-    return RunCommand(launch);
+    return launcher.Run(launch);
   }
 
   Launched RunC(std::string_view source, std::string_view flags = "") {
@@ -72,6 +72,7 @@ class LaunchTest : public testing::Test {
 
   TemporaryFolder folder;
   Launch launch;
+  Launcher launcher;
   std::string out;
   std::string err;
 };
@@ -248,6 +249,97 @@ TEST_F(LaunchTest, LosesNoByteOfAFlood) {
   Run("head -c 30000000 /dev/zero; printf end");
   EXPECT_EQ(out.size(), 30000003U);
   EXPECT_TRUE(out.ends_with("end"));
+}
+
+class SharedLauncher : public LaunchTest {
+ protected:
+  SharedLauncher() { launch.cpus = {AffinityOf(0).front()}; }
+
+  pid_t LauncherId() {
+    Run("echo $PPID");
+    return std::stoi(out);
+  }
+};
+
+TEST_F(SharedLauncher, CountsForEachCommandOnlyWhatThatUsed) {
+  const pid_t first = LauncherId();
+  // The work is an orphan's, so that it is counted apart from the main process.
+  Compile(folder.path() / "busy", R"(#include <string.h>
+    #include <time.h>
+    char ballast[80 << 20];
+    int main() { memset(ballast, 1, sizeof ballast); while (clock() < CLOCKS_PER_SEC / 2) {} })");
+  const Launched busy = Run("(./busy &) | cat");
+  EXPECT_GT(busy.max_rss_bytes, 80U << 20);
+  EXPECT_GE(busy.cpu_seconds, 0.49);
+  const Launched idle = Run("/bin/true");
+  EXPECT_LT(idle.max_rss_bytes, 40U << 20);
+  EXPECT_LT(idle.cpu_seconds, 0.49);
+  EXPECT_EQ(LauncherId(), first);
+}
+
+TEST_F(SharedLauncher, PassesNothingOfOneCommandOnToTheNext) {
+  const pid_t first = LauncherId();
+  const std::string survey =
+      "ls /proc/$$/fd; grep -h flags /proc/$$/fdinfo/[12]; grep -E '^Sig(Blk|Ign)' "
+      "/proc/self/status";
+  Run(survey);
+  const std::string when_new = out;
+  launch.environment["LEFT"] = "over";
+  launch.timeout_seconds = 0.5;
+  Put(folder.path() / "tree.lock", "");
+  EXPECT_TRUE(Run(std::string(kSprawl) + "echo x | dd oflag=nonblock; sleep 60").timed_out);
+  EXPECT_TRUE(IsFree("tree.lock"));
+
+  launch.environment.erase("LEFT");
+  launch.timeout_seconds = 60;
+  launch.cpus = {AffinityOf(0).back()};
+  launch.folder = "/";
+  EXPECT_EQ(Run("env").cpus, launch.cpus);
+  EXPECT_EQ(out + err, "PATH=/usr/bin:/bin\nPWD=/\n");
+  Run(survey);
+  EXPECT_EQ(out, when_new);
+  EXPECT_EQ(LauncherId(), first);
+}
+
+TEST_F(SharedLauncher, ACommandWithoutCpusIsNotHeldToThoseOfTheLast) {
+  Run("true");
+  launch.cpus.clear();
+  EXPECT_EQ(Run("true").cpus, AffinityOf(0));
+}
+
+TEST_F(SharedLauncher, OneThatDiesIsReplacedAndBlamedOnlyOnTheCommandInHand) {
+  EXPECT_EQ(Run("kill -KILL $PPID").HowItEnded(), "was stopped because its launcher was killed");
+  const pid_t idle = LauncherId();
+  kill(idle, SIGKILL);
+  siginfo_t ended{};
+  waitid(P_PID, idle, &ended, WEXITED | WNOWAIT);
+  EXPECT_TRUE(Run("true").ok());
+}
+
+TEST_F(SharedLauncher, AStopThatComesTooLateSparesTheNextCommand) {
+  launch.reason_to_stop = [&] {
+    Put(folder.path() / "end", "");
+    usleep(300'000);
+    return "it is late";
+  };
+  EXPECT_EQ(Run("until [ -e end ]; do sleep 0.01; done").stopped_because, "it is late");
+  launch.reason_to_stop = {};
+  EXPECT_TRUE(Run("sleep 0.1").ok());
+}
+
+TEST_F(SharedLauncher, AnIdleOneFreesTheCpuLockWhenItsTaskIsKilled) {
+  const fs::path lock = Put(folder.path() / "cpu.lock", "");
+  const pid_t task = fork();
+  if (task == 0) {
+    const Descriptor held = Open(lock, O_RDONLY);
+    flock(held.get(), LOCK_EX);
+    SuperviseLaunches(held.get());
+    Run("touch ran");
+    raise(SIGKILL);
+  }
+  waitpid(task, nullptr, 0);
+  EXPECT_TRUE(fs::exists(folder.path() / "ran"));
+  EXPECT_TRUE(Capture({.arguments = {"flock", "-w", "30", lock, "true"}}).ok());
 }
 
 }  // namespace

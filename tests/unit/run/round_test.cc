@@ -146,6 +146,33 @@ TEST_F(RoundTest, EveryRunHasAFreshFolderWithItsOwnInputs) {
   EXPECT_EQ(ReadFile(mesh), "node\n");
 }
 
+TEST_F(RoundTest, NoRunSeesWhatAnotherDidToItsFolders) {
+  const std::string survey =
+      R"(cd ..; stat -c '%n %F %a %h' . * && find . -mindepth 2; find * -mtime +1; )";
+  Configure("checks { same {} in: 'stdout' }");
+  Enter(survey);
+  for (const char* deed :
+       {"touch run/.a", "mkdir tmp/a", "touch a", "chmod 500 run", "chmod 755 .", "rmdir tmp",
+        "rmdir run; ln -s tmp run", "touch -d 2001-01-01 run", "rm -r \"$PWD\""}) {
+    Enter(survey + deed);
+    Enter(survey);
+  }
+  EXPECT_THAT(Statuses(), AllOf(testing::SizeIs(19), testing::Each("OK")));
+  EXPECT_THAT(At(0, 0).output(), HasSubstr("tmp directory"));
+  EXPECT_TRUE(fs::is_empty(workspace.folder()));
+}
+
+TEST_F(RoundTest, UntouchedFoldersServeAgainUnderANewPathOfTheSameLength) {
+  const fs::path log = scratch.path() / "log";
+  Enter("{ pwd -P; stat -c '%i %z' .; } >>" + log.string());
+  // The first also writes the reference.
+  EXPECT_THAT(Statuses(3), testing::Each("OK"));
+  const Strings lines = Split(ReadFile(log), '\n');
+  EXPECT_THAT(lines.at(4), AllOf(Not(lines[2]), testing::SizeIs(lines[2].size())));
+  EXPECT_EQ(lines.at(5), lines[3]);
+  EXPECT_TRUE(fs::is_empty(workspace.folder()));
+}
+
 TEST_F(RoundTest, AMissingInputOrAFailedPrepareKeepsTheProgramFromRunning) {
   Enter("echo toy problem");
   Configure("run { prepare: 'echo no mesh; exit 2' }");
