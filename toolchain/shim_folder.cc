@@ -260,9 +260,12 @@ ShimFolder::ShimFolder(fs::path folder, const ShimConfig& config, Environment en
   for (const char* cache : {"ccache", "sccache", "distcc"}) {
     if (FindProgram(cache, environment_)) names.emplace_back(cache);
   }
+  const fs::path shim = HelperProgram("qaas-shim");
   for (const std::string& name : names) {
+    std::error_code absent;
+    if (fs::read_symlink(links / name, absent) == shim) continue;
     fs::remove(links / name);
-    fs::create_symlink(HelperProgram("qaas-shim"), links / name);
+    fs::create_symlink(shim, links / name);
   }
 
   for (const Language language : kLanguages) {

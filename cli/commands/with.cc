@@ -69,11 +69,11 @@ int WithCommand(const Arguments& arguments) {
     AddCompilerPlaceholders(config, environment, known);
     return config;
   };
-  configure();
+  ShimConfig config = configure();
   known.values["jobs"] = std::to_string(std::thread::hardware_concurrency());
   for (const auto& [name, value] : file.variant().env()) environment[name] = known.InText(value);
   // Again, since `env` may have set CC.
-  ShimConfig config = configure();
+  if (!file.variant().env().empty()) config = configure();
   config.project_target_flags = {"*"};
   config.file_target_flags = ToStrings(file.file_target_flags());
   if (file.variant().pgo()) UseProfile(config, families, file.pgo_data());
