@@ -162,9 +162,12 @@ pb::Report Cluster::Finish(const std::string& id) const {
   EXPECT_EQ(report.verdict().best(), "quick");
   EXPECT_LE(report.campaign().run_count(), Count("runs"));
   for (const pb::VariantReport& variant : report.variants()) {
-    std::set<double> times;
-    for (const auto& run : variant.runs())
-      EXPECT_TRUE(times.insert(run.seconds()).second) << "a run counts twice";
+    // Times alone are equal by chance in one pair of 50,000.
+    std::set<std::tuple<double, double, std::uint64_t>> measured;
+    for (const auto& run : variant.runs()) {
+      EXPECT_TRUE(measured.emplace(run.seconds(), run.cpu_seconds(), run.max_rss_bytes()).second)
+          << "a run counts twice: " << variant.DebugString();
+    }
   }
   return report;
 }
