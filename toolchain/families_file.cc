@@ -41,11 +41,6 @@ YamlNode List(const YamlNode& node) {
   return node;
 }
 
-Strings Texts(const YamlMap& map, std::string_view key) {
-  const std::optional<YamlNode> node = map.Find(key);
-  return node ? node->Texts() : Strings();
-}
-
 std::map<std::string, std::string> TextsByKey(const YamlNode& node) {
   std::map<std::string, std::string> texts;
   for (const auto& [key, value] : node.Entries()) texts[key] = value.Text();
@@ -97,12 +92,12 @@ Family ReadFamily(const YamlNode& node, const Strings& option_names) {
       .strict_math_flags = Words(map, "strict_math"),
       .optimises_by_default = map.IsTrue("optimises_by_default"),
       .default_level = map.TextOr("default_level"),
-      .fortran_lacks = Texts(map, "fortran_lacks"),
+      .fortran_lacks = map.Texts("fortran_lacks"),
       .cacheable = map.IsTrue("cacheable"),
       .mixable = map.IsTrue("mixable"),
       .remark_flags = Words(map, "remarks"),
       .lto_remark_flags = Words(map, "lto_remarks"),
-      .runtime_libraries = Texts(map, "runtime"),
+      .runtime_libraries = map.Texts("runtime"),
   };
   try {
     const Pattern valid(family.version_pattern);
@@ -112,7 +107,7 @@ Family ReadFamily(const YamlNode& node, const Strings& option_names) {
   if (const auto pgo = map.Find("pgo")) family.pgo = ReadPgo(*pgo);
   const YamlMap commands(Filled(map.Require("commands")), {"c", "cxx", "fortran"});
   for (const Language language : kLanguages) {
-    family.commands[language] = Texts(commands, KeyOf(language));
+    family.commands[language] = commands.Texts(KeyOf(language));
     family.path_map_flag[language] = map.TextOr("path_map", "-ffile-prefix-map");
   }
   std::string& fortran_map = family.path_map_flag[Language::kFortran];
@@ -127,7 +122,7 @@ void ReadRules(const YamlNode& node, FlagRules& rules) {
   Strings names;
   for (const auto& [name, list] : kFlagRuleLists) names.emplace_back(name);
   const YamlMap map(node, names);
-  for (const auto& [name, list] : kFlagRuleLists) Append(rules.*list, Texts(map, name));
+  for (const auto& [name, list] : kFlagRuleLists) Append(rules.*list, map.Texts(name));
 }
 
 Strings NamesOf(const std::vector<Option>& options) {
@@ -142,7 +137,7 @@ Option ReadOption(const YamlNode& node, const std::vector<Option>& earlier) {
   return {map.Require("name").Line(),
           map.Require("axis").Line(),
           map.IsTrue("relaxes_math"),
-          Texts(map, "needs"),
+          map.Texts("needs"),
           map.IsTrue("floor"),
           map.IsTrue("trains"),
           whole ? whole->OneOf(NamesOf(earlier)) : ""};

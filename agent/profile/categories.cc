@@ -7,13 +7,9 @@
 namespace qaas {
 
 CategoryRules::CategoryRules(const fs::path& file, bool across_nodes) {
-  const auto globs = [](const YamlMap& map, std::string_view key) {
-    const std::optional<YamlNode> list = map.Find(key);
-    return list ? list->Texts() : Strings();
-  };
-  const auto rule = [&](const std::string& name, const YamlMap& map) {
-    return Rule{name, map.TextOr("runtime"), globs(map, "libraries"), globs(map, "symbols"),
-                globs(map, "plain_symbols")};
+  const auto rule = [](const std::string& name, const YamlMap& map) {
+    return Rule{name, map.TextOr("runtime"), map.Texts("libraries"), map.Texts("symbols"),
+                map.Texts("plain_symbols")};
   };
   const YamlMap root(ReadYamlFile(file), {"categories", "kinds"});
   for (const YamlNode& node : root.Require("categories").Items()) {
@@ -22,8 +18,8 @@ CategoryRules::CategoryRules(const fs::path& file, bool across_nodes) {
     Rule& added = categories_.emplace_back(rule(map.Require("name").Line(), map));
     const YamlMap more(map.OrNothing("across_nodes"), {"libraries", "plain_symbols"});
     if (!across_nodes) continue;
-    Append(added.libraries, globs(more, "libraries"));
-    Append(added.plain_symbols, globs(more, "plain_symbols"));
+    Append(added.libraries, more.Texts("libraries"));
+    Append(added.plain_symbols, more.Texts("plain_symbols"));
   }
   const YamlMap kinds(root.Require("kinds"), {"blas1", "blas2", "libm"});
   for (const auto& [name, node] : kinds.node().Entries())

@@ -287,6 +287,11 @@ std::string YamlMap::TextOr(std::string_view key, const std::string& otherwise) 
   return value ? value->Text() : otherwise;
 }
 
+Strings YamlMap::Texts(std::string_view key) const {
+  const std::optional<YamlNode> list = Find(key);
+  return list ? list->Texts() : Strings();
+}
+
 bool YamlMap::IsTrue(std::string_view key) const {
   const std::optional<YamlNode> value = Find(key);
   return value && value->Boolean();

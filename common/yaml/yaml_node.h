@@ -85,6 +85,8 @@ class YamlMap {
   // Stands for an empty list or map where the key is absent.
   YamlNode OrNothing(std::string_view key) const;
   std::string TextOr(std::string_view key, const std::string& otherwise = "") const;
+  // Empty where the key is absent.
+  Strings Texts(std::string_view key) const;
   // False where the key is absent.
   bool IsTrue(std::string_view key) const;
   // Fails at the first of these that is present.
