@@ -6,12 +6,11 @@
 #include <array>
 #include <cstring>
 
+#include "agent/launch/protocol.h"
 #include "common/errors.h"
 
 namespace qaas {
 namespace {
-
-constexpr std::size_t kMostDescriptors = 4;
 
 // Descriptors travel only beside some data, here one byte.
 struct Message {
@@ -20,7 +19,7 @@ struct Message {
 
   char byte = 0;
   iovec data{&byte, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(kMostDescriptors * sizeof(int))> control{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(kMostHanded * sizeof(int))> control{};
   msghdr header{.msg_iov = &data,
                 .msg_iovlen = 1,
                 .msg_control = control.data(),
@@ -38,7 +37,7 @@ Channel::Channel() {
 }
 
 bool SendDescriptors(const Descriptor& channel, const std::vector<int>& descriptors) {
-  if (descriptors.size() > kMostDescriptors) throw std::length_error("too many descriptors");
+  if (descriptors.size() > kMostHanded) throw std::length_error("too many descriptors");
   const std::size_t bytes = descriptors.size() * sizeof(int);
   Message message;
   cmsghdr* rights = CMSG_FIRSTHDR(&message.header);

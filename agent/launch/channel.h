@@ -14,7 +14,7 @@ struct Channel {
   Descriptor receiver;
 };
 
-// At most four. False where the receiver has gone.
+// At most `kMostHanded`. False where the receiver has gone.
 bool SendDescriptors(const Descriptor& channel, const std::vector<int>& descriptors);
 // Those of one sending, with close-on-exec. None once the sender has gone.
 std::vector<Descriptor> ReceiveDescriptors(const Descriptor& channel);

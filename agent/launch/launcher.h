@@ -4,8 +4,8 @@
 
 namespace qaas {
 
-// Readies this process for commands with the `foreground` and `rank` of this one. It gets its
-// signals through the descriptor from now on.
+// Called once, with the first request; later ones must agree with it in `foreground` and `rank`.
+// From now on this process gets its signals through the descriptor.
 Descriptor BecomeLauncher(const LaunchRequest& request);
 
 // Binds this process, then starts, times and reaps the command. Returns once its whole tree is

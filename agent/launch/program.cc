@@ -1,5 +1,6 @@
 #include "agent/launch/program.h"
 
+#include <malloc.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -37,7 +38,9 @@ Program::Program(const LaunchRequest& request, const Environment& environment)
   const std::vector<char*> shell_arguments = ExecPointers(shell_words);
   const std::vector<char*> entries = ExecPointers(variables);
 
-  // Not vfork, after which the launcher's peak memory would count as the program's.
+  // What the child holds before `exec` counts towards the program's peak memory. So it gets nothing
+  // that earlier commands have freed, and no vfork, after which the launcher's peak would count.
+  malloc_trim(0);
   pid_ = fork();
   if (pid_ < 0) ThrowErrno("cannot start a process");
   if (pid_ > 0) return;

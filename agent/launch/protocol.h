@@ -22,9 +22,10 @@ enum Handed : std::uint8_t {
   kHandedRequest,
   // A pipe. The launcher ends the program when nobody is left to read it.
   kHandedReport,
-  // These two are absent for a command in the foreground.
+  // A command in the foreground has the launcher's own instead of these two.
   kHandedStdout,
-  kHandedStderr
+  kHandedStderr,
+  kMostHanded
 };
 
 struct LaunchRequest {

@@ -59,8 +59,8 @@ class StepAside {
   std::vector<int> own_;
 };
 
-// Whether it leaves nothing of an earlier command in force, and nothing behind for a later one.
-// Sampling would leave the launcher larger, which counts towards a program's peak memory.
+// A launcher stays on the CPUs and in the folder of its last command, unless the next names its
+// own. Sampling changes much more in it.
 bool CanShareLauncher(const Launch& launch) {
   return !launch.cpus.empty() && launch.folder.is_absolute() && !launch.foreground &&
          !launch.sampling;
@@ -160,10 +160,10 @@ void ThrowIfCancelled() {
   if (cancelled) throw Cancelled();
 }
 
-Launcher::Launcher() = default;
-Launcher::~Launcher() = default;
+CommandRunner::CommandRunner() = default;
+CommandRunner::~CommandRunner() = default;
 
-Launched Launcher::Run(const Launch& launch) {
+Launched CommandRunner::Run(const Launch& launch) {
   ThrowIfCancelled();
   std::string stopped_because;
   const std::optional<LaunchReport> report = Attend(launch, idle_, stopped_because);
@@ -180,6 +180,6 @@ Launched Launcher::Run(const Launch& launch) {
   return launched;
 }
 
-Launched RunCommand(const Launch& launch) { return Launcher().Run(launch); }
+Launched RunCommand(const Launch& launch) { return CommandRunner().Run(launch); }
 
 }  // namespace qaas

@@ -80,10 +80,10 @@ class LauncherProcess;
 
 // Runs one command after another. Starting a qaas-launch takes longer than a short run, so one that
 // nothing has disturbed serves the next command too.
-class Launcher {
+class CommandRunner {
  public:
-  Launcher();
-  ~Launcher();
+  CommandRunner();
+  ~CommandRunner();
 
   // Returns once no process of the command is left. After SIGTERM it throws Cancelled instead.
   Launched Run(const Launch& launch);

@@ -40,11 +40,11 @@ LauncherProcess::~LauncherProcess() {
 bool LauncherProcess::Start(const LaunchRequest& request, const OutputPipes& output) {
   const Descriptor file = MemoryFile(Encode(request));
   Pipe report;
-  std::vector<int> handed = {file.get(), report.write_end.get()};
-  if (!request.foreground) {
-    handed.push_back(output.WriteEnd(Stream::kStdout));
-    handed.push_back(output.WriteEnd(Stream::kStderr));
-  }
+  std::vector<int> handed(kMostHanded);
+  handed[kHandedRequest] = file.get();
+  handed[kHandedReport] = report.write_end.get();
+  handed[kHandedStdout] = output.WriteEnd(Stream::kStdout);
+  handed[kHandedStderr] = output.WriteEnd(Stream::kStderr);
   report_ = std::move(report.read_end);
   return SendDescriptors(channel_.sender, handed);
 }

@@ -19,7 +19,7 @@ std::vector<int> GoodCodes(const pb::Run& run) {
 LaunchedRanks RunAlone(const ProgramRun& program) {
   Launch launch = program.ranks.front();
   launch.on_output = program.on_output;
-  const Launched launched = program.launcher.Run(launch);
+  const Launched launched = program.commands.Run(launch);
   if (launched.timed_out || !launched.stopped_because.empty() ||
       std::ranges::count(GoodCodes(program.run), launched.exit_code) == 0) {
     return {.seconds = launched.seconds,

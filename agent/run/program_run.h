@@ -27,7 +27,7 @@ struct ProgramRun {
   const std::vector<std::size_t>& node_of_rank;
   RunNodes& nodes;
   // For a program without ranks.
-  Launcher& launcher;
+  CommandRunner& commands;
   std::function<void(Stream, std::string_view)> on_output;
   std::function<void(Stream, std::string_view)> on_launcher_output;
 };

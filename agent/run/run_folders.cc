@@ -14,13 +14,14 @@ RunFolders::RunFolders(const fs::path& parent)
 
 void RunFolders::Renew() {
   const fs::path before = std::exchange(home_, parent_ / fmt::format("run{:08x}", number_++));
-  if (!before.empty()) {
+  if (before.empty()) {
+    if (mkdir(home_.c_str(), 0700) != 0)
+      ThrowErrno("cannot create a folder in " + parent_.string());
+    fs::create_directory(current());
+    fs::create_directory(temporary());
+  } else {
     fs::rename(before, home_);
-    return;
   }
-  if (mkdir(home_.c_str(), 0700) != 0) ThrowErrno("cannot create a folder in " + parent_.string());
-  fs::create_directory(current());
-  fs::create_directory(temporary());
   stamp_when_new_ = Stamp();
 }
 
@@ -30,13 +31,14 @@ void RunFolders::RemoveIfTouched() {
 
 void RunFolders::Remove() { RemoveTree(std::exchange(home_, {})); }
 
-// With the modes, since a change within one tick of the clock may leave a stamp as it was.
+// With modes and dates, since a change within one tick of the clock may leave a ChangeStamp as it
+// was.
 std::string RunFolders::Stamp() const {
   std::string stamp;
   for (const fs::path& folder : {home_, current(), temporary()}) {
     struct stat status{};
     lstat(folder.c_str(), &status);
-    stamp += fmt::format("{:o} {};", status.st_mode, folder == home_ ? "" : ChangeStamp(status));
+    stamp += fmt::format("{} {:o} {};", ChangeStamp(status), status.st_mode, status.st_mtime);
   }
   return stamp;
 }

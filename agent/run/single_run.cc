@@ -72,14 +72,14 @@ void RecordRanks(const RunOrder& order, const std::vector<Launched>& ranks, Resu
 class SingleRun {
  public:
   SingleRun(const RunOrder& order, Workspace& workspace, const RunFolders& folders,
-            Launcher& launcher)
+            CommandRunner& commands)
       : order_(order),
         campaign_(order.seated.campaign),
         entrant_(order.seated.entrant),
         seating_(order.seated.seating),
         run_(campaign_.run()),
         workspace_(workspace),
-        launcher_(launcher),
+        commands_(commands),
         home_(folders.home()),
         folder_(folders.current()),
         temporary_(folders.temporary()),
@@ -183,7 +183,7 @@ class SingleRun {
                        .spare_folder = home_,
                        .node_of_rank = order_.seated.nodes,
                        .nodes = order_.nodes,
-                       .launcher = launcher_};
+                       .commands = commands_};
     for (std::size_t rank = 0; rank < seating_.size(); ++rank) {
       Launch& launch =
           program.ranks.emplace_back(LaunchOf(placeholders_.InCommand(run_.command())));
@@ -323,7 +323,7 @@ class SingleRun {
                                  : std::max(kUntimedSeconds, entrant_.timeout_seconds());
     launch.merge_streams = true;
     launch.on_output = [&](Stream /*stream*/, std::string_view bytes) { log.Append(bytes); };
-    Launched launched = launcher_.Run(launch);
+    Launched launched = commands_.Run(launch);
     output = log.Text();
     return launched;
   }
@@ -361,7 +361,7 @@ class SingleRun {
   const Seating& seating_;
   const pb::Run& run_;
   Workspace& workspace_;
-  Launcher& launcher_;
+  CommandRunner& commands_;
   fs::path home_;
   fs::path folder_;
   fs::path temporary_;
@@ -385,7 +385,7 @@ pb::RunResult Runner::RunOnce(const RunOrder& order, std::string& reference_dige
       OwnJobIn(CurrentEnvironment()) && (run.nodes() > 1 || !run.launcher().empty());
   for (int tries_left = 2;; --tries_left, std::this_thread::sleep_for(std::chrono::seconds(2))) {
     folders_.Renew();
-    SingleRun single(order, workspace_, folders_, launcher_);
+    SingleRun single(order, workspace_, folders_, commands_);
     Result result = order.seated.entrant.empty_ranks() ? single.TimeEmptyRanks()
                                                        : single.Perform(reference_digest);
     const bool slurms_fault = through_slurm && single.not_started();

@@ -48,7 +48,7 @@ class Runner {
  private:
   Workspace& workspace_;
   RunFolders folders_;
-  Launcher launcher_;
+  CommandRunner commands_;
 };
 
 }  // namespace qaas

@@ -160,7 +160,7 @@ TEST_P(Profiling, TheProgramKeepsItsInputArgumentsAndEnvironment) {
 }
 
 TEST_P(Profiling, ProfiledCommandsWorkInAPipelineAndKeepTheirDescriptorsAndLimits) {
-  Write("both.sh", Line("-- cat <(seq 100000) 2>&1") + " | " +
+  Write("both.sh", Line("-- cat <(seq 50000) /dev/fd/4 4< <(seq 50001 100000) 2>&1") + " | " +
                        boost::replace_all_copy(
                            Line("-- sh -c 'grep -c ^99999$; ulimit -s' - --token sesame-123"),
                            "../out", "../second"));

@@ -37,7 +37,7 @@ class LaunchTest : public testing::Test {
   Launched Run(std::string_view command) {
     out = err = "";
     launch.command = command;
-    return launcher.Run(launch);
+    return commands.Run(launch);
   }
 
   Launched RunC(std::string_view source, std::string_view flags = "") {
@@ -72,7 +72,7 @@ class LaunchTest : public testing::Test {
 
   TemporaryFolder folder;
   Launch launch;
-  Launcher launcher;
+  CommandRunner commands;
   std::string out;
   std::string err;
 };
@@ -277,6 +277,15 @@ TEST_F(SharedLauncher, CountsForEachCommandOnlyWhatThatUsed) {
   EXPECT_EQ(LauncherId(), first);
 }
 
+TEST_F(SharedLauncher, ItsOwnGrowthIsNoPartOfALaterPeakMemory) {
+  const std::uint64_t before = Run("/bin/true").max_rss_bytes;
+  const Environment usual = launch.environment;
+  for (int i = 0; i < 1000; ++i) launch.environment["V" + std::to_string(i)].assign(1200, 'x');
+  for (int i = 0; i < 2; ++i) ASSERT_TRUE(Run("/bin/true").ok());
+  launch.environment = usual;
+  EXPECT_LT(Run("/bin/true").max_rss_bytes, before + (1U << 20));
+}
+
 TEST_F(SharedLauncher, PassesNothingOfOneCommandOnToTheNext) {
   const pid_t first = LauncherId();
   const std::string survey =
@@ -307,6 +316,13 @@ TEST_F(SharedLauncher, ACommandWithoutCpusIsNotHeldToThoseOfTheLast) {
   EXPECT_EQ(Run("true").cpus, AffinityOf(0));
 }
 
+TEST_F(SharedLauncher, ACommandWithoutAFolderIsNotLeftInThatOfTheLast) {
+  Run("true");
+  launch.folder.clear();
+  Run("/bin/pwd -P");
+  EXPECT_EQ(out, fs::current_path().string() + "\n");
+}
+
 TEST_F(SharedLauncher, OneThatDiesIsReplacedAndBlamedOnlyOnTheCommandInHand) {
   EXPECT_EQ(Run("kill -KILL $PPID").HowItEnded(), "was stopped because its launcher was killed");
   const pid_t idle = LauncherId();
@@ -327,18 +343,22 @@ TEST_F(SharedLauncher, AStopThatComesTooLateSparesTheNextCommand) {
   EXPECT_TRUE(Run("sleep 0.1").ok());
 }
 
-TEST_F(SharedLauncher, AnIdleOneFreesTheCpuLockWhenItsTaskIsKilled) {
+TEST_F(SharedLauncher, AnIdleOneHoldsTheCpuLockUntilItsTaskIsKilled) {
   const fs::path lock = Put(folder.path() / "cpu.lock", "");
   const pid_t task = fork();
   if (task == 0) {
-    const Descriptor held = Open(lock, O_RDONLY);
+    Descriptor held = Open(lock, O_RDONLY);
     flock(held.get(), LOCK_EX);
     SuperviseLaunches(held.get());
-    Run("touch ran");
-    raise(SIGKILL);
+    Run("true");
+    held.Close();
+    raise(SIGSTOP);
+    _exit(0);
   }
+  waitpid(task, nullptr, WUNTRACED);
+  EXPECT_FALSE(IsFree("cpu.lock"));
+  kill(task, SIGKILL);
   waitpid(task, nullptr, 0);
-  EXPECT_TRUE(fs::exists(folder.path() / "ran"));
   EXPECT_TRUE(Capture({.arguments = {"flock", "-w", "30", lock, "true"}}).ok());
 }
 

@@ -148,23 +148,23 @@ TEST_F(RoundTest, EveryRunHasAFreshFolderWithItsOwnInputs) {
 
 TEST_F(RoundTest, NoRunSeesWhatAnotherDidToItsFolders) {
   const std::string survey =
-      R"(cd ..; stat -c '%n %F %a %h' . * && find . -mindepth 2; find * -mtime +1; )";
+      R"(cd ..; stat -c '%n %F %a %h' . * && find . -mindepth 2; find . -mtime +1; )";
   Configure("checks { same {} in: 'stdout' }");
   Enter(survey);
-  for (const char* deed :
-       {"touch run/.a", "mkdir tmp/a", "touch a", "chmod 500 run", "chmod 755 .", "rmdir tmp",
-        "rmdir run; ln -s tmp run", "touch -d 2001-01-01 run", "rm -r \"$PWD\""}) {
+  for (const char* deed : {"touch run/.a", "mkdir tmp/a", "touch a", "chmod 500 run", "chmod 755 .",
+                           "rmdir tmp", "rmdir run; ln -s tmp run", "touch -d 2001-01-01 run",
+                           "touch -d 2001-01-01 .", "rm -r \"$PWD\""}) {
     Enter(survey + deed);
     Enter(survey);
   }
-  EXPECT_THAT(Statuses(), AllOf(testing::SizeIs(19), testing::Each("OK")));
+  EXPECT_THAT(Statuses(), AllOf(testing::SizeIs(21), testing::Each("OK")));
   EXPECT_THAT(At(0, 0).output(), HasSubstr("tmp directory"));
   EXPECT_TRUE(fs::is_empty(workspace.folder()));
 }
 
-TEST_F(RoundTest, UntouchedFoldersServeAgainUnderANewPathOfTheSameLength) {
+TEST_F(RoundTest, RunsShareALauncherAndUntouchedFoldersButNoPath) {
   const fs::path log = scratch.path() / "log";
-  Enter("{ pwd -P; stat -c '%i %z' .; } >>" + log.string());
+  Enter("{ pwd -P; stat -c \"%i %z $PPID\" .; } >>" + log.string());
   // The first also writes the reference.
   EXPECT_THAT(Statuses(3), testing::Each("OK"));
   const Strings lines = Split(ReadFile(log), '\n');
