@@ -6,7 +6,6 @@
 #include <array>
 #include <cstring>
 
-#include "agent/launch/protocol.h"
 #include "common/errors.h"
 
 namespace qaas {
@@ -19,7 +18,7 @@ struct Message {
 
   char byte = 0;
   iovec data{&byte, 1};
-  alignas(cmsghdr) std::array<char, CMSG_SPACE(kMostHanded * sizeof(int))> control{};
+  alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(HandedDescriptors))> control{};
   msghdr header{.msg_iov = &data,
                 .msg_iovlen = 1,
                 .msg_control = control.data(),
@@ -28,24 +27,21 @@ struct Message {
 
 }  // namespace
 
-Channel::Channel() {
+Channel::Channel(int socket_type) {
   std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    ThrowErrno("cannot create a channel");
-  sender = Descriptor(ends[0]);
-  receiver = Descriptor(ends[1]);
+  if (socketpair(AF_UNIX, socket_type | SOCK_CLOEXEC, 0, ends.data()) != 0)
+    ThrowErrno("cannot make a socket");
+  ours = Descriptor(ends[0]);
+  theirs = Descriptor(ends[1]);
 }
 
-bool SendDescriptors(const Descriptor& channel, const std::vector<int>& descriptors) {
-  if (descriptors.size() > kMostHanded) throw std::length_error("too many descriptors");
-  const std::size_t bytes = descriptors.size() * sizeof(int);
+bool SendDescriptors(const Descriptor& channel, const HandedDescriptors& descriptors) {
   Message message;
   cmsghdr* rights = CMSG_FIRSTHDR(&message.header);
   rights->cmsg_level = SOL_SOCKET;
   rights->cmsg_type = SCM_RIGHTS;
-  rights->cmsg_len = CMSG_LEN(bytes);
-  std::memcpy(CMSG_DATA(rights), descriptors.data(), bytes);
-  message.header.msg_controllen = CMSG_SPACE(bytes);
+  rights->cmsg_len = CMSG_LEN(sizeof descriptors);
+  std::memcpy(CMSG_DATA(rights), descriptors.data(), sizeof descriptors);
   if (TEMP_FAILURE_RETRY(sendmsg(channel.get(), &message.header, MSG_NOSIGNAL)) > 0) return true;
   if (errno != EPIPE && errno != ECONNRESET) ThrowErrno("cannot pass descriptors on");
   return false;

@@ -25,7 +25,7 @@ enum Handed : std::uint8_t {
   // A command in the foreground has the launcher's own instead of these two.
   kHandedStdout,
   kHandedStderr,
-  kMostHanded
+  kHandedCount
 };
 
 struct LaunchRequest {

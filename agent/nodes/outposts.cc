@@ -7,6 +7,7 @@
 #include <array>
 #include <csignal>
 
+#include "agent/launch/channel.h"
 #include "agent/process/launch.h"
 #include "common/errors.h"
 #include "common/installation.h"
@@ -23,14 +24,11 @@ constexpr auto kLongestSilence = 15min;
 
 Outposts::Outposts(const OwnJob& job, fs::path folder)
     : count_(job.node_count - 1), folder_(std::move(folder)) {
-  std::array<int, 2> ends{};
   // A socket, since a write to it need raise no signal once srun is gone.
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-    ThrowErrno("cannot make a socket");
-  channel_ = Descriptor(ends[0]);
-  const Descriptor theirs(ends[1]);
+  Channel ends(SOCK_STREAM);
+  channel_ = std::move(ends.ours);
   Command command = OnOtherNodes(job, {HelperProgram("qaas-task"), "--outpost"});
-  command.descriptors = {{0, theirs.get()}, {1, theirs.get()}, {2, complaints_.get()}};
+  command.descriptors = {{0, ends.theirs.get()}, {1, ends.theirs.get()}, {2, complaints_.get()}};
   srun_.emplace(command);
 }
 

@@ -1,6 +1,7 @@
 #include "agent/process/launcher_process.h"
 
 #include <fcntl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,26 +28,26 @@ Subprocess Spawn(const Descriptor& channel, bool foreground, int held_descriptor
 }  // namespace
 
 LauncherProcess::LauncherProcess(bool foreground, int held_descriptor)
-    : process_(Spawn(channel_.receiver, foreground, held_descriptor)) {
-  channel_.receiver.Close();
+    : channel_(SOCK_SEQPACKET), process_(Spawn(channel_.theirs, foreground, held_descriptor)) {
+  channel_.theirs.Close();
 }
 
 LauncherProcess::~LauncherProcess() {
   report_.Close();
-  channel_.sender.Close();
+  channel_.ours.Close();
   waitpid(process_.pid(), nullptr, 0);
 }
 
 bool LauncherProcess::Start(const LaunchRequest& request, const OutputPipes& output) {
   const Descriptor file = MemoryFile(Encode(request));
   Pipe report;
-  std::vector<int> handed(kMostHanded);
+  HandedDescriptors handed{};
   handed[kHandedRequest] = file.get();
   handed[kHandedReport] = report.write_end.get();
   handed[kHandedStdout] = output.WriteEnd(Stream::kStdout);
   handed[kHandedStderr] = output.WriteEnd(Stream::kStderr);
   report_ = std::move(report.read_end);
-  return SendDescriptors(channel_.sender, handed);
+  return SendDescriptors(channel_.ours, handed);
 }
 
 void LauncherProcess::Stop() const { process_.Signal(SIGTERM); }
