@@ -1,8 +1,8 @@
-// Small projects, and campaigns on them from a new home, so that every cache is cold.
+// Small projects, and campaigns on them.
 import fs from 'node:fs';
 
-import { inTemporaryFolder, readJson, runQuietly } from './commands.mjs';
-import { seconds } from './timing.mjs';
+import { inTemporaryFolder } from './commands.mjs';
+import { coldCampaign } from './subjects.mjs';
 
 export const EMPTY_PROGRAM = 'int main(void) { return 0; }\n';
 
@@ -15,14 +15,12 @@ export function writeProject(folder, sources) {
   return folder;
 }
 
-// Returns the wall seconds of `qaas run`, and its report. `prefix` goes before the command.
+// Returns what `coldCampaign` does.
 export function runCampaign(qaas, sources, keys, prefix = []) {
   return inTemporaryFolder((folder) => {
     const project = writeProject(`${folder}/project`, sources);
     const campaign = { build: { executable: 'p' }, check: 'exit-code', variants: 'orig', ...keys };
     fs.writeFileSync(`${project}/qaas.yaml`, JSON.stringify(campaign));
-    const env = { ...process.env, QAAS_HOME: `${folder}/home`, QAAS_ACCESS: undefined };
-    const wall = seconds(() => runQuietly([...prefix, qaas, 'run', '--out', `${folder}/out`], { cwd: project, env }));
-    return { wall, report: readJson(`${folder}/out/report.json`) };
+    return coldCampaign(qaas, `${project}/qaas.yaml`, folder, { prefix });
   });
 }

@@ -1,8 +1,18 @@
-// Copies of a real program's source, its build and its inputs, as a campaign's report describes them.
+// A program's campaign, and copies of its source, its build and its inputs as the report describes them.
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { run, runQuietly } from './commands.mjs';
+import { readJson, run, runQuietly } from './commands.mjs';
+import { seconds } from './timing.mjs';
+
+// The wall seconds of `qaas run` from an empty home in `folder`, so that every cache is cold, and its report.
+// `prefix` goes before the command, and `settings` override the file's keys.
+export function coldCampaign(qaas, file, folder, { prefix = [], settings = {} }) {
+  const env = { ...process.env, QAAS_HOME: `${folder}/home`, QAAS_ACCESS: undefined };
+  const sets = Object.entries(settings).flatMap(([key, value]) => ['--set', `${key}=${JSON.stringify(value)}`]);
+  const wall = seconds(() => runQuietly([...prefix, qaas, 'run', file, '--out', `${folder}/out`, ...sets], { env }));
+  return { wall, report: readJson(`${folder}/out/report.json`) };
+}
 
 // `prefix` goes before the build command. Give folders of one length, since a program's path shifts its
 // stack and with it the time.

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 
 import { inTemporaryFolder, readJson, run, runQuietly } from './commands.mjs';
-import { bestProgram, buildAfresh, campaignName, copyCampaignFolder, placed } from './subjects.mjs';
+import { bestProgram, buildAfresh, campaignName, coldCampaign, copyCampaignFolder, placed } from './subjects.mjs';
 import { show } from './targets.mjs';
 import { cpu, estimate, programSeconds, seconds, shown, shuffledRounds } from './timing.mjs';
 
@@ -24,29 +24,37 @@ function compilersFor({ compiler, flags }, folder) {
   return { ...process.env, PATH: `${folder}:${process.env.PATH}`, CCACHE_DISABLE: '1' };
 }
 
-// The variant with the lowest mean, which is the one that hyperfine names.
-function scriptsWinner(report, work, cwd) {
-  const timed = VARIANTS.map((variant, i) => {
-    const folder = `${work}/${String(i).padStart(2, '0')}`;
-    const program = buildAfresh(report, folder, { env: compilersFor(variant, `${folder}/compilers`) });
-    runQuietly(['taskset', '-c', cpu, 'hyperfine', '--warmup=1', '--runs=10', `--export-json=${folder}/times.json`,
-      report.campaign.run_command.replaceAll('{executable}', program)], { cwd });
-    return { name: variant.name, program, mean: readJson(`${folder}/times.json`).results[0].mean };
-  });
-  return timed.reduce((best, each) => (each.mean < best.mean ? each : best));
+// The script's work for one variant.
+function buildAndTime(variant, project, folder, cwd) {
+  const program = buildAfresh(project, folder, { env: compilersFor(variant, `${folder}/compilers`) });
+  runQuietly(['taskset', '-c', cpu, 'hyperfine', '--warmup=1', '--runs=10', `--export-json=${folder}/times.json`,
+    project.campaign.run_command.replaceAll('{executable}', program)], { cwd });
+  return { name: variant.name, program, mean: readJson(`${folder}/times.json`).results[0].mean };
 }
 
 export function verdict(qaas, file) {
   inTemporaryFolder((work) => {
-    const env = { ...process.env, QAAS_HOME: `${work}/home`, QAAS_ACCESS: undefined };
-    const ours = seconds(() => run([qaas, 'run', file, '--out', `${work}/out`, '--set', `variants=${JSON.stringify(VARIANTS)}`], { env }));
-    const report = readJson(`${work}/out/report.json`);
-    const cwd = copyCampaignFolder(file, `${work}/run`, [report.campaign.source]);
-    let winner;
-    const theirs = seconds(() => { winner = scriptsWinner(report, work, cwd); });
+    // Only to learn the commands that the script needs.
+    const probe = { variants: 'orig', profile: 'none', 'measure.rounds': 1 };
+    const project = coldCampaign(qaas, file, `${work}/probe`, { settings: probe }).report;
+    const cwd = copyCampaignFolder(file, `${work}/run`, [project.campaign.source]);
+    const timed = [];
+    const scriptUpTo = (count) => seconds(() => {
+      for (const variant of VARIANTS.slice(timed.length, count)) {
+        timed.push(buildAndTime(variant, project, `${work}/${String(timed.length).padStart(2, '0')}`, cwd));
+      }
+    });
+    // Half before and half after, so that a steady drift of the machine's speed cancels.
+    const before = scriptUpTo(VARIANTS.length / 2);
+    const { wall: ours, report } = coldCampaign(qaas, file, work, { settings: { variants: VARIANTS } });
+    const theirs = before + scriptUpTo(VARIANTS.length);
     show(`${campaignName(file)}: time to a verdict, over the script's`,
       `${(ours / theirs).toFixed(2)}; ${ours.toFixed(0)} s with ${report.campaign.run_count} runs, and ${theirs.toFixed(0)} s`, ours / theirs <= 0.6);
+    const baseline = report.variants.find((variant) => variant.name === report.campaign.baseline);
+    show('  A run of the baseline, and its noise', `${baseline.seconds.toFixed(1)} s, ${(100 * report.campaign.noise).toFixed(1)}%`);
 
+    // The lowest mean is the one that hyperfine names.
+    const winner = timed.reduce((best, each) => (each.mean < best.mean ? each : best));
     const best = placed(bestProgram(`${work}/out`, report), `${work}/qa`);
     const time = (program) => () => programSeconds(report.campaign.run_command, program, cwd);
     const gain = estimate(shuffledRounds(15, { a: time(best), b: time(winner.program) }).map(({ a, b }) => b / a));
