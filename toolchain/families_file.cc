@@ -36,11 +36,6 @@ Strings Words(const YamlMap& map, std::string_view key) {
   return node ? Words(*node) : Strings();
 }
 
-YamlNode List(const YamlNode& node) {
-  if (node.kind() != Kind::kList) node.Fail("expected a list in brackets, as in [a, b]");
-  return node;
-}
-
 std::map<std::string, std::string> TextsByKey(const YamlNode& node) {
   std::map<std::string, std::string> texts;
   for (const auto& [key, value] : node.Entries()) texts[key] = value.Text();
@@ -151,7 +146,7 @@ RemarkAdvice ReadAdvice(const YamlNode& node) {
 FlagSet ReadSet(const YamlNode& list, const std::vector<Option>& options) {
   FlagSet set;
   std::map<std::string, std::string> by_axis;
-  for (const YamlNode& item : List(list).Items()) {
+  for (const YamlNode& item : list.List()) {
     const std::string& name = set.emplace_back(item.OneOf(NamesOf(options)));
     const auto [other, is_first] =
         by_axis.emplace(std::ranges::find(options, name, &Option::name)->axis, name);
@@ -164,7 +159,7 @@ Preset ReadPreset(const YamlNode& node, const std::vector<Option>& options) {
   const YamlMap map(node, {"centre", "sets", "search"});
   const auto read_sets = [&](const YamlNode& lists) {
     std::vector<FlagSet> sets;
-    for (const YamlNode& list : List(lists).Items()) {
+    for (const YamlNode& list : lists.List()) {
       // `[O3, native]` could mean one set or two.
       if (list.kind() != Kind::kList)
         list.Fail("put each set in brackets of its own, as in [[O2], [O3, native]]");
@@ -178,7 +173,7 @@ Preset ReadPreset(const YamlNode& node, const std::vector<Option>& options) {
   if (const auto written = map.Find("search")) {
     const YamlMap search(*written, {"on_leaders", "options"});
     preset.search = {.on_leaders = read_sets(search.Require("on_leaders"))};
-    for (const YamlNode& name : List(search.Require("options")).Items())
+    for (const YamlNode& name : search.Require("options").List())
       preset.search->options.push_back(name.OneOf(NamesOf(options)));
   }
   return preset;

@@ -139,6 +139,11 @@ std::vector<YamlNode> YamlNode::Items() const {
   return items;
 }
 
+std::vector<YamlNode> YamlNode::List() const {
+  if (kind() != Kind::kList) FailExpecting("a list in brackets, as in [a, b]");
+  return Items();
+}
+
 std::vector<YamlNode::Entry> YamlNode::Entries() const {
   if (kind() == Kind::kText || kind() == Kind::kList) FailExpecting("a map of 'key: value'");
   std::vector<Entry> entries = value_->entries;
@@ -162,10 +167,9 @@ const std::string& YamlNode::Text() const {
 }
 
 Strings YamlNode::Texts() const {
-  // On one line, several globs would be taken for one that matches nothing.
-  if (kind() != Kind::kList) FailExpecting("a list in brackets, as in [a, b]");
   Strings texts;
-  for (const YamlNode& item : Items()) texts.push_back(item.Text());
+  // On one line, several globs would be taken for one that matches nothing.
+  for (const YamlNode& item : List()) texts.push_back(item.Text());
   return texts;
 }
 

@@ -41,6 +41,8 @@ class YamlNode {
 
   // A lone value counts as a list of one, and no value as an empty list.
   std::vector<YamlNode> Items() const;
+  // Refuses all but a list.
+  std::vector<YamlNode> List() const;
   // In the order of the file.
   std::vector<Entry> Entries() const;
 
