@@ -63,9 +63,11 @@ double Referee::RunsToSettle(const Placed& variant, const Placed& leader) const 
 const Placed& Referee::Prefer(const std::vector<Placed>& ranked) const {
   const Placed& leader = ranked.front();
   const auto gains = [&](const Placed& variant) { return baseline_.cost - variant.cost > margin_; };
+  // Only the strongest rival can show that the baseline is to be kept.
+  if (!gains(leader)) return leader;
   // A preference must not turn a win into a tie.
   const auto eligible = [&](const Placed& variant) {
-    return !Behind(variant, leader) && gains(variant) == gains(leader);
+    return !Behind(variant, leader) && gains(variant);
   };
   const auto relaxed = [&](const Placed& variant) {
     return state_.entry(variant.index).relaxed_math();

@@ -33,7 +33,7 @@ class Referee {
   // How many runs CannotBeat would need, if the gap stays. Needs a measured noise.
   double RunsToSettle(const Placed& variant, const Placed& leader) const;
 
-  // The leader; or, of those that are as good, the one with strict math and the fewest flags.
+  // The leader; or, of those that gain as much, the one with strict math and the fewest flags.
   const Placed& Prefer(const std::vector<Placed>& ranked) const;
   std::size_t PairsToConfirm(const Placed& challenger) const;
 

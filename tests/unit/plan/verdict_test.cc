@@ -77,6 +77,16 @@ TEST(Verdict, ALeadingBaselineIsConfirmedAgainstTheRunnerUp) {
   EXPECT_LT(verdict.speedup().high(), 1);
 }
 
+TEST(Verdict, WithoutAGainTheRivalIsTheFastestAndNotTheSimplest) {
+  for (const double fastest : {0.996, 1.002}) {
+    Simulation simulation = Taking({fastest, fastest + 0.006}, 0);
+    AddFlag(simulation, 1, "-flto");
+    const pb::Verdict verdict = simulation.Finish().verdict();
+    EXPECT_EQ(verdict.kind(), pb::Verdict::TIE) << fastest;
+    EXPECT_EQ(verdict.challenger(), "v1") << fastest;
+  }
+}
+
 TEST(Verdict, TwelveEqualVariantsGiveNoWinner) {
   const std::vector<double> equal(12, 1);
   EXPECT_EQ(Taking(equal).Finish().verdict().kind(), pb::Verdict::TIE);
