@@ -193,8 +193,8 @@ class Explainer {
     const std::string lead = Lead();
     const std::vector<Change> causes = Largest(sign, least);
     if (causes.empty()) {
-      Say("{}, but their {} and {} samples pin that on no function beyond doubt.", lead,
-          variant_.sampling().samples(), against_.sampling().samples());
+      Say("{}, but the two profiles, of {} and {} samples, show no function that clearly does.",
+          lead, variant_.sampling().samples(), against_.sampling().samples());
       return;
     }
     Say("{}: {}.", lead, Amounts(causes));

@@ -149,7 +149,7 @@ TEST_F(Comparing, AHandfulOfSamplesBlamesNoFunction) {
   samples_a_second_ = 1;
   Add("orig", 10, {{"a", 7}, {"b", 3}});
   Add("new", 7, {{"a", 3}, {"c", 4}});
-  EXPECT_THAT(Explained(), HasSubstr("on no function beyond doubt"));
+  EXPECT_THAT(Explained(), HasSubstr("show no function that clearly does"));
   EXPECT_THAT(report_.explanations(0).functions(), IsEmpty());
 }
 
