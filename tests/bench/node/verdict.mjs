@@ -39,15 +39,16 @@ export function verdict(qaas, file) {
     const project = coldCampaign(qaas, file, `${work}/probe`, { settings: probe }).report;
     const cwd = copyCampaignFolder(file, `${work}/run`, [project.campaign.source]);
     const timed = [];
-    const scriptUpTo = (count) => seconds(() => {
-      for (const variant of VARIANTS.slice(timed.length, count)) {
+    // Every other variant, so that no compiler or flag has one half to itself.
+    const halfOfTheScript = (parity) => seconds(() => {
+      for (const variant of VARIANTS.filter((_, i) => i % 2 === parity)) {
         timed.push(buildAndTime(variant, project, `${work}/${String(timed.length).padStart(2, '0')}`, cwd));
       }
     });
     // Half before and half after, so that a steady drift of the machine's speed cancels.
-    const before = scriptUpTo(VARIANTS.length / 2);
+    const before = halfOfTheScript(0);
     const { wall: ours, report } = coldCampaign(qaas, file, work, { settings: { variants: VARIANTS } });
-    const theirs = before + scriptUpTo(VARIANTS.length);
+    const theirs = before + halfOfTheScript(1);
     show(`${campaignName(file)}: time to a verdict, over the script's`,
       `${(ours / theirs).toFixed(2)}; ${ours.toFixed(0)} s with ${report.campaign.run_count} runs, and ${theirs.toFixed(0)} s`, ours / theirs <= 0.6);
     const baseline = report.variants.find((variant) => variant.name === report.campaign.baseline);
